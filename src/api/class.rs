@@ -1,0 +1,217 @@
+//! What an instance of a class offers, through its method resolution order.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::stdlib::{self, KnownClass};
+use super::{Definition, Identity, Scope, Target, is_quoted};
+use crate::python::{Class, Expr, Function, Item, Name, Origin, last_part};
+
+/// Ancestors past this many are unknown.
+const MAX_ANCESTORS: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct OwnClass<'a> {
+    pub definition: Definition<'a>,
+    pub class: &'a Class,
+}
+
+#[derive(Clone)]
+pub enum Ancestor<'a> {
+    Own(OwnClass<'a>),
+    Known(KnownClass),
+    Unknown(Name),
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub definition: Definition<'a>,
+    /// The class whose body names it.
+    pub owner: OwnClass<'a>,
+}
+
+pub struct ClassView<'a> {
+    pub own: OwnClass<'a>,
+    /// The class itself, then its ancestors in resolution order.
+    pub lineage: Vec<Ancestor<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    /// What a base class expression stands for, looking through `Base[T]` and aliases of it.
+    pub fn resolve_base(self, code: &str) -> Target<'a> {
+        let head = |code: &str| match Expr::parse(code) {
+            Expr::Name(name) | Expr::Subscript(name, _) => Some(name),
+            _ => None,
+        };
+        let Some(name) = head(code) else { return Target::Unknown(code.into()) };
+        let mut target = self.resolve(&name);
+        for _ in 0..8 {
+            let Some(alias) = target.definition() else { break };
+            let Some(name) = alias.binding.variable().and_then(|alias| head(alias.value.as_deref()?)) else { break };
+            target = alias.scope.resolve(&name);
+        }
+        target
+    }
+}
+
+impl<'a> Ancestor<'a> {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Own(own) => own.definition.name,
+            Self::Known(known) => known.name,
+            Self::Unknown(name) => name,
+        }
+    }
+
+    fn identity(&self) -> Identity<'a> {
+        if let Self::Own(own) = self { own.definition.identity() } else { Identity::Named(self.name().into()) }
+    }
+}
+
+impl<'a> OwnClass<'a> {
+    pub fn bases(self) -> impl DoubleEndedIterator<Item = Ancestor<'a>> {
+        self.class.bases.iter().map(move |code| match self.definition.scope.resolve_base(code) {
+            Target::Definition(base) => match base.class() {
+                // `class Error(Error)` extends the import that it replaces.
+                Some(own) if !std::ptr::eq(own.class, self.class) => Ancestor::Own(own),
+                _ => stdlib::find(base.name).map_or_else(|| Ancestor::Unknown(base.name.into()), Ancestor::Known),
+            },
+            Target::External(name) => stdlib::find(&name).map_or(Ancestor::Unknown(name), Ancestor::Known),
+            Target::Unknown(name) if name == "NamedTuple" => {
+                stdlib::find("typing.NamedTuple").map_or(Ancestor::Unknown(name), Ancestor::Known)
+            }
+            _ => Ancestor::Unknown(code.split('[').next().unwrap_or_default().into()),
+        })
+    }
+
+    pub fn view(self) -> ClassView<'a> {
+        // Every class comes before its bases and bases keep their order, as in Python's own linearisation.
+        fn visit<'a>(ancestor: Ancestor<'a>, seen: &mut FxHashSet<Identity<'a>>, order: &mut Vec<Ancestor<'a>>) {
+            if !seen.insert(ancestor.identity()) {
+                return;
+            }
+            match &ancestor {
+                _ if seen.len() > MAX_ANCESTORS => return order.push(Ancestor::Unknown(ancestor.name().into())),
+                Ancestor::Own(own) => own.bases().rev().for_each(|base| visit(base, seen, order)),
+                _ => {}
+            }
+            order.push(ancestor);
+        }
+        let mut lineage = Vec::new();
+        visit(Ancestor::Own(self), &mut FxHashSet::default(), &mut lineage);
+        lineage.reverse();
+        ClassView { own: self, lineage }
+    }
+
+    pub fn has_base(self, name: &str) -> bool {
+        self.bases().any(|base| matches!(base, Ancestor::Known(known) if known.name == name))
+    }
+
+    /// Follows `alias = method` and `name = staticmethod(function)` to the function.
+    fn dealias(self, member: Definition<'a>) -> Definition<'a> {
+        let aliased = || {
+            let value = member.binding.variable()?.value.as_deref()?;
+            let wrapped = ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
+            let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
+            name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.')).then_some(())?;
+            let sibling = self.definition.member(name).filter(|_| wrapped.is_none());
+            let found =
+                sibling.or_else(|| member.scope.resolve(name).definition().filter(|found| found.outer.is_some()))?;
+            matches!(found.item()?, Item::Function(_)).then_some(found)
+        };
+        aliased().unwrap_or(member)
+    }
+}
+
+impl<'a> Member<'a> {
+    pub fn function(self) -> Option<&'a Function> {
+        if let Item::Function(function) = self.definition.item()? { Some(function) } else { None }
+    }
+
+    pub fn is_abstract(self) -> bool {
+        self.function()
+            .is_some_and(|function| function.decorators.iter().any(|name| last_part(name).starts_with("abstract")))
+    }
+}
+
+impl<'a> ClassView<'a> {
+    pub fn own_classes(&self) -> impl DoubleEndedIterator<Item = OwnClass<'a>> + '_ {
+        self.lineage.iter().filter_map(|ancestor| if let Ancestor::Own(own) = ancestor { Some(*own) } else { None })
+    }
+
+    fn known_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
+        self.lineage
+            .iter()
+            .filter_map(|ancestor| if let Ancestor::Known(known) = ancestor { Some(*known) } else { None })
+    }
+
+    pub fn unknown_base(&self) -> Option<&str> {
+        self.lineage.iter().find(|ancestor| matches!(ancestor, Ancestor::Unknown(_))).map(Ancestor::name)
+    }
+
+    pub fn is_a(&self, known: &str) -> bool {
+        known == "object" || self.known_classes().any(|class| class.is_a(known))
+    }
+
+    /// Whether `object` or another standard class provides the member.
+    pub fn inherits_known(&self, member: &str) -> bool {
+        // `object` has the ordering methods, but they refuse every operand.
+        let is_ordering = matches!(member, "__lt__" | "__le__" | "__gt__" | "__ge__");
+        let provides = |class: KnownClass| class.has(member) && !(is_ordering && class.is_marker());
+        self.known_classes().chain(stdlib::find("object")).any(provides)
+    }
+
+    /// Every member that the package's own classes give, private ones too.
+    pub fn members(&self) -> IndexMap<&'a str, Member<'a>, FxBuildHasher> {
+        // Setting `self.x` or `x = 1` in a subclass leaves the inherited declaration in charge.
+        let is_bare = |member: &Member| {
+            member
+                .definition
+                .binding
+                .variable()
+                .is_some_and(|own| own.origin == Origin::Instance && own.annotation.is_none())
+        };
+        let mut members: IndexMap<&str, Member, FxBuildHasher> = IndexMap::default();
+        for owner in self.own_classes() {
+            for (name, binding) in &owner.class.members {
+                let outer = owner.definition.outer.or(Some(owner.definition.name));
+                let definition = Definition { outer, name, binding, ..owner.definition };
+                if members.get(name.as_str()).is_none_or(is_bare) {
+                    members.insert(name, Member { definition: owner.dealias(definition), owner });
+                }
+            }
+        }
+        members
+    }
+
+    /// Whether code outside the class bodies may provide the member, where it did not `before`.
+    pub fn may_compute(&self, member: &str, before: &Self) -> bool {
+        let computed = |view: &Self| view.own_classes().any(|own| own.class.computes_names);
+        let shaping = |view: &Self| -> Vec<Name> {
+            let codes = view
+                .own_classes()
+                .flat_map(|own| own.class.decorators.iter().map(Name::as_str).chain(own.class.keyword("metaclass")));
+            let names = codes.map(|code| Name::from(last_part(code.split('(').next().unwrap_or_default())));
+            names
+                .filter(|name| {
+                    !["final", "dataclass", "ABCMeta", "runtime_checkable", "deprecated"].contains(&name.as_str())
+                })
+                .collect()
+        };
+        let was_shaped = shaping(before);
+        let is_dunder = crate::python::is_dunder(member);
+        computed(self) && !computed(before)
+            || shaping(self).iter().any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
+            || self.own_classes().any(|own| {
+                let (class, definition) = (own.class, own.definition);
+                let is_dynamic = class.computes_names || class.getattr.is_some();
+                let patches = |patch: &Name| {
+                    let rest = patch.strip_prefix(definition.name).and_then(|rest| rest.strip_prefix('.'));
+                    rest.is_some_and(|rest| rest == member || rest == "*")
+                };
+                is_dynamic && is_quoted(definition.text(), member)
+                    || !is_dunder && class.getattr.as_ref().is_some_and(|getattr| getattr.forwards)
+                    || definition.scope.module.patches.iter().any(patches)
+            })
+    }
+}

@@ -1,0 +1,228 @@
+//! Which names a module offers, and which of them are public.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::lazy::Row;
+use super::{Scope, Versions, count_word, is_quoted};
+use crate::python::{Binding, Export, Expr, Form, Name, Origin, last_part, parent_part};
+
+type Names = IndexSet<Name, FxBuildHasher>;
+/// How far `__all__ += other.__all__` is followed.
+const MAX_LISTS: usize = 2000;
+
+pub(super) struct Exports {
+    /// `__all__`, as far as it can be read.
+    listed: Option<Names>,
+    /// `__all__` may hold more than `listed`.
+    computed: bool,
+    /// What `import *` of this module binds, with the module that binds each name first.
+    starred: IndexMap<Name, usize, FxBuildHasher>,
+    /// The modules that it star-imports and whose names are unknown.
+    unknown_stars: Vec<Name>,
+    /// The names that each clause of `__getattr__` serves.
+    pub served: Vec<Vec<Row>>,
+}
+
+/// Whether a name can be had from a module at run time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Bound,
+    /// The module makes names in ways that we cannot follow, and this may be one.
+    Possible,
+    Absent,
+}
+
+impl Exports {
+    // Runs under a lock, so it reads other modules but never their `Exports`.
+    pub(super) fn collect(scope: Scope) -> Self {
+        let (listed, computed) = scope.list();
+        let mut exports = Self {
+            listed,
+            computed,
+            starred: IndexMap::default(),
+            unknown_stars: Vec::new(),
+            served: scope.read_tables(),
+        };
+        let (mut pending, mut seen) = (vec![scope], FxHashSet::from_iter([scope.id]));
+        while let Some(current) = pending.pop() {
+            let (listed, computed) =
+                if current.id == scope.id { (exports.listed.clone(), computed) } else { current.list() };
+            let is_decided = listed.is_some() && !computed;
+            let bound =
+                current.module.bindings.iter().filter(|(name, binding)| {
+                    !is_decided && !name.starts_with('_') && current.binds_at_run_time(binding)
+                });
+            for name in listed.into_iter().flatten().chain(bound.map(|(name, _)| name.clone())) {
+                exports.starred.entry(name).or_insert(current.id);
+            }
+            for star in current.module.stars.iter().filter(|_| !is_decided) {
+                match current.star(star) {
+                    Some(next) => pending.extend(seen.insert(next.id).then_some(next)),
+                    None => exports.unknown_stars.push(star.clone()),
+                }
+            }
+        }
+        exports
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn star(self, module: &str) -> Option<Self> {
+        self.api.scope(self.api.module_id(module)?)
+    }
+
+    fn binds_at_run_time(self, binding: &Binding) -> bool {
+        let is_served = || self.module.getattr.is_some() || self.module.computes_names || self.is_stub();
+        !binding.typing_only || is_served()
+    }
+
+    /// Evaluates `__all__`, and says whether some of it is computed.
+    fn list(self) -> (Option<Names>, bool) {
+        let mut names = Names::default();
+        let complete = self.add_list("__all__", &mut names, &mut Vec::new());
+        (self.module.all.as_ref().map(|_| names), self.module.all.is_some() && !complete)
+    }
+
+    fn add_list(self, variable: &str, names: &mut Names, seen: &mut Vec<(usize, Name)>) -> bool {
+        let key = (self.id, Name::from(variable));
+        if seen.contains(&key) || seen.len() > MAX_LISTS {
+            return seen.len() <= MAX_LISTS;
+        }
+        seen.push(key);
+        let Some(steps) = self.module.all.as_ref().filter(|_| variable == "__all__") else {
+            return self.add_variable(variable, names, seen);
+        };
+        let mut complete = true;
+        for step in steps {
+            match step {
+                Export::Add(name) => _ = names.insert(name.clone()),
+                Export::Remove(name) => _ = names.shift_remove(name),
+                Export::Extend(list) if list == "__all__" => complete &= self.add_variable(list, names, seen),
+                Export::Extend(list) => complete &= self.add_list(list, names, seen),
+                Export::Computed => complete = false,
+            }
+        }
+        complete
+    }
+
+    fn add_variable(self, variable: &str, names: &mut Names, seen: &mut Vec<(usize, Name)>) -> bool {
+        let (first, rest) = variable.split_once('.').map_or((variable, None), |(first, rest)| (first, Some(rest)));
+        let binding = self.module.bindings.get(first);
+        if let Some(value) = binding.and_then(|binding| binding.variable()?.value.as_deref()) {
+            let listed: Vec<_> = match Expr::parse(value) {
+                Expr::Dict(items) => items.into_iter().map(|(key, _)| key).collect(),
+                Expr::Sequence(items) => items,
+                _ => return false,
+            };
+            names.extend(listed.iter().filter_map(Expr::as_str).map(Name::from));
+            // A list that is named again may be added to there.
+            return listed.iter().all(|item| item.as_str().is_some())
+                && !self.text.contains(&format!("{first}.append"));
+        }
+        // Importing a submodule also binds its name in the package.
+        let start = match binding.and_then(Binding::import) {
+            Some(import) => [Some(import.module.as_str()), import.name.as_deref()],
+            None => [Some(self.name), Some(first)],
+        };
+        let path = start.into_iter().chain([rest]).flatten().collect::<Vec<_>>().join(".");
+        self.star(parent_part(&path)).is_some_and(|other| other.add_list(last_part(&path), names, seen))
+    }
+
+    /// The module whose star import gives this one `name`. A later import wins.
+    pub(super) fn star_source(self, name: &str) -> Option<Self> {
+        let mut stars = self.module.stars.iter().rev().filter_map(|star| self.star(star));
+        self.api.scope(stars.find_map(|star| star.exports().starred.get(name).copied())?)
+    }
+
+    pub fn is_listed(self, name: &str) -> bool {
+        self.exports().listed.as_ref().is_some_and(|listed| listed.contains(name))
+    }
+
+    /// The public names, each with the module to resolve it in.
+    pub fn public_names(self) -> IndexMap<Name, Self, FxBuildHasher> {
+        let exports = self.exports();
+        let mut names: IndexMap<Name, Self, FxBuildHasher> =
+            exports.listed.iter().flatten().map(|name| (name.clone(), self)).collect();
+        if exports.listed.is_some() && !exports.computed {
+            names
+                .retain(|name, _| self.module.bindings.get(name).is_none_or(|binding| self.binds_at_run_time(binding)));
+            return names;
+        }
+        let own = self.module.bindings.iter().filter(|(name, binding)| self.offers(name, binding, self.is_package));
+        names.extend(own.map(|(name, _)| (name.clone(), self)));
+        for star in self.module.stars.iter().rev().filter_map(|star| self.star(star)) {
+            for (name, source) in &star.exports().starred {
+                let Some(source) = self.api.scope(*source).filter(|_| !self.module.bindings.contains_key(name)) else {
+                    continue;
+                };
+                let offered = |binding| source.offers(name, binding, self.is_package);
+                if source.is_listed(name) || source.module.bindings.get(name).is_some_and(offered) {
+                    names.entry(name.clone()).or_insert(source);
+                }
+            }
+        }
+        for name in self.served_names().filter(|name| !name.starts_with('_')) {
+            names.entry(name.clone()).or_insert(self);
+        }
+        names
+    }
+
+    /// Whether a binding is public in a module without `__all__`.
+    fn offers(self, name: &str, binding: &Binding, in_package: bool) -> bool {
+        if name.starts_with('_') || !self.binds_at_run_time(binding) {
+            return false;
+        }
+        match (binding.form, binding.import(), binding.variable()) {
+            (Form::Import, Some(import), _) => {
+                let inside = import
+                    .module
+                    .strip_prefix(self.package())
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+                // What comes from elsewhere in the package is passed on only if the file has no use for it.
+                let passed_on = || !Versions::is_public_module(&import.module) || count_word(self.text, name) == 1;
+                let is_own = import.name.is_some() && self.api.versions().owns(&import.module);
+                import.explicit || in_package && is_own && (self.is_package && inside || passed_on())
+            }
+            (_, _, Some(variable)) => {
+                let value = variable.value.as_deref().unwrap_or_default();
+                let callee = value.split_once('(').map_or("", |(callee, _)| last_part(callee));
+                let is_plumbing =
+                    matches!(callee, "TypeVar" | "ParamSpec" | "TypeVarTuple" | "getLogger" | "get_logger");
+                variable.origin != Origin::Leftover && !is_plumbing && !matches!(name, "TYPE_CHECKING" | "MYPY")
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether `name` is still there, given the version of this module that had it.
+    pub fn presence(self, name: &str, before: Self) -> Presence {
+        let files = self.api.versions().modules[self.id].sides[self.api.side as usize].unwrap_or_default();
+        let source = files.source.and_then(|file| self.api.scope_in(self.id, file));
+        let binds = |scope: Self| {
+            scope.module.bindings.get(name).is_some_and(|binding| scope.binds_at_run_time(binding))
+                || scope.star_source(name).is_some()
+                || scope.served_names().any(|served| served == name)
+        };
+        if binds(self) || source.is_some_and(binds) || self.api.module_id(&format!("{}.{name}", self.name)).is_some() {
+            return Presence::Bound;
+        }
+        let running = source.unwrap_or(self);
+        let before_stars = before.unknown_stars();
+        let new_star = running.unknown_stars().iter().any(|star| !before_stars.contains(star));
+        let computes =
+            running.module.computes_names && (!before.module.computes_names || is_quoted(running.text, name));
+        let declared = running.text.contains(&format!("global {name}\n"));
+        let possible =
+            new_star && !self.is_stub() || computes && !self.is_stub() || declared || running.may_serve(name);
+        if possible { Presence::Possible } else { Presence::Absent }
+    }
+
+    pub(super) fn unknown_stars(self) -> Vec<&'a Name> {
+        let each = self.module.stars.iter().flat_map(|name| match self.star(name) {
+            Some(star) => star.exports().unknown_stars.iter().collect(),
+            None => vec![name],
+        });
+        each.collect()
+    }
+}

@@ -1,0 +1,193 @@
+//! Follows a name through imports and aliases to what it stands for.
+
+use super::{Api, OwnClass, Scope, Side};
+use crate::python::{Binding, Form, Import, Item, Name, Origin};
+
+/// The longest chain of imports and aliases that is followed.
+const MAX_STEPS: usize = 200;
+
+#[derive(Clone)]
+pub enum Target<'a> {
+    Definition(Definition<'a>),
+    Module(usize),
+    /// In another distribution, or built in, by its full name.
+    External(Name),
+    /// In this package, but out of sight.
+    Unknown(Name),
+}
+
+/// A class, function or variable at the place that defines it.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub scope: Scope<'a>,
+    /// The top-level class that it is a member of.
+    pub outer: Option<&'a str>,
+    pub name: &'a str,
+    pub binding: &'a Binding,
+}
+
+/// Equal for the old and the new version of a definition that stayed in place.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Identity<'a> {
+    Own(usize, Option<&'a str>, &'a str),
+    Module(usize),
+    Named(Name),
+}
+
+/// The names already passed, so that cycles end.
+pub(super) type Trail = Vec<(usize, Name)>;
+
+impl<'a> Target<'a> {
+    pub fn identity(&self) -> Identity<'a> {
+        match self {
+            Self::Definition(definition) => definition.identity(),
+            Self::Module(id) => Identity::Module(*id),
+            Self::External(name) | Self::Unknown(name) => Identity::Named(name.clone()),
+        }
+    }
+
+    pub fn definition(&self) -> Option<Definition<'a>> {
+        if let Self::Definition(definition) = self { Some(*definition) } else { None }
+    }
+}
+
+impl<'a> Definition<'a> {
+    pub fn identity(self) -> Identity<'a> {
+        Identity::Own(self.scope.id, self.outer, self.name)
+    }
+
+    pub fn item(self) -> Option<&'a Item> {
+        self.binding.parse(self.scope.source())
+    }
+
+    pub fn text(self) -> &'a str {
+        &self.scope.text[self.binding.span.clone()]
+    }
+
+    pub fn path(self) -> String {
+        [Some(self.scope.name), self.outer, Some(self.name)].into_iter().flatten().collect::<Vec<_>>().join(".")
+    }
+
+    pub fn class(self) -> Option<OwnClass<'a>> {
+        let item = (self.binding.form == Form::Class).then(|| self.item()).flatten()?;
+        if let Item::Class(class) = item { Some(OwnClass { definition: self, class }) } else { None }
+    }
+
+    pub fn member(self, name: &str) -> Option<Self> {
+        let (name, binding) = self.class()?.class.members.get_key_value(name)?;
+        Some(Self { outer: self.outer.or(Some(self.name)), name, binding, ..self })
+    }
+
+    /// What the same path leads to in the other version.
+    pub fn on(self, side: Side) -> Option<Self> {
+        if side == self.scope.api.side {
+            return Some(self);
+        }
+        let scope = self.scope.api.on(side).scope(self.scope.id)?;
+        match self.outer {
+            Some(outer) => scope.resolve(outer).definition()?.member(self.name),
+            None => scope.resolve(self.name).definition(),
+        }
+    }
+}
+
+impl<'a> Api<'a> {
+    /// What `module.name` gives: a name that the module binds, or else its submodule.
+    pub(super) fn attribute(self, module: usize, name: &str, trail: &mut Trail) -> Option<Target<'a>> {
+        let bound = self.scope(module).and_then(|scope| scope.lookup(name, trail));
+        bound.or_else(|| self.module_id(&format!("{}.{name}", self.module_name(module))).map(Target::Module))
+    }
+
+    fn import(self, import: &Import, trail: &mut Trail) -> Target<'a> {
+        let path = || import.name.as_ref().map_or(import.module.clone(), |name| import.module.clone() + "." + name);
+        match (self.module_id(&import.module), &import.name) {
+            (Some(module), None) => Target::Module(module),
+            (Some(module), Some(name)) => {
+                self.attribute(module, name, trail).unwrap_or_else(|| Target::Unknown(path()))
+            }
+            (None, _) if self.versions().owns(&import.module) => Target::Unknown(path()),
+            (None, _) => Target::External(path()),
+        }
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// What a plain or dotted name means in this module.
+    pub fn resolve(self, dotted: &str) -> Target<'a> {
+        self.follow(dotted, &mut Trail::new())
+    }
+
+    /// What `from this_module import name` gives.
+    pub fn export(self, name: &str) -> Target<'a> {
+        self.api.attribute(self.id, name, &mut Trail::new()).unwrap_or_else(|| Target::Unknown(name.into()))
+    }
+
+    fn follow(self, dotted: &str, trail: &mut Trail) -> Target<'a> {
+        let mut parts = dotted.split('.');
+        let first = parts.next().unwrap_or_default();
+        let unbound = || {
+            let is_builtin = super::stdlib::find(first).is_some();
+            match self.module.stars.iter().find(|star| star.starts_with("typing")) {
+                _ if is_builtin => Target::External(first.into()),
+                Some(_) => Target::External(Name::from("typing.") + first),
+                None => Target::Unknown(first.into()),
+            }
+        };
+        let start = self.lookup(first, trail).unwrap_or_else(unbound);
+        parts.fold(start, |target, part| {
+            let found = match target {
+                Target::Module(module) => self.api.attribute(module, part, trail),
+                Target::Definition(definition) => definition.member(part).map(Target::Definition),
+                Target::External(name) => Some(Target::External(name + "." + part)),
+                Target::Unknown(_) => None,
+            };
+            found.unwrap_or_else(|| Target::Unknown(dotted.into()))
+        })
+    }
+
+    fn lookup(self, name: &str, trail: &mut Trail) -> Option<Target<'a>> {
+        let binding = self.module.bindings.get_key_value(name);
+        let define =
+            |(name, binding): (&'a Name, _)| Target::Definition(Definition { scope: self, outer: None, name, binding });
+        if let Some(found) = binding.filter(|(_, binding)| binding.form.is_definition()) {
+            return Some(define(found));
+        }
+        if trail.len() > MAX_STEPS || trail.iter().any(|(module, passed)| *module == self.id && passed == name) {
+            return None;
+        }
+        trail.push((self.id, name.into()));
+        let found = match binding {
+            Some(found) => Some(match found.1.import() {
+                Some(import) => self.api.import(import, trail),
+                None => self.aliased(found.1, trail).unwrap_or_else(|| define(found)),
+            }),
+            None => match self.star_source(name) {
+                Some(source) => self.api.attribute(source.id, name, trail),
+                None => self.serve(name, trail),
+            },
+        };
+        // Keeping the length bounds the work on tangled aliases; forgetting the name lets a sibling use it.
+        if let Some(step) = trail.iter_mut().find(|(module, passed)| *module == self.id && passed == name) {
+            step.0 = usize::MAX;
+        }
+        found
+    }
+
+    /// What `alias = other.name` leads to, if that is in the package.
+    fn aliased(self, binding: &Binding, trail: &mut Trail) -> Option<Target<'a>> {
+        let variable = binding.variable().filter(|variable| variable.origin != Origin::Leftover)?;
+        let is_name =
+            |value: &&str| value.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'));
+        let value = variable.value.as_deref().filter(is_name)?;
+        let is_declared = variable.annotation.as_ref().is_some_and(|annotation| !annotation.ends_with("TypeAlias"));
+        match self.follow(value, trail) {
+            Target::Definition(found)
+                if found.binding.form == Form::Variable && (is_declared || found.outer.is_some()) =>
+            {
+                None
+            }
+            target @ (Target::Definition(_) | Target::Module(_)) => Some(target),
+            _ => None,
+        }
+    }
+}

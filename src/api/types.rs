@@ -1,0 +1,253 @@
+//! Annotations in a normal form: aliases expanded, strings parsed, unions flattened.
+
+use std::fmt;
+
+use super::stdlib::{self, KnownClass, typing_name};
+use super::{Definition, Identity, Scope, Target};
+use crate::python::{Code, Expr, Form, Name, TypeParameter, last_part};
+
+/// Aliases can double at each step, so one annotation gets this many parts and no more.
+const MAX_PARTS: usize = 5000;
+const MAX_DEPTH: usize = 60;
+
+#[derive(Clone)]
+pub enum Type<'a> {
+    Any,
+    None,
+    Own(Definition<'a>, Vec<Type<'a>>),
+    Known(KnownClass, Vec<Type<'a>>),
+    /// From another distribution, or unresolved. Only its name is known.
+    Foreign(Name, Vec<Type<'a>>),
+    /// Empty for `Never`.
+    Union(Vec<Type<'a>>),
+    Literal(Code),
+    /// A type variable and its bound.
+    Variable(Name, Box<Type<'a>>),
+    /// The parameters of a `Callable`.
+    Parameters(Vec<Type<'a>>),
+    Ellipsis,
+}
+
+impl<'a> Type<'a> {
+    pub fn read(scope: Scope<'a>, code: &str, parameters: &[&TypeParameter]) -> Self {
+        Reader { parameters, expanding: Vec::new(), parts: 0, depth: 0 }.read(scope, &Expr::parse(code))
+    }
+
+    pub fn builtin(name: &str, arguments: Vec<Self>) -> Self {
+        stdlib::find(name).map_or(Self::Any, |class| Self::Known(class, arguments))
+    }
+
+    pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
+        let mut flat: Vec<Self> = Vec::new();
+        for member in members {
+            match member {
+                Self::Union(inner) => flat.extend(inner),
+                single => flat.push(single),
+            }
+        }
+        if flat.len() > 1 {
+            let mut seen = rustc_hash::FxHashSet::default();
+            flat.retain(|member| seen.insert(member.to_string()));
+            flat.sort_by_key(|member| matches!(member, Self::None));
+        }
+        if flat.len() == 1 { flat.swap_remove(0) } else { Self::Union(flat) }
+    }
+
+    pub fn members(&self) -> &[Self] {
+        if let Self::Union(members) = self { members } else { std::slice::from_ref(self) }
+    }
+
+    pub fn arguments(&self) -> &[Self] {
+        match self {
+            Self::Own(_, items) | Self::Known(_, items) | Self::Foreign(_, items) => items,
+            Self::Union(items) | Self::Parameters(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn is_known(&self, name: &str) -> bool {
+        matches!(self, Self::Known(class, _) if class.name == name)
+    }
+
+    #[must_use]
+    pub fn without_none(self) -> Self {
+        match self {
+            Self::Union(members) => Self::union(members.into_iter().filter(|member| !matches!(member, Self::None))),
+            other => other,
+        }
+    }
+
+    /// Rebuilds the type from the inside out.
+    #[must_use]
+    pub fn map(self, change: &mut impl FnMut(Self) -> Self) -> Self {
+        let mut each = |items: Vec<Self>| items.into_iter().map(|item| item.map(change)).collect::<Vec<_>>();
+        let rebuilt = match self {
+            Self::Own(class, items) => Self::Own(class, each(items)),
+            Self::Known(class, items) => Self::Known(class, each(items)),
+            Self::Foreign(name, items) => Self::Foreign(name, each(items)),
+            Self::Parameters(items) => Self::Parameters(each(items)),
+            Self::Union(items) => Self::union(each(items)),
+            other => other,
+        };
+        change(rebuilt)
+    }
+
+    /// The type and everything inside it.
+    pub fn parts(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.arguments().iter().flat_map(Self::parts)).collect()
+    }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let list = |items: &[Self], between| items.iter().map(ToString::to_string).collect::<Vec<_>>().join(between);
+        let name = match self {
+            Self::Any => "Any",
+            Self::None => "None",
+            Self::Ellipsis => "...",
+            Self::Own(class, _) => class.name,
+            Self::Known(class, _) => last_part(class.name),
+            Self::Foreign(name, _) | Self::Variable(name, _) => last_part(name),
+            Self::Literal(code) => return write!(out, "Literal[{code}]"),
+            Self::Parameters(items) => return write!(out, "[{}]", list(items, ", ")),
+            Self::Union(members) if members.is_empty() => "Never",
+            Self::Union(members) => return out.write_str(&list(members, " | ").replace("] | Literal[", ", ")),
+        };
+        match self.arguments() {
+            [] => out.write_str(name),
+            arguments => write!(out, "{name}[{}]", list(arguments, ", ")),
+        }
+    }
+}
+
+struct Reader<'a, 'p> {
+    parameters: &'p [&'p TypeParameter],
+    /// The aliases being expanded; meeting one again means that it is recursive.
+    expanding: Vec<Identity<'a>>,
+    parts: usize,
+    depth: usize,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn read(&mut self, scope: Scope<'a>, expression: &Expr) -> Type<'a> {
+        self.parts += 1;
+        if self.parts > MAX_PARTS || self.depth > MAX_DEPTH {
+            return Type::Any;
+        }
+        self.depth += 1;
+        let read = match expression {
+            Expr::Name(name) => self.named(scope, name, &[]),
+            Expr::Subscript(name, arguments) => self.named(scope, name, arguments),
+            Expr::Str(code) => self.read(scope, &Expr::parse(code.trim())),
+            Expr::Union(members) => Type::union(self.each(scope, members)),
+            Expr::Sequence(items) => Type::Parameters(self.each(scope, items)),
+            _ if expression.is_constant("None") => Type::None,
+            _ if expression.is_constant("...") => Type::Ellipsis,
+            other => Type::Foreign(other.code().replace('.', "_").into(), Vec::new()),
+        };
+        self.depth -= 1;
+        read
+    }
+
+    fn each(&mut self, scope: Scope<'a>, expressions: &[Expr]) -> Vec<Type<'a>> {
+        expressions.iter().map(|expression| self.read(scope, expression)).collect()
+    }
+
+    fn named(&mut self, scope: Scope<'a>, name: &str, arguments: &[Expr]) -> Type<'a> {
+        if let Some(parameter) = self.parameters.iter().find(|parameter| parameter.name == name) {
+            let bound =
+                parameter.bound.as_ref().map_or(Type::Any, |bound| match self.read(scope, &Expr::parse(bound)) {
+                    Type::Parameters(constraints) => Type::union(constraints),
+                    bound => bound,
+                });
+            return Type::Variable(name.into(), Box::new(bound));
+        }
+        match scope.resolve(name) {
+            // A package's own stand-in for a typing form means the form.
+            Target::Definition(own) => self.special(scope, own.name, arguments, true).unwrap_or_else(|| {
+                let arguments = self.each(scope, arguments);
+                if own.binding.form == Form::Class { Type::Own(own, arguments) } else { self.alias(own, arguments) }
+            }),
+            Target::External(full) => self.external(scope, full, arguments),
+            Target::Unknown(_) | Target::Module(_) => self.external(scope, format!("typing.{name}").into(), arguments),
+        }
+    }
+
+    fn external(&mut self, scope: Scope<'a>, full: Name, arguments: &[Expr]) -> Type<'a> {
+        let form = typing_name(&full).or_else(|| full.strip_prefix("dataclasses."));
+        form.and_then(|form| self.special(scope, form, arguments, false)).unwrap_or_else(|| {
+            let arguments = self.each(scope, arguments);
+            match stdlib::find(&full) {
+                Some(known) if known.name == "types.NoneType" => Type::None,
+                Some(known) => Type::Known(known, arguments),
+                None => Type::Foreign(full, arguments),
+            }
+        })
+    }
+
+    fn special(&mut self, scope: Scope<'a>, form: &str, arguments: &[Expr], is_own: bool) -> Option<Type<'a>> {
+        Some(match (form, arguments) {
+            ("Literal", [_, ..]) => Type::union(arguments.iter().map(|value| match value {
+                Expr::Subscript(..) => self.read(scope, value),
+                _ if value.is_constant("None") => Type::None,
+                _ => Type::Literal(value.code()),
+            })),
+            ("Annotated" | "NotRequired" | "Required", [inner, ..]) => self.read(scope, inner),
+            _ if is_own => return None,
+            ("Any" | "Final" | "ClassVar" | "TypeAlias", []) => Type::Any,
+            ("Never" | "NoReturn", _) => Type::Union(Vec::new()),
+            ("Union", _) => Type::union(self.each(scope, arguments)),
+            ("Optional", [inner]) => Type::union([self.read(scope, inner), Type::None]),
+            ("Final" | "ClassVar" | "ReadOnly" | "InitVar", [inner]) => self.read(scope, inner),
+            ("TypeGuard" | "TypeIs", _) => Type::builtin("bool", Vec::new()),
+            _ => return None,
+        })
+    }
+
+    fn alias(&mut self, alias: Definition<'a>, arguments: Vec<Type<'a>>) -> Type<'a> {
+        let value = alias.binding.variable().and_then(|variable| variable.value.as_deref());
+        let Some(value) = value.filter(|_| !self.expanding.contains(&alias.identity())).map(Expr::parse) else {
+            return Type::Foreign(alias.name.into(), arguments);
+        };
+        self.expanding.push(alias.identity());
+        let expanded = match (value.called(), value.items()) {
+            (Some("TypeVar" | "ParamSpec" | "TypeVarTuple"), [_, constraints @ ..]) => {
+                let bounds = value.keyword("bound").map_or(constraints, std::slice::from_ref);
+                let bound = if bounds.is_empty() { Type::Any } else { Type::union(self.each(alias.scope, bounds)) };
+                Type::Variable(alias.name.into(), Box::new(bound))
+            }
+            (Some("TypeAliasType"), [_, inner]) => self.read(alias.scope, inner),
+            (Some(_), _) => Type::Foreign(alias.name.into(), Vec::new()),
+            _ => self.read(alias.scope, &value),
+        };
+        self.expanding.pop();
+        self.apply(expanded, arguments)
+    }
+
+    /// Fills an alias's type variables, in the order that they first appear.
+    fn apply(&mut self, alias: Type<'a>, arguments: Vec<Type<'a>>) -> Type<'a> {
+        match alias {
+            _ if arguments.is_empty() => alias,
+            Type::Known(class, own) if own.is_empty() => Type::Known(class, arguments),
+            Type::Foreign(name, own) if own.is_empty() => Type::Foreign(name, arguments),
+            generic => {
+                let mut variables: Vec<Name> = Vec::new();
+                generic.map(&mut |part| {
+                    // The parameters of a `type` statement are bound nowhere else.
+                    let name = match &part {
+                        Type::Variable(name, _) => name,
+                        Type::Foreign(name, _) if name.starts_with("typing.") && name.len() < "typing.".len() + 3 => {
+                            name
+                        }
+                        _ => return part,
+                    };
+                    let index = variables.iter().position(|known| known == name).unwrap_or(variables.len());
+                    variables.extend((index == variables.len()).then(|| name.clone()));
+                    let Some(argument) = arguments.get(index) else { return part };
+                    self.parts += argument.parts().len();
+                    if self.parts > MAX_PARTS { Type::Any } else { argument.clone() }
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Lines two snapshots up: which files differ, and which modules each version has.
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use crate::python::{last_part, parent_part};
+use crate::source::{File, Limits, Snapshot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Old,
+    New,
+}
+
+/// The two versions of one path.
+pub struct FilePair<'s> {
+    pub path: &'s str,
+    pub files: [Option<&'s File>; 2],
+    pub same: bool,
+}
+
+/// Where one version of a module is, as indexes into [`Versions::files`]. A bare folder has none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ModuleFiles {
+    pub source: Option<usize>,
+    pub stub: Option<usize>,
+    pub compiled: bool,
+    pub is_package: bool,
+}
+
+pub struct ModuleEntry {
+    pub sides: [Option<ModuleFiles>; 2],
+    pub changed: bool,
+}
+
+impl ModuleEntry {
+    pub fn exists(&self, side: Side) -> bool {
+        self.sides[side as usize].is_some()
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.sides.iter().flatten().any(|files| files.is_package)
+    }
+
+    /// The Python files of both versions, each once.
+    pub fn files(&self) -> Vec<usize> {
+        let mut files: Vec<_> =
+            self.sides.iter().flatten().flat_map(|side| [side.source, side.stub]).flatten().collect();
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+}
+
+pub struct Versions<'s> {
+    pub snapshots: [&'s Snapshot; 2],
+    pub files: Vec<FilePair<'s>>,
+    /// By dotted name, sorted.
+    pub modules: IndexMap<String, ModuleEntry, FxBuildHasher>,
+    pub limits: Limits,
+}
+
+impl<'s> Versions<'s> {
+    pub fn new(old: &'s Snapshot, new: &'s Snapshot, limits: Limits) -> Result<Self> {
+        let mut by_path: IndexMap<&str, [Option<&File>; 2], FxBuildHasher> = IndexMap::default();
+        for (side, snapshot) in [old, new].into_iter().enumerate() {
+            for file in &snapshot.files {
+                by_path.entry(&file.path).or_default()[side] = Some(file);
+            }
+        }
+        by_path.sort_unstable_keys();
+        let compare = |(path, files): (&'s str, [Option<&'s File>; 2])| {
+            let same = if let [Some(old), Some(new)] = files { old.same_bytes(new)? } else { false };
+            Ok(FilePair { path, files, same })
+        };
+        let files: Vec<Result<_>> = Vec::from_iter(by_path).into_par_iter().map(compare).collect();
+        let files = files.into_iter().collect::<Result<Vec<_>>>();
+        let files = files.with_context(|| format!("cannot compare {} with {}", old.label, new.label))?;
+        Ok(Self { snapshots: [old, new], modules: index_modules(&files), files, limits })
+    }
+
+    /// Whether `module` is the package's own, though it may not exist.
+    pub fn owns(&self, module: &str) -> bool {
+        self.modules.contains_key(module.split('.').next().unwrap_or_default())
+    }
+
+    pub fn is_public_module(name: &str) -> bool {
+        let own = last_part(name);
+        let is_test = own.starts_with("test_") || own == "conftest";
+        let is_hidden =
+            |part: &str| part == "tests" || part.starts_with(|first: char| first == '_' || first.is_ascii_digit());
+        !is_test && !name.split('.').any(is_hidden)
+    }
+}
+
+fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHasher> {
+    let mut modules: IndexMap<String, ModuleEntry, FxBuildHasher> = IndexMap::default();
+    let blank = || ModuleEntry { sides: [None; 2], changed: false };
+    for (index, pair) in files.iter().enumerate() {
+        let Some(path) = pair.files.iter().flatten().next().and_then(|file| file.module_path()) else { continue };
+        let package = path.strip_suffix("/__init__");
+        let name = package.unwrap_or(path).replace("-stubs", "").replace('/', ".");
+        let sides = || (0..2).filter(|side| pair.files[*side].is_some());
+        let mut folder = parent_part(&name);
+        while !folder.is_empty()
+            && modules.get(folder).is_none_or(|known| sides().any(|side| known.sides[side].is_none()))
+        {
+            let entry = modules.entry(folder.to_owned()).or_insert_with(blank);
+            sides().for_each(|side| entry.sides[side].get_or_insert_default().is_package = true);
+            folder = parent_part(folder);
+        }
+        let entry = modules.entry(name).or_insert_with(blank);
+        for side in sides() {
+            let files = entry.sides[side].get_or_insert_default();
+            files.is_package |= package.is_some();
+            match pair.path.rsplit('.').next() {
+                // A package hides a module of the same name, and sorts after it.
+                Some("py") => files.source = Some(index),
+                Some("pyi") => files.stub = Some(index),
+                _ => files.compiled = true,
+            }
+        }
+        entry.changed |= !pair.same && crate::source::is_python(pair.path);
+    }
+    for entry in modules.values_mut() {
+        entry.changed |= entry.sides[0] != entry.sides[1];
+    }
+    modules.sort_unstable_keys();
+    modules
+}

@@ -1,0 +1,73 @@
+//! The command line: the only code that prints, reads the environment or sets exit codes.
+
+mod arguments;
+mod bump;
+mod check;
+mod console;
+mod diff;
+mod files;
+mod generate;
+mod init;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser};
+
+use crate::inputs::{Plan, Request};
+use crate::release::Release;
+use crate::settings::Settings;
+use arguments::{Arguments, Command};
+use console::Console;
+
+const GATE_FAILED: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let console = Console::new(arguments.quiet);
+    let outcome = run(&arguments, &console);
+    console.clear_progress();
+    outcome.unwrap_or_else(|error| {
+        console.error(&error);
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
+    let with_settings = |command: &(dyn Fn(Settings) -> Result<ExitCode> + Sync)| {
+        let settings = arguments.settings()?;
+        // Trees are walked and dropped by recursion, so the stack grows with the nesting limit.
+        let stack_size = (8 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
+        rayon::ThreadPoolBuilder::new().stack_size(stack_size).build()?.install(|| command(settings))
+    };
+    match &arguments.command {
+        Command::Gen(own) => with_settings(&|settings| generate::run(own, &settings, console)),
+        Command::Check(own) => with_settings(&|settings| check::run(own, settings, console)),
+        Command::Bump(own) => with_settings(&|settings| bump::run(own, &settings, console)),
+        Command::Diff(own) => with_settings(&|settings| diff::run(own, &settings, console)),
+        Command::Init(own) => init::run(own, console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "changelog", &mut script);
+            console.print(&String::from_utf8_lossy(&script)).map(|_| ExitCode::SUCCESS)
+        }
+    }
+}
+
+/// The releases that a request describes, newest first.
+fn releases(request: &Request, settings: &Settings, console: &Console) -> Result<Vec<Release>> {
+    Plan::new(request, settings, console)?.describe(request, settings, console)
+}
+
+/// A verdict that left a changed file out could be wrong.
+fn ensure_all_parsed(releases: &[Release]) -> Result<()> {
+    let unparsed: Vec<&str> = releases.iter().flat_map(|release| &release.unparsed).map(String::as_str).collect();
+    if !unparsed.is_empty() {
+        bail!(
+            "a changed file cannot be parsed, so there is no verdict; fix it, or list it under `exclude` in changelog.yaml\n{}",
+            unparsed.join("\n")
+        );
+    }
+    Ok(())
+}

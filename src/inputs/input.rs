@@ -1,0 +1,80 @@
+//! One version of the package, wherever it is, opened when it is first needed.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::project::{Project, Tag};
+use crate::source::{self, Limits, Snapshot};
+use crate::version::Version;
+
+pub(super) enum Origin {
+    Archive(PathBuf),
+    Directory(PathBuf),
+    Commit(Arc<Project>, String),
+    WorkTree(Arc<Project>),
+}
+
+pub struct Input {
+    pub(super) origin: Origin,
+    pub label: String,
+    /// The version under which it was released. Directories and branches have none.
+    pub version: Option<Version>,
+    pub(super) date: Option<String>,
+    snapshot: Mutex<Option<Arc<Snapshot>>>,
+}
+
+impl Input {
+    pub(super) fn new(origin: Origin, label: impl Into<String>) -> Self {
+        Self { origin, label: label.into(), version: None, date: None, snapshot: Mutex::default() }
+    }
+
+    pub(super) fn tagged(project: &Arc<Project>, tag: &Tag) -> Self {
+        let input = Self::new(Origin::Commit(project.clone(), tag.commit.clone()), &tag.name);
+        Self { version: Some(tag.version.clone()), date: Some(tag.date.clone()), ..input }
+    }
+
+    /// Reads the archive now, because its metadata, not its file name, tells its version.
+    pub(super) fn archive(path: &Path, limits: &Limits) -> Result<Self> {
+        let mut input = Self::new(Origin::Archive(path.to_owned()), path.display().to_string());
+        input.version.clone_from(&input.open(limits)?.metadata.version);
+        Ok(input)
+    }
+
+    // The lock is not held while reading: reading uses the pool, whose other work may need this input.
+    pub fn open(&self, limits: &Limits) -> Result<Arc<Snapshot>> {
+        let kept = || self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(snapshot) = kept().clone() {
+            return Ok(snapshot);
+        }
+        let snapshot = Arc::new(match &self.origin {
+            Origin::Archive(path) => source::open_archive(path, limits)?,
+            Origin::Directory(path) => source::open_directory(path, limits)?,
+            Origin::Commit(project, commit) => {
+                source::open_revision(&project.repository, commit, &self.label, &project.folder, limits)?
+            }
+            Origin::WorkTree(project) => source::open_work_tree(&project.repository, &project.folder, limits)?,
+        });
+        Ok(kept().insert(snapshot).clone())
+    }
+
+    /// Frees the snapshot and its open file.
+    pub(super) fn close(&self) {
+        self.snapshot.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    /// The project and the revision, for an input from git.
+    pub(super) fn revision(&self) -> Option<(&Project, &str)> {
+        match &self.origin {
+            Origin::Commit(project, commit) => Some((project, commit)),
+            Origin::WorkTree(project) => Some((project, "HEAD")),
+            _ => None,
+        }
+    }
+
+    /// What a link to the remote's website calls it.
+    pub(super) fn reference(&self) -> Option<&str> {
+        Some(if self.version.is_some() { &self.label } else { self.revision()?.1 })
+    }
+}

@@ -1,0 +1,169 @@
+//! Reads a class, from a `class` statement or from a call such as `NamedTuple("Point", ...)`.
+
+use ruff_python_ast::{self as ast, Stmt};
+use ruff_text_size::Ranged;
+
+use super::expression::dotted;
+use super::function::{each_statement, type_parameters};
+use super::scope::{Scope, docstring, elements};
+use super::{Class, Code, Expr, Item, Name, Origin, Prose, Variable, deprecation, last_part};
+
+pub(super) fn read(outer: &mut Scope, node: &ast::StmtClassDef) -> Class {
+    let mut scope = outer.nested();
+    let mut bases = Vec::new();
+    for base in node.bases() {
+        match read_functional(outer, base) {
+            Some(inline) => {
+                bases.extend(inline.bases);
+                scope.module.bindings.extend(inline.members);
+            }
+            None => bases.push(outer.code(base)),
+        }
+    }
+    scope.read(&node.body);
+    each_statement(&node.body, &mut |statement| {
+        if let Stmt::FunctionDef(method) = statement {
+            bind_instance_attributes(&mut scope, method);
+        }
+    });
+    bind_slots(&mut scope, node);
+    let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
+    let keywords = node.keywords().iter();
+    let body = scope.into_module();
+    let mut class = Class {
+        bases,
+        keywords: keywords.filter_map(|item| Some((item.arg.as_deref()?.into(), outer.code(&item.value)))).collect(),
+        decorators: decorators.clone().map(|decorator| outer.code(decorator)).collect(),
+        type_parameters: type_parameters(outer, node.type_params.as_deref()),
+        prose: Prose::default(),
+        members: body.bindings,
+        getattr: body.getattr,
+        computes_names: body.computes_names,
+    };
+    // Warning on every construction deprecates the class, not its constructor.
+    let on_construction = ["__init__", "__new__"].iter().find_map(|name| class.method(name)?.prose.deprecation.clone());
+    let decorated = decorators.into_iter().find_map(deprecation::of_decorator);
+    class.prose =
+        Prose { doc: docstring(&node.body), deprecation: decorated.or(body.prose.deprecation).or(on_construction) };
+    deprecation::read_doc(&mut class.prose, &mut []);
+    class
+}
+
+fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
+    let Some(first) = method.parameters.iter_non_variadic_params().next().map(|first| first.name().as_str()) else {
+        return;
+    };
+    let is_static =
+        |decorator: &ast::Decorator| decorator.expression.as_name_expr().is_some_and(|name| name.id == "staticmethod");
+    if method.decorator_list.iter().any(is_static) {
+        return;
+    }
+    let is_constructor = matches!(method.name.as_str(), "__init__" | "__new__" | "__post_init__");
+    let is_self = |node: &ast::Expr| {
+        node.as_name_expr().is_some_and(|name| name.id == first || is_constructor && name.id == "self")
+    };
+    each_statement(&method.body, &mut |statement| {
+        let (targets, annotation) = match statement {
+            Stmt::Assign(node) => (&node.targets[..], None),
+            Stmt::AnnAssign(node) => (std::slice::from_ref(&*node.target), Some(&*node.annotation)),
+            Stmt::Expr(node) => return read_setattr(scope, &node.value, is_constructor, &is_self),
+            _ => return,
+        };
+        for target in targets.iter().flat_map(|target| elements(target).unwrap_or(std::slice::from_ref(target))) {
+            if let Some(attribute) = target.as_attribute_expr().filter(|attribute| is_self(&attribute.value)) {
+                bind_instance(scope, &attribute.attr, annotation.map(|node| scope.code(node)), statement);
+            }
+        }
+    });
+}
+
+fn read_setattr(scope: &mut Scope, node: &ast::Expr, is_constructor: bool, is_self: &impl Fn(&ast::Expr) -> bool) {
+    let Some(call) = node.as_call_expr() else { return };
+    let code = &scope.text[call.func.range()];
+    match &call.arguments.args[..] {
+        [target, name, _] if matches!(code, "setattr" | "object.__setattr__") && is_self(target) => {
+            match name.as_string_literal_expr() {
+                Some(name) => bind_instance(scope, name.value.to_str(), None, node),
+                None => scope.module.computes_names |= is_constructor,
+            }
+        }
+        _ => scope.module.computes_names |= is_constructor && code.ends_with("__dict__.update"),
+    }
+}
+
+fn bind_instance(scope: &mut Scope, name: &str, annotation: Option<Code>, node: &impl Ranged) {
+    let undeclared = |variable: &Variable| variable.origin == Origin::Instance && variable.annotation.is_none();
+    let earlier = scope.module.bindings.get(name);
+    if earlier.is_none_or(|earlier| annotation.is_some() && earlier.variable().is_some_and(undeclared)) {
+        let variable = Variable { annotation, origin: Origin::Instance, ..Variable::default() };
+        scope.bind(name, Item::Variable(variable), node.range());
+    }
+}
+
+fn bind_slots(scope: &mut Scope, node: &ast::StmtClassDef) {
+    let slots = scope.module.bindings.get("__slots__").and_then(|slots| slots.variable()?.value.as_deref());
+    for name in slots.map(Expr::parse).iter().flat_map(Expr::items).filter_map(Expr::as_str) {
+        bind_instance(scope, name, None, &node.name);
+    }
+}
+
+/// The class that a call to `namedtuple`, `NamedTuple`, `TypedDict`, `Enum` or `make_dataclass` makes.
+pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Class> {
+    let callee = dotted(&node.as_call_expr()?.func)?;
+    let maker = last_part(&callee);
+    let mut class = Class::default();
+    match maker {
+        "namedtuple" => class.bases.push("NamedTuple".into()),
+        "NamedTuple" | "TypedDict" | "Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag" => {
+            class.bases.push(callee.clone())
+        }
+        "make_dataclass" | "make_class" => class.decorators.push("dataclass".into()),
+        _ => return None,
+    }
+    let call = Expr::lower(node, scope.text, 0);
+    call.items().first()?.as_str()?;
+    let fields = functional_fields(&call)?;
+    class.keywords.extend(call.keyword("total").map(|total| ("total".into(), total.code())));
+    let defaults = call.keyword("defaults").map_or(&[][..], Expr::items);
+    let first_default = fields.len().saturating_sub(defaults.len());
+    let is_enum = maker.ends_with("Enum") || maker.ends_with("Flag");
+    for (index, (name, details)) in fields.into_iter().enumerate() {
+        let detail = |at: usize| details.get(at).map(Expr::code);
+        let (annotation, value) = if is_enum {
+            (None, detail(0).or_else(|| Some("auto()".into())))
+        } else {
+            let default = index.checked_sub(first_default).map(|at| defaults[at].code());
+            (detail(0).filter(|_| maker != "make_class").or_else(|| Some("Any".into())), detail(1).or(default))
+        };
+        let binding =
+            scope.binding(Item::Variable(Variable { annotation, value, ..Variable::default() }), node.range());
+        class.members.insert(name, binding);
+    }
+    Some(class)
+}
+
+/// Each field's name and what follows it, or `None` where the names are computed.
+fn functional_fields(call: &Expr) -> Option<Vec<(Name, Vec<Expr>)>> {
+    let Expr::Call { arguments, keywords, .. } = call else { return None };
+    match arguments.get(1).or_else(|| call.keyword("field_names")) {
+        Some(Expr::Str(names)) => {
+            let names = names.split([' ', ',', '\n']).filter(|name| !name.is_empty());
+            Some(names.map(|name| (name.into(), Vec::new())).collect())
+        }
+        Some(Expr::Dict(items)) => {
+            items.iter().map(|(key, value)| Some((key.as_str()?.into(), vec![value.clone()]))).collect()
+        }
+        Some(Expr::Sequence(items)) => {
+            let field = |item: &Expr| match item.items().split_first() {
+                Some((name, details)) => Some((name.as_str()?.into(), details.to_vec())),
+                None => Some((item.as_str()?.into(), Vec::new())),
+            };
+            items.iter().map(field).collect()
+        }
+        Some(_) => None,
+        None => {
+            let fields = keywords.iter().filter(|(name, _)| name != "total");
+            Some(fields.map(|(name, value)| (name.clone(), vec![value.clone()])).collect())
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Reads a `def`: its signature, and the overloads and setters that share its name.
+
+use ruff_python_ast::{self as ast, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::expression::callee_name;
+use super::scope::{Scope, docstring};
+use super::{Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, deprecation, is_dunder};
+
+pub(super) fn bind(scope: &mut Scope, node: &ast::StmtFunctionDef) {
+    let name = node.name.as_str();
+    let mut function = read(scope, node);
+    let accessor = function.decorators.iter().find_map(|decorator| decorator.strip_prefix(name)?.strip_prefix('.'));
+    let (is_accessor, is_setter) = (accessor.is_some(), accessor == Some("setter"));
+    let earlier = scope.earlier_function(name);
+    if !earlier.is_some_and(|earlier| is_accessor || earlier.implementation.is_none()) {
+        return scope.bind(name, Item::Function(Box::new(function)), node.range);
+    }
+    let Some(Item::Function(earlier)) = scope.amend(name, node.range) else { return };
+    if is_accessor {
+        earlier.setter = function.implementation.filter(|_| is_setter).or(earlier.setter.take());
+        return;
+    }
+    // The implementation speaks for its overloads, except where only they are documented.
+    earlier.overloads.append(&mut function.overloads);
+    let Prose { doc, deprecation } = function.prose;
+    if function.implementation.is_some() {
+        earlier.prose = Prose { doc: doc.or(earlier.prose.doc.take()), deprecation };
+        earlier.decorators = function.decorators;
+        (earlier.implementation, earlier.body_hash) = (function.implementation, function.body_hash);
+    } else {
+        earlier.prose.deprecation = earlier.prose.deprecation.take().and(deprecation);
+    }
+}
+
+fn read(scope: &Scope, node: &ast::StmtFunctionDef) -> Function {
+    let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
+    let doc = docstring(&node.body);
+    let statements = &node.body[usize::from(doc.is_some())..];
+    let body = match statements {
+        [] | [Stmt::Pass(_)] => "",
+        [only] if only.as_expr_stmt().is_some_and(|only| only.value.is_ellipsis_literal_expr()) => "",
+        [first, ..] => &scope.text[TextRange::new(first.start(), node.end())],
+    };
+    let mut signature = signature(scope, node, body);
+    let mut prose = Prose { doc, deprecation: None };
+    deprecation::read_function(node, body, &mut prose, &mut signature.parameters);
+    let mut function = Function {
+        decorators: decorators
+            .map(|decorator| callee_name(decorator).unwrap_or_else(|| scope.code(decorator)))
+            .collect(),
+        prose,
+        body_hash: (!body.is_empty()).then(|| xxh3_64(body.as_bytes())),
+        ..Function::default()
+    };
+    if function.has_decorator("overload") {
+        function.overloads.push(signature);
+    } else {
+        function.implementation = Some(signature);
+    }
+    function
+}
+
+fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signature {
+    let parameter = |node: &ast::Parameter, default: Option<&ast::Expr>, passing| {
+        let name = Name::from(node.name.as_str());
+        // Before `/` existed, two leading underscores marked a positional-only parameter.
+        let is_marked = passing == Passing::Either && name.starts_with("__") && !is_dunder(&name);
+        Parameter {
+            passing: if is_marked { Passing::PositionalOnly } else { passing },
+            annotation: node.annotation.as_deref().map(|annotation| scope.code(annotation)),
+            default: default.map(|default| scope.code(default)),
+            deprecation: None,
+            name,
+        }
+    };
+    let all = &node.parameters;
+    let mut parameters = Vec::with_capacity(all.len());
+    let named =
+        |node: &ast::ParameterWithDefault, passing| parameter(&node.parameter, node.default.as_deref(), passing);
+    parameters.extend(all.posonlyargs.iter().map(|node| named(node, Passing::PositionalOnly)));
+    parameters.extend(all.args.iter().map(|node| named(node, Passing::Either)));
+    parameters.extend(all.vararg.iter().map(|node| parameter(node, None, Passing::Positionals)));
+    parameters.extend(all.kwonlyargs.iter().map(|node| named(node, Passing::KeywordOnly)));
+    parameters.extend(all.kwarg.iter().map(|node| parameter(node, None, Passing::Keywords)));
+    let mut variadics = parameters.iter().filter(|parameter| parameter.is_variadic());
+    Signature {
+        forwards: variadics.any(|variadic| body.contains(&format!("*{}", variadic.name))),
+        is_async: node.is_async && !(body.contains("yield") && yields(&node.body)),
+        returns: node.returns.as_deref().map(|returns| scope.code(returns)),
+        type_parameters: type_parameters(scope, node.type_params.as_deref()),
+        parameters,
+    }
+}
+
+pub(super) fn type_parameters(scope: &Scope, node: Option<&ast::TypeParams>) -> Vec<TypeParameter> {
+    let each = node.into_iter().flat_map(|node| &node.type_params).map(|parameter| TypeParameter {
+        name: parameter.name().as_str().into(),
+        bound: parameter.as_type_var().and_then(|variable| variable.bound.as_deref()).map(|bound| scope.code(bound)),
+    });
+    each.collect()
+}
+
+fn yields(body: &[Stmt]) -> bool {
+    let mut found = false;
+    each_statement(body, &mut |statement| {
+        let value = match statement {
+            Stmt::Expr(ast::StmtExpr { value, .. }) | Stmt::Assign(ast::StmtAssign { value, .. }) => value,
+            _ => return,
+        };
+        found |= value.is_yield_expr();
+    });
+    found
+}
+
+/// Visits the statements of a body at any depth, but not those of the definitions in it.
+pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n Stmt)) {
+    for statement in body {
+        visit(statement);
+        let mut descend = |body| each_statement(body, visit);
+        match statement {
+            Stmt::If(node) => {
+                descend(&node.body);
+                node.elif_else_clauses.iter().for_each(|clause| descend(&clause.body));
+            }
+            Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
+                descend(body);
+                descend(orelse);
+            }
+            Stmt::With(node) => descend(&node.body),
+            Stmt::Match(node) => node.cases.iter().for_each(|case| descend(&case.body)),
+            Stmt::Try(node) => {
+                descend(&node.body);
+                node.handlers.iter().for_each(|ast::ExceptHandler::ExceptHandler(handler)| descend(&handler.body));
+                descend(&node.orelse);
+                descend(&node.finalbody);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! What one Python file defines, with nothing resolved across files.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use compact_str::CompactString;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+pub type Name = CompactString;
+/// An expression as written. Most are equal in both versions, so it is parsed only when needed.
+pub type Code = CompactString;
+pub type Bindings = IndexMap<Name, Binding, FxBuildHasher>;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub prose: Prose,
+    pub bindings: Bindings,
+    /// The modules that are imported with `*`.
+    pub stars: Vec<Name>,
+    /// The steps that build `__all__`.
+    pub all: Option<Vec<Export>>,
+    pub getattr: Option<Getattr>,
+    /// It makes names through `globals()`, `exec` or `sys.modules`.
+    pub computes_names: bool,
+    /// Attributes that are set on a class after its body, as `Class.name`.
+    pub patches: Vec<Name>,
+}
+
+/// What a definition tells its readers.
+#[derive(Clone, Debug, Default)]
+pub struct Prose {
+    pub doc: Option<Box<str>>,
+    /// The deprecation message, which may be empty.
+    pub deprecation: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Export {
+    Add(Name),
+    Remove(Name),
+    /// All of another list: `core.__all__`, or a variable.
+    Extend(Name),
+    Computed,
+}
+
+/// A `__getattr__`, as far as it can be read.
+#[derive(Debug, Default)]
+pub struct Getattr {
+    pub clauses: Vec<Clause>,
+    /// It may serve names that it does not spell out.
+    pub forwards: bool,
+}
+
+/// One branch of a `__getattr__`.
+#[derive(Debug, Default)]
+pub struct Clause {
+    pub names: Vec<Name>,
+    /// Variables that hold more names.
+    pub tables: Vec<Name>,
+    pub imports: Vec<Import>,
+    pub returns: Option<Name>,
+    pub deprecation: Option<Box<str>>,
+}
+
+#[derive(Debug)]
+pub struct Binding {
+    pub form: Form,
+    /// Equal hashes mean equal source text.
+    pub hash: u64,
+    pub span: Range<usize>,
+    pub line: u32,
+    /// Only `if TYPE_CHECKING` binds it.
+    pub typing_only: bool,
+    /// When it was bound, to tell the branches of one statement apart.
+    pub(super) serial: u32,
+    pub(super) item: OnceLock<Option<Item>>,
+}
+
+impl Binding {
+    /// The item of anything but a top-level class or function, whose parsing may have been put off.
+    pub fn parsed(&self) -> Option<&Item> {
+        self.item.get()?.as_ref()
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        if let Item::Variable(variable) = self.parsed()? { Some(variable) } else { None }
+    }
+
+    pub fn import(&self) -> Option<&Import> {
+        if let Item::Import(import) = self.parsed()? { Some(import) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Import,
+    Variable,
+    Function,
+    Class,
+}
+
+impl Form {
+    pub fn is_definition(self) -> bool {
+        matches!(self, Self::Function | Self::Class)
+    }
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Import(Import),
+    Variable(Variable),
+    Function(Box<Function>),
+    Class(Box<Class>),
+}
+
+impl Item {
+    pub(super) fn form(&self) -> Form {
+        match self {
+            Self::Import(_) => Form::Import,
+            Self::Variable(_) => Form::Variable,
+            Self::Function(_) => Form::Function,
+            Self::Class(_) => Form::Class,
+        }
+    }
+
+    pub fn prose(&self) -> Option<&Prose> {
+        match self {
+            Self::Import(_) => None,
+            Self::Variable(variable) => Some(&variable.prose),
+            Self::Function(function) => Some(&function.prose),
+            Self::Class(class) => Some(&class.prose),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    /// Absolute, even where the source is relative.
+    pub module: Name,
+    pub name: Option<Name>,
+    /// Written `x as x`.
+    pub explicit: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Variable {
+    pub annotation: Option<Code>,
+    pub value: Option<Code>,
+    pub prose: Prose,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Assignment,
+    /// A `type` statement.
+    TypeAlias,
+    /// Set on `self`, or named in `__slots__`.
+    Instance,
+    /// Left over from a `for` or a `with`.
+    Leftover,
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    /// Missing where a stub gives overloads alone.
+    pub implementation: Option<Signature>,
+    pub overloads: Vec<Signature>,
+    pub setter: Option<Signature>,
+    /// Each decorator's dotted name, without its arguments.
+    pub decorators: Vec<Name>,
+    pub prose: Prose,
+    /// `None` for a body that does nothing.
+    pub body_hash: Option<u64>,
+}
+
+impl Function {
+    pub fn has_decorator(&self, name: &str) -> bool {
+        self.decorators.iter().any(|decorator| last_part(decorator) == name)
+    }
+
+    pub fn is_property(&self) -> bool {
+        self.setter.is_some() || self.decorators.iter().any(|name| is_property_maker(last_part(name)))
+    }
+
+    pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.overloads.iter().chain(&self.implementation)
+    }
+}
+
+fn is_property_maker(name: &str) -> bool {
+    ["property", "Property", "_attribute", "attr", "reify", "getter"].iter().any(|end| name.ends_with(end))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Code>,
+    /// Calling it gives a coroutine. An asynchronous generator does not.
+    pub is_async: bool,
+    /// The body hands its `*args` or `**kwargs` on, so they accept less than they seem to.
+    pub forwards: bool,
+    pub type_parameters: Vec<TypeParameter>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeParameter {
+    pub name: Name,
+    pub bound: Option<Code>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub passing: Passing,
+    pub annotation: Option<Code>,
+    pub default: Option<Code>,
+    pub deprecation: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    PositionalOnly,
+    Either,
+    KeywordOnly,
+    /// `*args`
+    Positionals,
+    /// `**kwargs`
+    Keywords,
+}
+
+impl Parameter {
+    pub fn by_position(&self) -> bool {
+        matches!(self.passing, Passing::PositionalOnly | Passing::Either)
+    }
+
+    pub fn by_keyword(&self) -> bool {
+        matches!(self.passing, Passing::Either | Passing::KeywordOnly)
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        matches!(self.passing, Passing::Positionals | Passing::Keywords)
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.default.is_none() && !self.is_variadic()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Class {
+    pub bases: Vec<Code>,
+    /// `metaclass=...`, `total=...` and the like.
+    pub keywords: Vec<(Name, Code)>,
+    pub decorators: Vec<Code>,
+    pub type_parameters: Vec<TypeParameter>,
+    pub prose: Prose,
+    pub members: Bindings,
+    pub getattr: Option<Getattr>,
+    /// It sets attributes through `setattr` or `__dict__`.
+    pub computes_names: bool,
+}
+
+impl Class {
+    pub fn keyword(&self, name: &str) -> Option<&str> {
+        self.keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn method(&self, name: &str) -> Option<&Function> {
+        if let Item::Function(function) = self.members.get(name)?.parsed()? { Some(function) } else { None }
+    }
+}
+
+/// `c` of `a.b.c`.
+pub fn last_part(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or(dotted)
+}
+
+/// `a.b` of `a.b.c`, and nothing of `a`.
+pub fn parent_part(dotted: &str) -> &str {
+    dotted.rsplit_once('.').map_or("", |(parent, _)| parent)
+}
+
+pub fn is_dunder(name: &str) -> bool {
+    name.len() > 4 && name.starts_with("__") && name.ends_with("__")
+}

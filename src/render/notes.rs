@@ -1,0 +1,298 @@
+//! Arranges a release's entries into the lines of its notes, summarising the long low-value lists.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::text::{capitalized, code, counted, number, plural, series};
+use super::wording::{Wording, fill};
+use crate::diff::{Category, Change, Kind};
+use crate::release::Release;
+
+/// A section with more lines gets a heading for each module.
+const LINES_WITHOUT_HEADINGS: usize = 30;
+/// Past this many lines, what was added to or changed in existing things is summarised by module.
+const MOST_LINES: usize = 120;
+const MOST_HIGHLIGHTS: usize = 20;
+const MOST_DOC_EDITS: usize = 8;
+
+#[derive(Clone, Serialize)]
+pub struct Notes {
+    pub summary: String,
+    pub sections: Vec<Section>,
+    /// The counted categories, and what a size budget left out.
+    pub footers: Vec<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Section {
+    pub category: Category,
+    pub title: String,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Group {
+    pub title: Option<String>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Item {
+    pub text: String,
+    pub children: Vec<String>,
+    /// How many entries of the JSON it stands for.
+    pub entries: usize,
+    #[serde(skip)]
+    area: String,
+}
+
+impl Item {
+    fn new(text: String, changes: &[&Change]) -> Self {
+        Self {
+            text,
+            children: Vec::new(),
+            entries: changes.len(),
+            area: changes.first().map_or("", |first| area(first)).to_owned(),
+        }
+    }
+}
+
+/// The first two parts of the module's name.
+pub(super) fn area(change: &Change) -> &str {
+    let module = if change.noun == "module" { &change.path } else { &change.module };
+    module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
+}
+
+impl Notes {
+    pub fn new(release: &Release, titles: &BTreeMap<Category, String>, full: bool) -> Self {
+        let wording = Wording { is_sdk: release.is_sdk, full };
+        let mut notes = Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
+        let changes: Vec<&Change> = release.changes.iter().collect();
+        for changes in changes.chunk_by(|left, right| left.category == right.category) {
+            let category = changes[0].category;
+            let title = titles.get(&category).cloned().unwrap_or_default();
+            let items = match category {
+                Category::Cosmetic | Category::Internal => {
+                    notes.footers.push(format!("{title}: {}.", tallies(changes)));
+                    continue;
+                }
+                Category::Docs => docs(changes, wording),
+                Category::Added | Category::Changed => within_budget(changes, wording),
+                _ => lines(changes, wording),
+            };
+            let has_headings = !release.is_sdk && category != Category::Docs && items.len() > LINES_WITHOUT_HEADINGS;
+            notes.sections.push(Section { category, title, groups: groups(items, has_headings) });
+        }
+        notes
+    }
+}
+
+fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
+    if !has_headings || items.iter().all(|item| item.area == items[0].area) {
+        return vec![Group { title: None, items }];
+    }
+    let mut by_area: BTreeMap<String, Vec<Item>> = BTreeMap::new();
+    for item in items {
+        by_area.entry(item.area.clone()).or_default().push(item);
+    }
+    by_area.into_iter().map(|(area, items)| Group { title: (!area.is_empty()).then(|| code(&area)), items }).collect()
+}
+
+fn summary(release: &Release) -> String {
+    let mut counts: BTreeMap<(Category, usize, String), usize> = BTreeMap::new();
+    for change in &release.changes {
+        let (rank, noun) = match (change.category, change.noun) {
+            (Category::Breaking, _) => (0, "breaking change".to_owned()),
+            (Category::Deprecated, _) => (0, "deprecation".to_owned()),
+            (Category::Added, "package") if change.kind == Kind::PackageAdded => return String::new(),
+            (Category::Added, _) if !change.kind.row().phrase.is_empty() => (9, "other addition".to_owned()),
+            (Category::Added, noun) => {
+                let noun = if matches!(noun, "input" | "output") { "field" } else { noun };
+                let main = ["module", "resource", "class", "function", "method", "field", "parameter"];
+                main.iter()
+                    .position(|own| *own == noun)
+                    .map_or((9, "other addition".to_owned()), |rank| (rank, format!("new {noun}")))
+            }
+            (Category::Changed, _) => (0, "other change".to_owned()),
+            (Category::Fixed, _) => (0, "fix".to_owned()),
+            _ => continue,
+        };
+        *counts.entry((change.category, rank, noun)).or_default() +=
+            if change.category == Category::Added { change.peers().count() } else { 1 };
+    }
+    let is_alone =
+        |category| counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1;
+    let parts = counts.iter().map(|((category, _, noun), count)| match noun.as_str() {
+        "fix" if *count > 1 => format!("{} fixes", number(*count)),
+        noun => counted(*count, noun.strip_prefix("other ").filter(|_| is_alone(*category)).unwrap_or(noun)),
+    });
+    let what = match series(&parts.collect::<Vec<_>>()) {
+        _ if release.bump == crate::version::Bump::None => "No changes".to_owned(),
+        none if none.is_empty() => "No API changes".to_owned(),
+        some => some,
+    };
+    format!("{what}{}.", release.heading.since.as_ref().map(|since| format!(" since {since}")).unwrap_or_default())
+}
+
+fn tallies(changes: &[&Change]) -> String {
+    let mut by_kind: BTreeMap<Kind, Vec<&Change>> = BTreeMap::new();
+    changes.iter().for_each(|change| by_kind.entry(change.kind).or_default().extend(change.peers()));
+    let each = by_kind.into_iter().map(|(kind, changes)| match changes[0].details.count {
+        Some(_) => fill(kind.row().phrase, changes[0], 1),
+        None if kind == Kind::ModuleAdded => {
+            format!("{} added with nothing new to import", counted(changes.len(), "module"))
+        }
+        None => format!("{} × {}", number(changes.len()), kind.row().id),
+    });
+    each.collect::<Vec<_>>().join("; ")
+}
+
+/// Gathers the siblings that one sentence can tell.
+fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
+    let mut runs: IndexMap<_, Vec<&Change>> = IndexMap::new();
+    for (index, change) in changes.iter().enumerate() {
+        let details = &change.details;
+        let is_plain_addition = change.kind.row().phrase.is_empty();
+        let tells_more = details.grouped
+            || change.noun == "commit"
+            || details.count.is_some()
+            || change.noun == "module" && !change.includes.is_empty()
+            || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()
+            || is_plain_addition && change.owner.is_some() && !change.includes.is_empty() && change.noun != "parameter";
+        let is_text = change.category == Category::Docs;
+        let sides = [&details.old, &details.new].map(|side| {
+            side.as_ref().filter(|_| {
+                !is_plain_addition && !is_text && change.noun != "dependency" || change.kind == Kind::DependencyChanged
+            })
+        });
+        let noun =
+            if change.owner.is_some() || is_plain_addition || change.noun == "module" { change.noun } else { "" };
+        let wording =
+            (sides, &details.description, &details.advice, &details.accepted, &details.highlight, change.breaks);
+        let parent = if details.highlight.is_some() { change.parent_and_name().1 } else { change.parent_and_name().0 };
+        runs.entry((tells_more.then_some(index), change.kind, noun, parent, wording)).or_default().push(change);
+    }
+    runs.into_values().collect()
+}
+
+fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
+    let mut runs = siblings(changes);
+    // New things lead, then what existing things gained.
+    if wording.is_sdk {
+        runs.sort_by_key(|run| {
+            if run[0].category == Category::Added && run[0].owner.is_none() { run[0].kind } else { Kind::ExtraAdded }
+        });
+    }
+    let is_member =
+        |run: &[&Change]| run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].details.grouped;
+    let same_owner = |left: &Vec<&Change>, right: &Vec<&Change>| {
+        is_member(left) && is_member(right) && left[0].owner == right[0].owner
+    };
+    let item = |runs: &[Vec<&Change>]| match runs {
+        [run] => Item::new(wording.sentence(&run.iter().flat_map(|change| change.peers()).collect::<Vec<_>>()), run),
+        _ => under_owner(runs, wording),
+    };
+    runs.chunk_by(same_owner).map(item).collect()
+}
+
+/// Several additions to one resource or function, below the block that they share.
+fn under_owner(runs: &[Vec<&Change>], wording: Wording) -> Item {
+    let all = runs.concat();
+    let mut block = Wording::below_owner(all[0]);
+    block = block.rfind('.').map_or("", |end| &block[..=end]);
+    while !all.iter().all(|change| Wording::below_owner(change).starts_with(block)) {
+        block = block[..block.len() - 1].rfind('.').map_or("", |end| &block[..=end]);
+    }
+    let owner = wording.name(all[0].owner.as_deref().unwrap_or_default());
+    let text = match block.strip_suffix('.') {
+        Some(block) => format!("{owner}, under {}:", code(block)),
+        None if all[0].noun == "parameter" => format!("{owner} has new parameters:"),
+        None => format!("{owner}:"),
+    };
+    let child = |run: &Vec<&Change>| {
+        let names = wording.list(run.iter().map(|change| code(&Wording::below_owner(change)[block.len()..])));
+        wording.with_description(if run[0].noun == "output" { format!("{names} (output)") } else { names }, run)
+    };
+    Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
+}
+
+fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
+    let items = lines(changes, wording);
+    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES {
+        return items;
+    }
+    let is_headline = |change: &&Change| {
+        let is_top_level = change.owner.is_none()
+            && matches!(change.noun, "module" | "resource" | "class" | "function")
+            && change.category == Category::Added;
+        is_top_level || change.module.is_empty() || change.details.grouped || change.kind == Kind::DefaultChanged
+    };
+    let (mut headlines, mut details): (Vec<&Change>, Vec<&Change>) = changes.iter().copied().partition(is_headline);
+    if siblings(&headlines).len() > MOST_LINES {
+        details.extend(headlines.extract_if(.., |change| !change.module.is_empty() && change.noun != "module"));
+    }
+    let mut items = lines(&headlines, wording);
+    // The finest summary that fits: a line for each resource or class, or else for each module.
+    let holder = |change: &'_ Change| change.owner.clone().unwrap_or_else(|| change.parent_and_name().0.to_owned());
+    let by = |key: &dyn Fn(&Change) -> String| {
+        let mut places: BTreeMap<String, Vec<&Change>> = BTreeMap::new();
+        details.iter().for_each(|change| places.entry(key(change)).or_default().push(change));
+        places
+    };
+    let places = Some(by(&holder))
+        .filter(|places| places.len() <= MOST_LINES)
+        .unwrap_or_else(|| by(&|change| area(change).to_owned()));
+    items.extend(places.iter().map(|(place, changes)| Item::new(summarised(place, changes, wording), changes)));
+    items
+}
+
+fn summarised(place: &str, changes: &[&Change], wording: Wording) -> String {
+    if let [only] = changes {
+        return wording.entry(only);
+    }
+    let relative = |change: &&Change| {
+        change.path.strip_prefix(place).map_or(change.path.clone(), |rest| {
+            rest.strip_prefix('(').map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')')).to_owned()
+        })
+    };
+    let names: indexmap::IndexSet<String> = changes.iter().map(relative).filter(|name| !name.is_empty()).collect();
+    let names = wording.list(names.iter().map(|name| code(name)));
+    match changes[0].category {
+        Category::Added => format!("{} gained {names}.", wording.name(place)),
+        _ => format!(
+            "{}: {} to {}.",
+            wording.name(place),
+            counted(changes.len(), "smaller change"),
+            if names.is_empty() { "it" } else { &names }
+        ),
+    }
+}
+
+fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
+    let (highlighted, mut edits): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().partition(|change| change.details.highlight.is_some());
+    let mut runs = siblings(&highlighted);
+    runs.sort_by_key(|run| matches!(run[0].details.highlight, Some(crate::diff::Highlight::Values { .. })));
+    if !wording.full {
+        edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
+    }
+    let mut items: Vec<Item> = runs.iter().map(|run| Item::new(wording.sentence(run), run)).collect();
+    let (examples, edits): (Vec<&Change>, Vec<&Change>) =
+        edits.iter().partition(|change| change.kind == Kind::ExampleChanged);
+    for (changes, noun) in [(edits, "description"), (examples, "example")] {
+        if wording.full || changes.len() <= MOST_DOC_EDITS {
+            items.extend(lines(&changes, wording));
+            continue;
+        }
+        let mut areas: IndexMap<&str, usize> = IndexMap::new();
+        changes.iter().for_each(|change| *areas.entry(area(change)).or_default() += 1);
+        areas.sort_by(|_, left, _, right| right.cmp(left));
+        let areas = wording.list(areas.keys().map(|area| wording.name(area)));
+        let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
+        let text = format!("{} {other}{} changed in {areas}.", number(changes.len()), plural(noun, changes.len()));
+        items.push(Item::new(capitalized(&text), &changes));
+    }
+    items
+}

@@ -1,0 +1,169 @@
+//! The settings: the embedded defaults, then a `changelog.yaml` on top of them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_yaml::Value;
+
+use crate::diff::{Breaks, Category, Kind, Options};
+use crate::source::Limits;
+
+pub const DEFAULTS: &str = include_str!("../config/default.yaml");
+pub const FILE_NAME: &str = "changelog.yaml";
+const MAX_NESTING: usize = 100_000;
+
+/// Settings for changelog, which compares two versions of a Python package.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// The project's folder in a monorepo, from the repository's root.
+    pub package: Option<String>,
+    /// What precedes the version in this project's tags.
+    pub tag_prefix: Option<String>,
+    /// Globs of files or dotted names that are not compared.
+    pub exclude: Vec<String>,
+    /// Kinds of change to leave out.
+    pub ignore: Vec<Kind>,
+    /// Kinds to move to another category.
+    pub categories: BTreeMap<Kind, Category>,
+    /// The heading of each category.
+    pub titles: BTreeMap<Category, String>,
+    /// More regular expressions for the markers around examples in docstrings.
+    pub example_markers: Vec<String>,
+    /// A built-in template, or a Tera file beside the settings.
+    pub template: String,
+    /// Whether conventional commits and links join the notes.
+    pub commits: bool,
+    pub check: Check,
+    /// The command that downloads releases.
+    pub pip: Option<String>,
+    pub limits: Limits,
+    /// Where the settings file is, for the paths in it.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+/// What `changelog check` fails on.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// The breaks that fail the gate.
+    pub breaks: Vec<Breaks>,
+    /// Whether an addition or a deprecation in a patch release fails it too.
+    pub strict: bool,
+    /// Known breaks that pass.
+    pub accept: Vec<Accepted>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    /// The path that `changelog check` prints; `*` stands for any text.
+    pub path: String,
+    /// Accept only this kind of change to it.
+    #[serde(default)]
+    pub kind: Option<Kind>,
+    /// Why the break is acceptable.
+    pub reason: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::parse("").expect("the embedded defaults are valid")
+    }
+}
+
+impl Settings {
+    /// The settings file in `folder` or the nearest one above it, within the repository.
+    pub fn nearest(folder: &Path) -> Option<PathBuf> {
+        for folder in folder.ancestors() {
+            let mut files = [FILE_NAME, "changelog.yml"].into_iter().map(|name| folder.join(name));
+            let found = files.find(|file| file.is_file());
+            if found.is_some() || folder.join(".git").exists() {
+                return found;
+            }
+        }
+        None
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read the settings file {}", path.display()))?;
+        let settings = Self::parse(&encoding_rs::UTF_8.decode(&bytes).0);
+        let settings = settings.with_context(|| {
+            format!("{} is not valid; correct it (`changelog init -` prints every setting)", path.display())
+        })?;
+        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..settings })
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut merged: Value = serde_yaml::from_str(DEFAULTS)?;
+        overlay(&mut merged, serde_yaml::from_str(text)?, "");
+        let settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
+            let cause = error.inner().to_string();
+            // The full list of kinds would bury the name that is wrong.
+            let cause = match cause.split_once(", expected one of `module-removed`") {
+                Some((unknown, _)) => format!("{}; docs/kinds.md lists the kinds", unknown.replace("variant", "kind")),
+                None => cause.replace("unknown field", "unknown key"),
+            };
+            anyhow!("at `{}`: {cause}", error.path())
+        })?;
+        settings.options()?;
+        ensure!(settings.limits.nesting <= MAX_NESTING, "`limits.nesting` can be {MAX_NESTING} at most");
+        for accepted in &settings.check.accept {
+            ensure!(!accepted.reason.trim().is_empty(), "`check.accept` needs a reason for {}", accepted.path);
+        }
+        Ok(settings)
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        let markers = self.example_markers.iter().map(|pattern| format!("(?:{pattern})")).collect::<Vec<_>>().join("|");
+        let markers = Regex::new(&markers).context("at `example_markers`")?;
+        ensure!(!markers.is_match(""), "at `example_markers`: a pattern matches empty text");
+        Ok(Options { example_markers: Some(markers), excluded: self.excluded()?, ..Options::default() })
+    }
+
+    /// A pattern also covers everything inside what it names.
+    fn excluded(&self) -> Result<GlobSet> {
+        let mut all = GlobSetBuilder::new();
+        for pattern in self.exclude.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/')) {
+            let as_files = pattern.trim_end_matches(".*").replace('.', "/");
+            let files = [format!("{as_files}.py"), format!("{as_files}.pyi"), format!("{as_files}/**")];
+            for glob in ["", "/**", ".*", "(*"].map(|inside| format!("{pattern}{inside}")).into_iter().chain(files) {
+                all.add(Glob::new(&glob).context("at `exclude`")?);
+            }
+        }
+        Ok(all.build()?)
+    }
+
+    /// The JSON Schema of a settings file, in which every key is optional.
+    pub fn schema() -> String {
+        let mut schema = schemars::schema_for!(Self).to_value();
+        for pointer in ["", "/$defs/Check", "/$defs/Limits"] {
+            schema
+                .pointer_mut(pointer)
+                .and_then(serde_json::Value::as_object_mut)
+                .map(|object| object.shift_remove("required"));
+        }
+        format!("{schema:#}\n")
+    }
+}
+
+/// Maps merge key by key, a key without a value keeps its default, and anything else replaces it.
+fn overlay(base: &mut Value, own: Value, key: &str) {
+    match (base, own) {
+        (_, Value::Null) => {}
+        (Value::Mapping(base), Value::Mapping(own)) => {
+            for (key, value) in own {
+                let name = key.as_str().unwrap_or_default().to_owned();
+                overlay(base.entry(key).or_insert(Value::Null), value, &name);
+            }
+        }
+        (Value::Sequence(base), Value::Sequence(own)) if key == "example_markers" => base.extend(own),
+        (base, own) => *base = own,
+    }
+}
