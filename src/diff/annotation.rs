@@ -1,5 +1,7 @@
 //! Judges a change of type by its direction: an input may widen, and an output may narrow.
 
+use rustc_hash::FxHashSet;
+
 use super::{Breaks, Change, Changes, Comparison, Kind, Subject};
 use crate::api::{Fit, Scope, Type};
 use crate::python::{TypeParameter, same_code};
@@ -99,46 +101,66 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The members of `from` that `other` does not spell out.
+fn only_in<'a, 't>(from: impl IntoIterator<Item = &'t Type<'a>>, other: &[&Type]) -> Type<'a>
+where
+    'a: 't,
+{
+    let spelled: FxHashSet<String> = other.iter().map(ToString::to_string).collect();
+    Type::union(from.into_iter().filter(|member| !spelled.contains(&member.to_string())).cloned())
+}
+
+/// The literals that `new` adds at any depth, if it differs in nothing else.
+fn added_literals<'a>(old: &Type<'a>, new: &Type<'a>) -> Option<Type<'a>> {
+    let is_literal = |part: &&Type| matches!(part, Type::Literal(_));
+    let [before, after] = [old, new].map(|side| side.parts().into_iter().filter(is_literal).collect::<Vec<_>>());
+    let blanked =
+        |side: &Type| side.clone().map(&mut |part| if is_literal(&&part) { Type::Ellipsis } else { part }).to_string();
+    let keeps_all = !before.is_empty() && only_in(before.iter().copied(), &after).members().is_empty();
+    Some(only_in(after, &before))
+        .filter(|added| keeps_all && !added.members().is_empty() && blanked(old) == blanked(new))
+}
+
 /// The change from one type to another, or `None` if they mean the same.
 pub(super) fn judge<'a>(subject: &Subject, old: &Type<'a>, new: &Type<'a>, rules: TypeRules) -> Option<Change> {
     let (widens, narrows) = (old.fits(new), new.fits(old));
-    let outside = |from: &Type<'a>, of: &Type<'a>| {
-        Type::union(from.members().iter().filter(|member| member.fits(of) != Fit::Yes).cloned())
-    };
-    let (gained, lost) = (outside(new, old), outside(old, new));
-    let is_literal = |member: &Type| matches!(member, Type::Literal(_));
-    // New values of an enumeration are expected of a living API.
-    let gains_literals = gained.members().iter().all(is_literal) && old.members().iter().any(is_literal);
-    let (takes, gives) = (rules.direction != Direction::Output, rules.direction != Direction::Input);
-    let gives_more = gives && narrows == Fit::No && !gains_literals;
-    let kind = match (widens, narrows) {
-        (Fit::Yes, Fit::Yes) => return None,
-        (Fit::No, Fit::No) if takes || gives_more => Kind::TypeReplaced,
-        (Fit::No, _) if takes => Kind::InputNarrowed,
-        (Fit::Yes, _) if gives_more && matches!(gained, Type::None) => Kind::OutputMadeOptional,
-        _ if gives_more => Kind::OutputWidened,
-        (Fit::Yes, _) if new.members().len() > old.members().len() && (takes || gains_literals) => Kind::TypeExtended,
-        (Fit::Yes, Fit::No) => Kind::InputWidened,
-        (Fit::No, Fit::Yes) => Kind::OutputNarrowed,
-        _ => Kind::TypeChanged,
-    };
-    let (mut before, mut after) = (old.to_string(), new.to_string());
-    if kind == Kind::TypeExtended {
-        after = gained.to_string();
-    } else if before.len().max(after.len()) > LONGEST_SHOWN {
-        let shorten = |whole: &Type, part: &Type| match (part.members().len(), whole.members().len()) {
-            (0, _) => "…".to_owned(),
-            (shown, all) if shown < all => format!("… | {part}"),
-            _ => part.to_string(),
-        };
-        if !gained.members().is_empty() || lost.members().len() < old.members().len() {
-            (before, after) = (shorten(old, &lost), shorten(new, &gained));
-        }
-    } else if [old, new].iter().all(|side| side.members().iter().any(|member| matches!(member, Type::None)))
-        && rules.breaks == Breaks::Runtime
-    {
-        (before, after) = (old.clone().without_none().to_string(), new.clone().without_none().to_string());
+    if (widens, narrows) == (Fit::Yes, Fit::Yes) {
+        return None;
     }
+    let [gained, lost] =
+        [(new, old), (old, new)].map(|(from, other)| only_in(from.members(), &Vec::from_iter(other.members())));
+    let (only_gains, only_loses) = (lost.members().is_empty(), gained.members().is_empty());
+    // New values of an enumeration are expected of a living API.
+    let literals = added_literals(old, new);
+    let (takes, gives) = (rules.direction != Direction::Output, rules.direction != Direction::Input);
+    let gives_more = gives && narrows == Fit::No;
+    let (kind, difference) = match (widens, narrows) {
+        _ if literals.is_some() => (Kind::TypeExtended, literals.as_ref()),
+        (Fit::No, Fit::No) => (Kind::TypeReplaced, None),
+        (Fit::No, _) if takes && only_loses => (Kind::InputRestricted, Some(&lost)),
+        (Fit::No, _) if takes => (Kind::InputNarrowed, None),
+        _ if gives_more && only_gains && matches!(gained, Type::None) => (Kind::OutputMadeOptional, None),
+        _ if gives_more && only_gains => (Kind::OutputExtended, Some(&gained)),
+        _ if gives_more => (Kind::OutputWidened, None),
+        (Fit::Yes, _) if only_gains && !only_loses && takes => (Kind::TypeExtended, Some(&gained)),
+        (Fit::Yes, Fit::No) => (Kind::InputWidened, None),
+        (Fit::No, Fit::Yes) if only_loses && matches!(lost, Type::None) => (Kind::OutputMadeCertain, None),
+        (Fit::No, Fit::Yes) => (Kind::OutputNarrowed, None),
+        _ => (Kind::TypeChanged, None),
+    };
+    let is_optional = |side: &Type| side.members().iter().any(|member| matches!(member, Type::None));
+    let is_long = old.to_string().len().max(new.to_string().len()) > LONGEST_SHOWN;
+    let shares_much = !only_gains && !only_loses && lost.members().len() + 1 < old.members().len();
+    let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, own)| match () {
+        () if is_long && shares_much => format!("… | {own}"),
+        // A schema speaks of optional fields, not of unions with `None`.
+        () if rules.breaks == Breaks::Runtime && is_optional(old) && is_optional(new) => {
+            whole.clone().without_none().to_string()
+        }
+        () => whole.to_string(),
+    });
     let breaks = if kind == Kind::OutputMadeOptional { Breaks::Typing } else { rules.breaks };
-    Some(subject.change(kind).was(before).now(after).breaking_at(breaks))
+    let mut change = subject.change(kind).was(before).now(after).breaking_at(breaks);
+    change.details.difference = difference.map(ToString::to_string);
+    Some(change)
 }

@@ -40,6 +40,12 @@ pub struct Details {
     pub old: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new: Option<String>,
+    /// What a union gained or lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<String>,
+    /// An async twin, listed in `symbols`, changed in the same way.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub async_too: bool,
     /// The first sentence of an addition's description, or a commit's subject.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
@@ -77,10 +83,14 @@ pub struct FieldSummary {
     pub required: bool,
 }
 
+/// Where a change to an inherited or overridden member comes from.
 #[derive(Clone, Debug)]
 pub struct Cause {
+    /// The member in the class that provides it.
     pub key: String,
-    /// How many classes lie between the subject and the cause; the nearest speaks for the rest.
+    /// The member in the furthest ancestor that has it.
+    pub root: String,
+    /// How many classes lie between the subject and that ancestor; the nearest speaks for the rest.
     pub distance: usize,
 }
 
@@ -130,7 +140,10 @@ impl Change {
 
     #[must_use]
     pub fn advised(mut self, message: Option<&str>) -> Self {
-        self.details.advice = message.map(sentence::one_line).filter(|message| !message.is_empty());
+        let says_more =
+            |message: &String| !message.trim_end_matches('.').ends_with("deprecated") || message.split(' ').count() > 5;
+        self.details.advice =
+            message.map(sentence::one_line).filter(|message| !message.is_empty() && says_more(message));
         self
     }
 
@@ -198,7 +211,11 @@ impl<'a> Subject<'a> {
     }
 
     fn extended(&self, noun: &'static str, suffix: &str) -> Self {
-        let cause = self.cause.as_ref().map(|cause| Cause { key: format!("{}{suffix}", cause.key), ..*cause });
+        let cause = self.cause.as_ref().map(|cause| Cause {
+            key: format!("{}{suffix}", cause.key),
+            root: format!("{}{suffix}", cause.root),
+            ..*cause
+        });
         let paths = self.paths.iter().map(|path| format!("{path}{suffix}")).collect();
         Self { paths, noun, owner: None, cause, ..*self }
     }
@@ -252,6 +269,11 @@ impl Changes {
 
     pub fn count_path(&mut self, kind: Kind, path: impl Into<String>) {
         self.tallies.entry(kind).or_default().push((None, path.into()));
+    }
+
+    /// Notes that a change in this file is reported under another.
+    pub fn account_for(&mut self, file: usize) {
+        self.tallied_files.insert(file);
     }
 
     pub(super) fn has_tallied(&self, file: usize) -> bool {

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::function::{Callable, parameter_name};
 use super::{Cause, Change, Changes, Comparison, Kind, Subject, deprecation, signature};
 use crate::api::{Ancestor, ClassView, Flavor, GeneratedField, Member, OwnClass, Versions, is_same_class};
-use crate::python::{Docstring, Name, Signature, last_part};
+use crate::python::{Docstring, Name, Parameter, Signature, last_part};
 
 /// Classes nested deeper are compared by their text alone.
 const MAX_NESTED_CLASSES: usize = 12;
@@ -56,36 +56,37 @@ impl<'a> Shape<'a> {
             };
             return self.view.lineage.iter().all(is_plain).then(|| Callable::generated(scope, Signature::default()));
         };
-        let mut callable = Callable::new(member.definition, member.function()?, true);
-        callable.type_parameters = &member.owner.class.type_parameters;
-        self.see_through_forwarding(member, &mut callable);
+        self.callable(member.definition.name, member)
+    }
+
+    /// A method as it is called. An override that only passes `*args, **kwargs` up takes what its base takes.
+    pub(super) fn callable(&self, name: &str, member: Member<'a>) -> Option<Callable<'a>> {
+        let read = |own: OwnClass<'a>, definition, function| Callable {
+            type_parameters: &own.class.type_parameters,
+            ..Callable::new(definition, function, true)
+        };
+        let passes_all = |own: &Signature| own.forwards && own.parameters.iter().all(Parameter::is_variadic);
+        let is_forwarder = |own: &Callable| {
+            own.overloads.is_empty()
+                && own.implementation.as_ref().is_some_and(passes_all)
+                && own.text.contains("super(")
+        };
+        let mut callable = read(member.owner, member.definition, member.function()?);
+        for own in self.view.own_classes().skip_while(|own| !std::ptr::eq(own.class, member.owner.class)).skip(1) {
+            if let (true, Some(definition), Some(function)) =
+                (is_forwarder(&callable), own.definition.member(name), own.class.method(name))
+            {
+                callable = read(own, definition, function);
+            }
+        }
         Some(callable)
     }
 
-    /// `__init__(self, *args, **kwargs)` that only passes its arguments up takes what its base takes.
-    fn see_through_forwarding(&self, member: Member<'a>, callable: &mut Callable<'a>) {
-        let is_forwarder = |callable: &Callable| {
-            let passes_all = |own: &Signature| own.forwards && own.parameters.iter().all(|own| own.is_variadic());
-            callable.overloads.is_empty()
-                && callable.implementation.as_ref().is_some_and(passes_all)
-                && callable.text.contains("super(")
-        };
-        let later = self.view.own_classes().skip_while(|own| !std::ptr::eq(own.class, member.owner.class)).skip(1);
-        for own in later {
-            if let (true, Some(definition), Some(function)) =
-                (is_forwarder(callable), own.definition.member("__init__"), own.class.method("__init__"))
-            {
-                *callable = Callable::new(definition, function, true);
-            }
-        }
-    }
-
-    /// The cause of a change to a member: the furthest ancestor that has it, so that overrides and
-    /// subclasses share one entry.
     pub(super) fn cause(&self, name: &str) -> Option<Cause> {
         let holders = self.view.own_classes().enumerate().filter(|(_, own)| own.class.members.contains_key(name));
         let (distance, root) = holders.last()?;
-        Some(Cause { key: format!("{}.{name}", root.definition.path()), distance })
+        let [key, root] = [self.members.get(name)?.owner, root].map(|own| format!("{}.{name}", own.definition.path()));
+        Some(Cause { key, root, distance })
     }
 }
 
@@ -165,7 +166,6 @@ impl<'a> Comparison<'a> {
                 let doc = class_doc.as_ref().and_then(|doc| doc.parameter(parameter_name(change)));
                 change.details.description = doc.and_then(super::sentence::first);
             }
-            fold_attribute(change, &mut out.listed);
         }
         if let [Some(was), Some(now)] = initializers.map(|member| member?.function())
             && was.body_hash != now.body_hash
@@ -179,19 +179,6 @@ impl<'a> Comparison<'a> {
             self.docstrings(subject, [old.doc, new.doc], in_both, &mut found);
         }
         out.append(found);
-    }
-}
-
-/// A constructor parameter and the attribute of the same name come and go together.
-fn fold_attribute(parameter: &mut Change, members: &mut Vec<Change>) {
-    let follows = match parameter.kind {
-        Kind::ParameterAdded | Kind::RequiredParameterAdded | Kind::ParameterInserted => Kind::AttributeAdded,
-        Kind::ParameterRemoved => Kind::AttributeRemoved,
-        _ => return,
-    };
-    let path = format!("{}.{}", parameter.owner.as_deref().unwrap_or_default(), parameter_name(parameter));
-    if let Some(index) = members.iter().position(|change| change.kind == follows && change.path == path) {
-        parameter.includes.push(members.remove(index));
     }
 }
 
@@ -290,7 +277,10 @@ fn base_change<'a>(
     let is_hidden =
         |unknown: &str| !from.view.lineage.iter().any(|own| own.name() == unknown) || !matches!(base, Ancestor::Own(_));
     let is_structural = matches!(base, Ancestor::Known(known) if known.name.contains("abc.") && !known.name.contains("Mapping") && !known.name.contains("Sequence"));
+    let is_registered =
+        |own: OwnClass| own.definition.scope.text.contains(&format!("{name}.register({})", own.definition.name));
     let mut change = match base {
+        _ if is_lost && other.view.own_classes().any(is_registered) => return None,
         // A base that is gone altogether has its own entry.
         Ancestor::Own(own) if is_lost && own.definition.on(crate::api::Side::New).is_none() => return None,
         _ if !is_lost => subject.change(Kind::BaseAdded).now(name),
@@ -310,6 +300,6 @@ fn base_change<'a>(
     if change.kind == Kind::DefinitionChanged && distance > 0 {
         return None;
     }
-    change.cause = Some(Cause { key: heir.definition.path(), distance });
+    change.cause = Some(Cause { key: heir.definition.path(), root: heir.definition.path(), distance });
     Some(change)
 }

@@ -71,7 +71,13 @@ impl<'a> Callable<'a> {
 
     /// The implementation, unless it is a catch-all behind overloads.
     fn explicit(&self) -> Option<&Signature> {
-        let is_catch_all = |signature: &&Signature| signature.parameters.iter().any(Parameter::is_variadic);
+        let is_catch_all = |signature: &&Signature| {
+            let is_named =
+                |own: &Parameter| !own.by_keyword() || signature.parameters.iter().any(|named| named.name == own.name);
+            signature.parameters.iter().any(Parameter::is_variadic)
+                && (signature.parameters.iter().all(Parameter::is_variadic)
+                    || !self.overloads.iter().flat_map(|own| &own.parameters).all(is_named))
+        };
         self.implementation.as_ref().filter(|signature| self.overloads.is_empty() || !is_catch_all(signature))
     }
 
@@ -137,11 +143,13 @@ impl<'a> Comparison<'a> {
         }
         if !old.overloads.is_empty() || !new.overloads.is_empty() {
             let mut by_overloads = self.overloads(subject, old, new);
-            // What the implementation still accepts fails only in a type checker.
-            for change in
-                by_overloads.listed.iter_mut().filter(|change| change.is_breaking() && implementations.is_some())
-            {
-                change.breaks = Some(Breaks::Typing);
+            if implementations.is_some() {
+                // The implementation decides which calls bind; first overloads only describe them better.
+                let binds =
+                    |change: &Change| change.breaks == Some(Breaks::Runtime) || change.kind == Kind::ParameterAbsorbed;
+                by_overloads.listed.retain(|change| !(binds(change) && old.overloads.is_empty()));
+                by_overloads.listed =
+                    by_overloads.listed.into_iter().map(|change| change.breaking_at(Breaks::Typing)).collect();
             }
             found.append(by_overloads);
         }
@@ -170,13 +178,17 @@ impl<'a> Comparison<'a> {
         let had = |name: &str| old.decorators.iter().any(|decorator| last_part(decorator) == name);
         let is_wrapped =
             new.decorators.iter().map(|name| last_part(name)).any(|name| !TRANSPARENT.contains(&name) && !had(name));
-        let takes_any_keyword =
-            new.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == Passing::Keywords);
+        let takes_any_keyword = |side: &Callable| {
+            side.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == Passing::Keywords)
+        };
+        let now_forwards = !takes_any_keyword(old) && new.advertised().iter().any(|own| own.forwards);
         let decorators = new.text.split("def ").next().unwrap_or_default();
         let is_shimmed = |change: &Change| {
             let is_lost = matches!(change.kind, Kind::ParameterRenamed | Kind::ParameterRemoved);
             let name = parameter_name(change);
-            let in_body = change.kind == Kind::ParameterRenamed && takes_any_keyword && is_quoted(new.text, name);
+            let in_body = change.kind == Kind::ParameterRenamed
+                && takes_any_keyword(new)
+                && (is_quoted(new.text, name) || now_forwards);
             change.breaks == Some(Breaks::Runtime) && (is_wrapped || in_body || is_lost && is_quoted(decorators, name))
         };
         let count = changes.len();
@@ -204,6 +216,10 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let subject = subject.parameter(&signature::label(now));
+            if now.name.starts_with('_') && now.by_keyword() && !now.is_required() {
+                out.count(Kind::ImplementationChanged, &subject);
+                continue;
+            }
             if let (Some(was), Some(now)) = (&was.default, &now.default) {
                 self.defaults(&subject, (old.scope, was), (new.scope, now), out);
             }

@@ -19,7 +19,7 @@ fn pattern(source: &str) -> Regex {
 
 static DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"[Dd]efault(?:s to|s is| is| value is| value:|:) (?:set to )?([`"']+[^`"']+[`"']+|-?[0-9][0-9A-Za-z.]*|[A-Z][A-Z0-9_]+|[Tt]rue|[Ff]alse|None)"#,
+        r#"[Dd]efault(?:s to|s is| is| value is| value:|:) (?:set to )?([`"']+[^`"']+[`"']+|-?[0-9][0-9A-Za-z.]*|[A-Z][A-Z0-9_]+|[Tt]rue|[Ff]alse|None)|([`"']?[0-9A-Za-z_.-]+[`"']?) \((?:the )?[Dd]efault\)"#,
     )
 });
 static VALUES: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,8 +27,9 @@ static VALUES: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:(?:ossible|alid|llowed|ccepted|cceptable|upported|vailable) (?:values|options)|[Oo]ne of)(.*?)(?:\. [A-Z]|$)",
     )
 });
-static VALUE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"[`"']([^`"' ]+)[`"']|(?-u:\b)([A-Z][A-Z0-9_]{2,})(?-u:\b)"#));
+static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"[`"']([^`"' #]+)[`"']|(?:[,:*\[-] ?|(?:are|or|and|include) |^ )([A-Z][A-Z0-9_]{2,})(?-u:\b)"#)
+});
 
 /// Both texts are on one line.
 pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
@@ -55,7 +56,7 @@ pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
 }
 
 fn default(text: &str) -> Option<&str> {
-    let mut all = DEFAULT.captures_iter(text).filter_map(|found| found.get(1));
+    let mut all = DEFAULT.captures_iter(text).filter_map(|found| found.get(1).or_else(|| found.get(2)));
     let only = all.next().filter(|_| all.next().is_none())?;
     Some(only.as_str().trim_matches(['`', '"', '\'']).trim_end_matches('.'))
 }

@@ -44,8 +44,8 @@ pub enum Breaks {
 pub struct Row {
     pub id: &'static str,
     pub category: Category,
-    /// What the notes say after naming the thing. `[one|many]` picks by number; `{old}`, `{new}` and
-    /// `{count}` are filled in. With `{what}`, the phrase places the name itself.
+    /// What the notes say after naming the thing. `[one|many]` picks by number; `{old}`, `{new}`,
+    /// `{difference}` and `{count}` are filled in. With `{what}`, the phrase places the name itself.
     pub phrase: &'static str,
     pub explanation: &'static str,
 }
@@ -84,7 +84,7 @@ kinds! {
         InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone.";
         OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone.";
         TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias.";
-        DefinitionReplaced "definition-replaced" "[is|are] now {new} ([was|were] {old})" "A name stands for another sort of thing, such as a property in place of a method.";
+        DefinitionReplaced "definition-replaced" "changed from {old} to {new}" "A name stands for another sort of thing, such as a property in place of a method.";
         AttributeMadeReadOnly "attribute-made-read-only" "can no longer be set" "A setter is gone, or the class is now frozen.";
         BaseRemoved "base-removed" "no longer inherit[s|] from {old}" "`isinstance` and `except` with that base no longer match.";
         AbstractMemberAdded "abstract-member-added" "must now be implemented by subclasses" "An abstract class or a protocol asks for more.";
@@ -102,6 +102,8 @@ kinds! {
         ParameterNameClaimed "parameter-name-claimed" "now claims a keyword that used to go to {old}" "A positional-only parameter now clashes with a keyword of its name.";
         OverloadRemoved "overload-removed" "no longer accept[s|] {old}" "No overload takes the calls that this one took.";
         InputNarrowed "input-narrowed" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts less.";
+        InputRestricted "input-restricted" "no longer accept[s|] {difference}" "A parameter or input field lost members of its union.";
+        OutputExtended "output-extended" "may now also be {difference}" "A return value or output field gained members of its union.";
         OutputWidened "output-widened" "[is|are] now {new} ([was|were] {old})" "A return value or output field may be more.";
         OutputMadeOptional "output-made-optional" "may now be `None`" "A return value or output field gained `None`.";
         TypeReplaced "type-replaced" "[is|are] now {new} ([was|were] {old})" "Neither type holds the other.";
@@ -140,12 +142,12 @@ kinds! {
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
         PythonFloorRaised "python-floor-raised" "Python {new} or later is now required" "`Requires-Python` has a higher floor. This asks for a minor step.";
         PythonRangeChanged "python-range-changed" "The supported Python versions are now {new} (were {old})" "`Requires-Python` changed in another way.";
-        DependencyAdded "dependency-added" "[is|are] now required" "A new dependency.";
-        DependencyRemoved "dependency-removed" "[is|are] no longer required" "A dependency is gone.";
-        DependencyChanged "dependency-changed" "must now be {new} (was {old})" "A dependency has other versions, extras or markers.";
+        DependencyAdded "dependency-added" "Now requires {new}" "A new dependency.";
+        DependencyRemoved "dependency-removed" "No longer requires {old}" "A dependency is gone.";
+        DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers.";
         RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
         NameUnexported "name-unexported" "[is|are] no longer in `__all__`, but can still be imported" "A name left `__all__` and is still bound.";
-        DefinitionChanged "definition-changed" "[is|are] now {new} ([was|were] {old})" "A name stands for something that cannot be compared with what it was.";
+        DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";
         SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work.";
         ParameterAbsorbed "parameter-absorbed" "[is|are] now taken by {new}" "A named parameter gave way to `*args` or `**kwargs`.";
         ParameterRelaxed "parameter-relaxed" "can now be passed {new} too" "A keyword-only or positional-only parameter takes both forms.";
@@ -156,7 +158,8 @@ kinds! {
         ValueRevised "value-revised" "[has|have] a new value" "A value that is computed, or too long to show, changed.";
         InputWidened "input-widened" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts more.";
         OutputNarrowed "output-narrowed" "[is|are] now {new} ([was|were] {old})" "A return value or output field promises more.";
-        TypeExtended "type-extended" "now also allow[s|] {new}" "A union or `Literal` gained members.";
+        OutputMadeCertain "output-made-certain" "can no longer be `None`" "A return value or output field lost `None`.";
+        TypeExtended "type-extended" "now also allow[s|] {difference}" "A union or `Literal` gained members.";
         TypeChanged "type-changed" "[is|are] now {new} ([was|were] {old})" "A type changed, and `Any` or a class from elsewhere hides whether it is compatible.";
         BaseAdded "base-added" "now inherit[s|] from {new}" "A class gained a public base.";
         DeprecationWithdrawn "deprecation-withdrawn" "[is|are] no longer deprecated" "A deprecation was taken back.";
@@ -193,10 +196,15 @@ impl Kind {
         &KINDS[self as usize]
     }
 
+    /// It tells of an annotation, whatever the verdict.
+    pub fn is_retyping(self) -> bool {
+        use Kind::{InputNarrowed, InputRestricted, InputWidened, OutputExtended, OutputNarrowed, OutputWidened};
+        matches!(self, InputNarrowed | InputRestricted | InputWidened | OutputExtended | OutputNarrowed | OutputWidened)
+            || matches!(self, Self::TypeReplaced | Self::TypeChanged | Self::TypeExtended)
+    }
+
     pub(super) fn usually_breaks(self) -> Breaks {
-        use Kind::{ClassMadeFinal, InputNarrowed, OutputMadeOptional, OutputWidened, TypeReplaced};
-        let is_typing =
-            matches!(self, InputNarrowed | OutputWidened | OutputMadeOptional | TypeReplaced | ClassMadeFinal);
+        let is_typing = self.is_retyping() || matches!(self, Self::OutputMadeOptional | Self::ClassMadeFinal);
         if is_typing { Breaks::Typing } else { Breaks::Runtime }
     }
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::class::Shape;
-use super::function::Callable;
 use super::{Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
 use crate::api::{Flavor, Member};
 use crate::python::{Expr, Item, Origin, is_dunder, last_part};
@@ -239,10 +238,9 @@ impl<'a> Comparison<'a> {
         let replaced = |kind| subject.change(kind).was(article(was.noun())).now(article(now.noun()));
         match (was, now, old.function().zip(new.function())) {
             (Method, Method, Some(functions)) => {
-                let callables = [(old, functions.0), (new, functions.1)].map(|(member, function)| Callable {
-                    type_parameters: &member.owner.class.type_parameters,
-                    ..Callable::new(member.definition, function, true)
-                });
+                let [Some(old_call), Some(new_call)] = pair.map(|(shape, member)| shape.callable(name, member)) else {
+                    return;
+                };
                 let binding = |function: &crate::python::Function| {
                     ["staticmethod", "classmethod"].into_iter().find(|name| function.has_decorator(name))
                 };
@@ -253,7 +251,7 @@ impl<'a> Comparison<'a> {
                         subject.change(kind).was(article(&was.replace("method", " method"))).now("an instance method"),
                     );
                 }
-                self.functions(subject, functions.into(), callables.each_ref(), out);
+                self.functions(subject, functions.into(), [&old_call, &new_call], out);
             }
             (Class, Class, _) => {
                 if let (Some(old), Some(new)) = (old.definition.class(), new.definition.class()) {
@@ -325,9 +323,12 @@ fn is_writable(shape: &Shape, member: Member) -> Option<bool> {
                 Some(Expr::parse(value)).map(|call| call.items().len() > 1 || call.keyword("fset").is_some())
             }
             // A constant of the class is overridden, not set.
-            None => {
-                (variable.origin == Origin::Instance || variable.annotation.is_some()).then(|| !shape.view.is_frozen())
-            }
+            None => (variable.origin == Origin::Instance
+                || variable
+                    .annotation
+                    .as_ref()
+                    .is_some_and(|code| !code.contains("ClassVar") && !code.contains("Final")))
+            .then(|| !shape.view.is_frozen()),
         },
         _ => None,
     }

@@ -138,7 +138,18 @@ impl<'a> Pairing<'a> {
         out.listed.extend(self.removed.iter().map(Lone::removal));
         // A name that arrives deprecated is a bridge for old code, not a feature.
         let is_feature = |lone: &&Lone| lone.deprecation.is_none() && !matches!(lone.target, Target::Module(_));
-        out.listed.extend(self.added.iter().filter(is_feature).map(Lone::addition));
+        for lone in self.added.iter().filter(is_feature) {
+            // A definition that moved behind its public name brings its new home along, which is no feature.
+            let is_new_home = lone.definition().is_some_and(|own| {
+                own.scope.name == lone.subject.module
+                    && own.name == last_part(lone.elsewhere.as_deref().unwrap_or_default())
+            });
+            if is_new_home {
+                out.count_path(Kind::PrivateCodeChanged, lone.subject.module)
+            } else {
+                out.push(lone.addition())
+            }
+        }
         for (subject, standing) in &self.restated {
             out.push(match standing {
                 Standing::Deprecated(message) => subject.change(Kind::NameDeprecated).advised(Some(message)),

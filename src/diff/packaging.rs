@@ -102,7 +102,13 @@ fn dependencies(old: &Metadata, new: &Metadata, out: &mut Changes) {
             }
             _ if was.is_empty() => change(Kind::DependencyAdded).now(show(&now)),
             _ if now.is_empty() => change(Kind::DependencyRemoved).was(show(&was)),
-            _ => change(Kind::DependencyChanged).was(show(&was)).now(show(&now)),
+            _ => change(Kind::DependencyChanged)
+                .was(match was[..] {
+                    [""] => "any version".to_owned(),
+                    [only] if only.starts_with(['<', '>', '=', '~', '!']) => only.to_owned(),
+                    _ => show(&was),
+                })
+                .now(show(&now)),
         };
         if let Some(extra) = extra {
             let owner = format!("{}[{extra}]", new.name.as_deref().unwrap_or_default());

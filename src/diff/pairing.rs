@@ -75,6 +75,9 @@ fn subject<'a>(spellings: &mut [&Spelling<'a>]) -> Subject<'a> {
     let noun = match place.map(|place| place.binding.form) {
         Some(Form::Class) => "class",
         Some(Form::Function) => "function",
+        Some(Form::Variable) if !spellings[0].name.contains(char::is_lowercase) => "constant",
+        Some(Form::Variable) if place.is_some_and(|place| super::value::alias(place).is_some()) => "type alias",
+        Some(Form::Variable) => "variable",
         _ => "name",
     };
     let paths = spellings.iter().map(|spelling| spelling.path()).collect();

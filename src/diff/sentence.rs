@@ -39,9 +39,9 @@ pub(super) fn first(doc: &str) -> Option<String> {
     let lines = paragraph.lines().enumerate();
     let lines = lines.take_while(|(index, line)| *index == 0 || !line.starts_with("* ") && !line.starts_with("- "));
     let paragraph = one_line(&lines.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
-    let mut text = paragraph.as_str();
+    let mut text = paragraph.trim_start_matches([',', '-', ':', ' ']);
     while let Some(rest) = LABELS.iter().find_map(|label| text.strip_prefix(label)) {
-        text = rest.trim_start();
+        text = rest.trim_start_matches([',', '-', ':', ' ']);
     }
     let ends_sentence = |(at, _): &(usize, &str)| {
         let word = text[..*at].rsplit([' ', '(']).next().unwrap_or_default();

@@ -201,7 +201,21 @@ impl<'s> Aligner<'s, '_, '_> {
             }
         }
         if self.first_shifted.is_some() && !shift_explained {
-            let [old, new] = [&self.old, &self.new].map(|side| outline(side.positional, false));
+            let [old, new] = [&self.old, &self.new]
+                .map(|side| side.positional.iter().map(|own| own.name.as_str()).collect::<Vec<_>>());
+            // Only the stretch that moved is of interest.
+            let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+            let end =
+                (start..old.len()).rfind(|index| old.get(*index) != new.get(*index)).map_or(start, |last| last + 1);
+            let [old, new] = [old, new].map(|names| {
+                let stretch = &names[start..end.min(names.len())];
+                format!(
+                    "({}{}{})",
+                    if start > 0 { "…, " } else { "" },
+                    stretch.join(", "),
+                    if end < names.len() { ", …" } else { "" }
+                )
+            });
             self.result.changes.push(self.subject.change(Kind::ParametersReordered).was(old).now(new));
         }
     }

@@ -33,7 +33,11 @@ impl<'a> Comparison<'a> {
         let is_for_builders = |change: &Change| {
             matches!(
                 change.kind,
-                Kind::RequiredFieldAdded | Kind::FieldRequired | Kind::InputNarrowed | Kind::InputMadeOptional
+                Kind::RequiredFieldAdded
+                    | Kind::FieldRequired
+                    | Kind::InputNarrowed
+                    | Kind::InputRestricted
+                    | Kind::InputMadeOptional
             )
         };
         changes.iter().any(is_for_builders)

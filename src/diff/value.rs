@@ -108,7 +108,7 @@ fn is_literal(value: &Expr) -> bool {
 }
 
 /// The type that a variable names, if it is a type alias.
-fn alias(definition: Definition) -> Option<Type> {
+pub(super) fn alias(definition: Definition) -> Option<Type> {
     let Variable { annotation, value, origin, .. } = definition.binding.variable()?;
     let value = value.as_deref()?;
     let declared = *origin == Origin::TypeAlias || annotation.as_ref().is_some_and(|code| code.ends_with("TypeAlias"));

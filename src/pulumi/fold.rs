@@ -7,9 +7,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::reach::{Graph, Route};
 use super::roles::{Role, public_path};
 use super::schema::classes_in;
-use super::types::{Unclaimed, stem};
+use super::types::{Unclaimed, stem, without_number};
 use crate::api::{Definition, Identity, Type};
-use crate::diff::{Category, Change, Changes, Comparison, Direction, Kind};
+use crate::diff::{Breaks, Category, Change, Changes, Comparison, Direction, Kind};
 use crate::python::{Form, last_part};
 
 /// A change to one field of one generated class.
@@ -36,7 +36,7 @@ struct Entry<'a> {
     change: Change,
     name: &'a str,
     event: Event,
-    /// The field's type with each class called `object`, so that a copy's is equal.
+    /// The field's type with classes and lists of them left blank, so that a copy's is equal.
     outline: String,
     root: Option<Definition<'a>>,
     /// It stands for an input that users never write, and only adds a spelling to an output's entry.
@@ -56,7 +56,7 @@ pub(super) fn fold<'a>(
     let routes = routes(comparison, modules, &facts);
     let mut entries: Vec<Entry> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
     // Inputs lead, because their types are the ones that users write.
-    entries.sort_by_key(|entry| (entry.is_shadow, entry.change.category, entry.change.noun != "input"));
+    entries.sort_by_key(|entry| (entry.is_shadow, entry.change.category, entry.change.noun == "output"));
     let mut by_path: IndexMap<(String, Event), Entry, FxBuildHasher> = IndexMap::default();
     for entry in entries {
         match by_path.entry((entry.change.path.clone(), entry.event)) {
@@ -71,7 +71,13 @@ pub(super) fn fold<'a>(
             out.count_path(Kind::PrivateCodeChanged, entry.holder.scope.name);
         } else {
             unclaimed.claim(&mut entry.change, entry.holder.name, &entry.classes);
-            out.push(entry.change);
+            // A field whose class was renamed breaks whoever names the class.
+            let loses_class = entry.event == Event::Retyped && entry.change.includes.iter().any(Change::is_breaking);
+            out.push(if loses_class && !entry.change.is_breaking() {
+                entry.change.recast(Kind::TypeReplaced).breaking_at(Breaks::Runtime)
+            } else {
+                entry.change
+            });
         }
     }
 }
@@ -113,15 +119,16 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
     let root = routes.first().map(|route| route.root);
     change.owner = Some(public_path(root.unwrap_or(object)));
     root.unwrap_or(object).scope.package().clone_into(&mut change.module);
-    change.noun = if direction == Direction::Input { "input" } else { "output" };
-    let kept_type =
-        types[0].as_ref().zip(types[1].as_ref()).is_some_and(|(old, new)| old.to_string() == new.to_string());
+    change.noun = match (direction, root.map(|root| root.binding.form)) {
+        (Direction::Input, Some(Form::Function)) => "argument",
+        (Direction::Input, _) => "input",
+        _ => "output",
+    };
     let event = match change.kind {
         Kind::FieldAdded | Kind::RequiredFieldAdded => Event::Added,
         Kind::FieldRequired | Kind::InputMadeOptional | Kind::OutputMadeOptional => Event::Requirement,
-        Kind::OutputNarrowed if kept_type => Event::Requirement,
-        Kind::InputNarrowed | Kind::InputWidened | Kind::OutputNarrowed | Kind::OutputWidened => Event::Retyped,
-        Kind::TypeReplaced | Kind::TypeChanged | Kind::TypeExtended => Event::Retyped,
+        Kind::OutputMadeCertain => Event::Requirement,
+        kind if kind.is_retyping() => Event::Retyped,
         other => Event::Other(other),
     };
     let current = types.iter().rev().flatten().next();
@@ -133,7 +140,9 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
     }
     let as_object = &mut |part| if matches!(part, Type::Own(..)) { Type::Ellipsis } else { part };
     Entry {
-        outline: current.map(|current| current.clone().map(as_object).to_string()).unwrap_or_default(),
+        outline: current
+            .map(|current| current.clone().map(as_object).to_string().replace("list[...]", "..."))
+            .unwrap_or_default(),
         is_shadow: routes.first().is_some_and(|route| route.through_state),
         classes: types.iter().flatten().filter(|_| change.category != Category::Docs).flat_map(classes_in).collect(),
         holder: object,
@@ -156,12 +165,17 @@ fn shorten_class_names(change: &mut Change, parent: &str) {
     let (old, new) = (shorten(&change.details.old), shorten(&change.details.new));
     if old != new {
         (change.details.old, change.details.new) = (old, new);
+        change.details.difference = shorten(&change.details.difference);
     }
 }
 
 impl<'a> Entry<'a> {
     fn absorb(&mut self, mut twin: Self, same_field: bool) {
-        if same_field && !twin.is_shadow && twin.change.noun != self.change.noun && twin.change.kind == self.change.kind
+        if same_field
+            && !twin.is_shadow
+            && self.change.noun == "input"
+            && twin.change.noun == "output"
+            && twin.change.kind == self.change.kind
         {
             self.change.noun = "field";
         }
@@ -195,7 +209,9 @@ impl<'a> Entry<'a> {
 /// Nothing in the code links a copy to its original, so within a package equal facts are taken as one.
 fn fold_copies(entries: Vec<Entry>) -> Vec<Entry> {
     let (copies, mut originals): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_copy);
-    let key = |entry: &Entry| (entry.change.module.clone(), entry.name.to_owned(), entry.event, entry.outline.clone());
+    let key = |entry: &Entry| {
+        (entry.change.module.clone(), without_number(entry.name).to_owned(), entry.event, entry.outline.clone())
+    };
     let mut by_fact: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, entry) in originals.iter().enumerate() {
         by_fact.entry(key(entry)).or_default().push(index);

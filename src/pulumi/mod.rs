@@ -25,7 +25,7 @@ const MAX_MODULES_AT_ONCE: usize = 1000;
 const MAX_PROBED_FILES: usize = 24;
 
 /// Whether the code is that of a generated SDK.
-pub fn recognises(library: &Library) -> bool {
+pub(crate) fn recognises(library: &Library) -> bool {
     const MARKS: [&str; 4] = [
         "\n@pulumi.input_type\n",
         "\n@pulumi.output_type\n",
@@ -43,11 +43,11 @@ pub fn recognises(library: &Library) -> bool {
 }
 
 /// Files that change with every release and say nothing of it.
-pub fn is_noise(path: &str) -> bool {
+pub(crate) fn is_noise(path: &str) -> bool {
     path.ends_with("/pulumi-plugin.json") || path.ends_with("/pulumiplugin.json")
 }
 
-pub fn compare(versions: &Versions, options: &Options) -> Result<Changes> {
+pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<Changes> {
     let compare_unit = |(index, modules): (usize, &Vec<usize>)| {
         let library = Library::new(versions, options.strategy);
         let comparison = Comparison::new(&library, Layer::Runtime, modules, options);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::fold::{self, Fact};
 use super::roles::{self, Role, role, sibling};
 use super::schema;
-use super::types::Unclaimed;
+use super::types::{Unclaimed, without_number};
 use crate::api::{Definition, Identity, Side, Target, Type, is_quoted};
 use crate::diff::{Changes, Comparison, Direction, Field, Kept, Kind, Pairing, Subject, deprecation};
 use crate::python::Item;
@@ -35,6 +35,11 @@ pub(super) fn take<'a>(comparison: &Comparison<'a>, modules: &[usize], pairing: 
 
 fn object<'a>(kept: &Kept<'a>) -> Option<Object<'a>> {
     let sides = [kept.old.definition()?, kept.new.definition()?];
+    // A resource's arguments become `XInitArgs` when a nested type takes the name `XArgs`.
+    if role(sides[0]) == Some(Role::Arguments) {
+        let resource = roles::primary(sides[0], Role::Arguments)?;
+        return Some(Object { role: Role::Resource, sides: [resource, resource.on(Side::New)?] });
+    }
     let own = role(sides[1]).filter(|own| *own != Role::Enum)?;
     let new = roles::primary(sides[1], own)?;
     let old = role(sides[0]).and_then(|own| roles::primary(sides[0], own)).or_else(|| new.on(Side::Old))?;
@@ -132,6 +137,7 @@ fn compare_fields<'a>(
     if pairs.is_empty() {
         return;
     }
+    out.account_for(holders[1].scope.file);
     let class = roles::subject(holders[1], "type");
     let first = facts.len();
     for (name, pair) in pairs {
@@ -155,15 +161,8 @@ fn compare_fields<'a>(
 /// Early generators warned only in constructors, so an output's getter may catch up much later.
 fn was_deprecated_on_input(object: &Object, name: &str) -> bool {
     let old = object.sides[0];
-    let twins = || {
-        let inputs = old.scope.api.scope(old.scope.api.module_id(&format!("{}._inputs", old.scope.package()))?)?;
-        sibling(inputs, &format!("{}Args", old.name))
-    };
-    let twins = [
-        roles::arguments_of(old).filter(|_| object.role == Role::Resource),
-        sibling(old.scope, &format!("_{}State", old.name)),
-        twins(),
-    ];
+    let arguments = roles::arguments_of(old).filter(|_| object.role == Role::Resource);
+    let twins = [arguments, sibling(old.scope, &format!("_{}State", old.name)), roles::input_twin(old)];
     let mut fields = twins.into_iter().flatten().flat_map(|twin| schema::fields(twin, Direction::Input));
     fields.any(|field| field.name == name && field.deprecation.is_some())
 }
@@ -171,8 +170,7 @@ fn was_deprecated_on_input(object: &Object, name: &str) -> bool {
 /// A list `ports` that becomes an object `port` of the same type is one change. No other rename is claimed.
 fn find_singulars(facts: &mut Vec<Fact>, first: usize) {
     let is_singular = |list: &Fact, single: &Fact| {
-        let is_plural = [list.name.strip_suffix('s'), list.name.strip_suffix("es")].contains(&Some(single.name))
-            || list.name.strip_suffix("ies").is_some_and(|stem| single.name.strip_suffix('y') == Some(stem));
+        let is_plural = list.name.ends_with('s') && without_number(list.name) == without_number(single.name);
         match (&list.types, &single.types) {
             ([Some(old), None], [None, Some(Type::Own(new, _))]) if is_plural && old.is_known("list") => {
                 matches!(old.arguments(), [Type::Own(item, _)] if item.name == new.name)

@@ -101,6 +101,13 @@ fn resource_taking(arguments: Definition<'_>) -> Option<Definition<'_>> {
     named.find(|resource| role(*resource) == Some(Role::Resource))
 }
 
+/// `TArgs` for the output type `T`.
+pub(super) fn input_twin(output: Definition<'_>) -> Option<Definition<'_>> {
+    let api = output.scope.api;
+    let inputs = api.scope(api.module_id(&format!("{}._inputs", output.scope.package()))?)?;
+    sibling(inputs, &format!("{}Args", output.name.strip_suffix("Result").unwrap_or(output.name)))
+}
+
 /// The class whose getters are a function's outputs.
 pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
     let (_, rest) = function.text().split_once("Awaitable")?;

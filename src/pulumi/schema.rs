@@ -104,7 +104,7 @@ fn attributes(holder: Definition<'_>) -> Vec<Field<'_>> {
             Item::Function(getter) if getter.is_property() => {
                 (getter.implementation.as_ref()?.returns.as_deref(), &getter.prose)
             }
-            Item::Variable(variable) => (variable.annotation.as_deref(), &variable.prose),
+            Item::Variable(variable) => (Some(variable.annotation.as_deref()?), &variable.prose),
             _ => return None,
         };
         let in_constructor = || warned.iter().find(|parameter| parameter.name == name)?.deprecation.as_deref();

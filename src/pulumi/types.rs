@@ -27,8 +27,23 @@ pub(super) fn stem(name: &str) -> &str {
 
 /// `DeploymentConfig` of `HubConfigDeploymentConfigArgs`, under `HubConfig`.
 pub(super) fn short_name<'n>(name: &'n str, parent_stem: &str) -> &'n str {
-    let own = stem(name).strip_prefix(parent_stem).filter(|rest| rest.starts_with(char::is_uppercase));
+    let own = stem(name)
+        .strip_prefix(parent_stem)
+        .or_else(|| stem(name).strip_prefix(&function_stem(parent_stem)))
+        .filter(|rest| rest.starts_with(char::is_uppercase));
     own.unwrap_or(name)
+}
+
+/// `GetCluster` of `get_cluster`.
+fn function_stem(name: &str) -> String {
+    name.split('_')
+        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
+        .collect()
+}
+
+/// The same for a field's singular and its plural: `proxy` and `proxies`.
+pub(super) fn without_number(name: &str) -> &str {
+    name.trim_end_matches(['s', 'e', 'i', 'y'])
 }
 
 fn key(definition: Definition<'_>) -> (Side, Identity<'_>) {
@@ -45,7 +60,12 @@ impl<'a> Unclaimed<'a> {
         for lones in [&mut pairing.removed, &mut pairing.added] {
             lones.retain(|lone| {
                 let primary = classify(lone).and_then(|(definition, role)| entry(lone, definition, role));
-                primary.map(|primary| unclaimed.all.insert(key(primary.definition), Some(primary))).is_none()
+                primary
+                    .map(|primary| {
+                        out.account_for(primary.definition.scope.file);
+                        unclaimed.all.insert(key(primary.definition), Some(primary))
+                    })
+                    .is_none()
             });
             lones.retain(|lone| {
                 !classify(lone).is_some_and(|(definition, role)| unclaimed.add_twin(lone, definition, role, out))
@@ -61,6 +81,7 @@ impl<'a> Unclaimed<'a> {
             (Some(Some(primary)), ..) => primary.change.symbols.extend_from_slice(&lone.subject.paths),
             (_, Side::New, Role::DictTwin) => out.count(Kind::DictTwinsAdded, &lone.subject),
             (_, Side::New, Role::OutputForm) => out.count(Kind::OutputFormsAdded, &lone.subject),
+            (_, Side::New, Role::Arguments) => out.count(Kind::PrivateCodeChanged, &lone.subject),
             _ => return false,
         }
         true
@@ -76,6 +97,9 @@ impl<'a> Unclaimed<'a> {
                 continue;
             };
             pending.extend(children(class, found.role).into_iter().map(|child| (child, class.name)));
+            pending.extend(
+                (found.role == Role::OutputType).then(|| roles::input_twin(class)).flatten().map(|twin| (twin, parent)),
+            );
             found.change.details.new =
                 (class.scope.api.side == Side::New).then(|| short_name(class.name, stem(parent)).to_owned());
             change.includes.push(found.change);
@@ -109,10 +133,7 @@ impl<'a> Unclaimed<'a> {
         order.sort_unstable();
         for (.., index) in order {
             let Some(Lonely { definition, role, mut change }) = self.all[index].take() else { continue };
-            let mut classes = children(definition, role);
-            let state = roles::sibling(definition.scope, &format!("_{}State", definition.name));
-            classes.extend(state.into_iter().flat_map(|state| children(state, Role::InputType)));
-            self.claim(&mut change, definition.name, &classes);
+            self.claim(&mut change, definition.name, &children(definition, role));
             out.push(change);
         }
     }

@@ -14,7 +14,7 @@ const SWEEP: usize = 5;
 
 pub(super) fn group(mut changes: Vec<Change>, is_sdk: bool) -> Vec<Change> {
     sort(&mut changes);
-    let is_retyped = |change: &Change| change.kind.row().phrase.contains("{new}") && change.details.old.is_some();
+    let is_retyped = |change: &Change| change.kind.is_retyping() || change.kind == Kind::DefaultChanged;
     let changes = gather(changes, 2, |change| {
         (change.category == Category::Deprecated && change.details.advice.is_some()).then_some(())
     });

@@ -3,9 +3,9 @@
 use std::hash::Hash;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diff::{Change, Kind};
+use crate::diff::{Category, Change, Kind};
 use crate::python::last_part;
 
 const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
@@ -13,15 +13,53 @@ const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "s
 const WRAPPERS: &[&str] = &["WithRawResponse", "WithStreamingResponse", "WithStreamedResponse"];
 
 pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
-    let by_cause = |changes| merge(changes, |change| Some(change.cause.as_ref()?.key.clone()));
     let mut changes = by_cause(changes);
     for change in &mut changes {
         change.includes = by_cause(std::mem::take(&mut change.includes));
     }
-    let changes = merge(changes, |change| {
-        (!change.module.is_empty() && change.noun != "module").then(|| synchronous(&change.path))
+    let is_named = |change: &Change| !change.module.is_empty() && change.noun != "module";
+    let changes = merge(changes, |change| is_named(change).then(|| synchronous(&change.path)));
+    under_aliases(with_their_attributes(changes))
+}
+
+/// Subclasses follow the class that they inherit from, and overrides follow a base that changed too.
+fn by_cause(changes: Vec<Change>) -> Vec<Change> {
+    let changes = merge(changes, |change| Some(change.cause.as_ref()?.key.clone()));
+    let causes = || changes.iter().filter_map(|change| Some((change.kind, change.cause.as_ref()?)));
+    let roots: FxHashSet<String> =
+        causes().filter(|(_, cause)| cause.key == cause.root).map(|(_, cause)| cause.root.clone()).collect();
+    let is_certain = |(kind, _): &(Kind, _)| kind.row().category == Category::Breaking;
+    let certain: FxHashSet<String> = causes().filter(is_certain).map(|(_, cause)| cause.key.clone()).collect();
+    let mut changes =
+        merge(changes, |change| Some(change.cause.as_ref()?.root.clone()).filter(|root| roots.contains(root)));
+    // Where one class surely lost a member, the doubt about its subclasses adds nothing.
+    changes.retain(|change| {
+        change.kind != Kind::RemovalUnconfirmed
+            || change.cause.as_ref().is_none_or(|cause| !certain.contains(&cause.key))
     });
-    under_aliases(changes)
+    changes
+}
+
+/// A constructor's parameter and the attribute of the same name come and go together.
+fn with_their_attributes(mut changes: Vec<Change>) -> Vec<Change> {
+    let attribute_of = |change: &Change| {
+        let kind = match change.kind {
+            Kind::ParameterAdded | Kind::RequiredParameterAdded | Kind::ParameterInserted => Kind::AttributeAdded,
+            Kind::ParameterRemoved => Kind::AttributeRemoved,
+            _ => return None,
+        };
+        let (class, name) = change.parent_and_name();
+        Some((kind, format!("{class}.{name}")))
+    };
+    let wanted: FxHashSet<(Kind, String)> = changes.iter().filter_map(attribute_of).collect();
+    let is_wanted = |change: &mut Change| !wanted.is_empty() && wanted.contains(&(change.kind, change.path.clone()));
+    let mut attributes: FxHashMap<_, Change> =
+        changes.extract_if(.., is_wanted).map(|change| ((change.kind, change.path.clone()), change)).collect();
+    for change in &mut changes {
+        let attribute = attribute_of(change).and_then(|key| attributes.remove(&key));
+        change.includes.extend(attribute);
+    }
+    changes
 }
 
 /// The name that the synchronous twin would have.
@@ -41,7 +79,7 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
     let rank = |change: &Change| {
         let is_twin = synchronous(&change.path) != change.path;
         (
-            change.cause.as_ref().map(|cause| cause.distance),
+            change.cause.as_ref().map(|cause| (cause.distance, !cause.key.starts_with(&change.module))),
             is_twin,
             change.path.matches('.').count(),
             change.path.clone(),
@@ -56,6 +94,9 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
                 if rank(&change) < rank(head) {
                     std::mem::swap(head, &mut change);
                 }
+                let is_async =
+                    |change: &Change| ["Async", "async", ".aio."].iter().any(|mark| change.path.contains(mark));
+                head.details.async_too |= change.details.async_too || is_async(&change) && !is_async(head);
                 head.absorb(change);
             }
             None => merged.push(change),
@@ -64,9 +105,13 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
     merged
 }
 
+fn is_alias_change(change: &Change) -> bool {
+    change.noun == "type alias" && change.kind.is_retyping()
+}
+
 /// Puts the uses of a changed type alias under one entry: the alias, or the gravest of its uses.
 fn under_aliases(changes: Vec<Change>) -> Vec<Change> {
-    let is_alias = |change: &&Change| change.noun == "type alias" && change.details.alias.is_none();
+    let is_alias = |change: &&Change| is_alias_change(change) && change.details.alias.is_none();
     let aliases: Vec<String> =
         changes.iter().filter(is_alias).map(|change| last_part(&change.path).to_owned()).collect();
     let mut groups: IndexMap<String, Vec<Change>, FxBuildHasher> = IndexMap::default();
@@ -74,7 +119,7 @@ fn under_aliases(changes: Vec<Change>) -> Vec<Change> {
     for change in changes {
         let key = match &change.details.alias {
             Some(code) => aliases.iter().find(|alias| crate::api::count_word(code, alias) > 0).unwrap_or(code).as_str(),
-            None if change.noun == "type alias" => last_part(&change.path),
+            None if is_alias_change(&change) => last_part(&change.path),
             None => {
                 rest.push(change);
                 continue;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::text::{capitalized, code, counted, number, plural, series};
 use super::wording::{Wording, fill};
-use crate::diff::{Category, Change, Kind};
+use crate::diff::{Category, Change, Highlight, Kind};
 use crate::release::Release;
 
 /// A section with more lines gets a heading for each module.
@@ -18,7 +18,7 @@ const MOST_HIGHLIGHTS: usize = 20;
 const MOST_DOC_EDITS: usize = 8;
 
 #[derive(Clone, Serialize)]
-pub struct Notes {
+pub(super) struct Notes {
     pub summary: String,
     pub sections: Vec<Section>,
     /// The counted categories, and what a size budget left out.
@@ -26,20 +26,20 @@ pub struct Notes {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Section {
+pub(super) struct Section {
     pub category: Category,
     pub title: String,
     pub groups: Vec<Group>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Group {
+pub(super) struct Group {
     pub title: Option<String>,
     pub items: Vec<Item>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Item {
+pub(super) struct Item {
     pub text: String,
     pub children: Vec<String>,
     /// How many entries of the JSON it stands for.
@@ -66,7 +66,7 @@ pub(super) fn area(change: &Change) -> &str {
 }
 
 impl Notes {
-    pub fn new(release: &Release, titles: &BTreeMap<Category, String>, full: bool) -> Self {
+    pub(super) fn new(release: &Release, titles: &BTreeMap<Category, String>, full: bool) -> Self {
         let wording = Wording { is_sdk: release.is_sdk, full };
         let mut notes = Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
         let changes: Vec<&Change> = release.changes.iter().collect();
@@ -109,7 +109,7 @@ fn summary(release: &Release) -> String {
             (Category::Added, "package") if change.kind == Kind::PackageAdded => return String::new(),
             (Category::Added, _) if !change.kind.row().phrase.is_empty() => (9, "other addition".to_owned()),
             (Category::Added, noun) => {
-                let noun = if matches!(noun, "input" | "output") { "field" } else { noun };
+                let noun = if matches!(noun, "input" | "output" | "argument") { "field" } else { noun };
                 let main = ["module", "resource", "class", "function", "method", "field", "parameter"];
                 main.iter()
                     .position(|own| *own == noun)
@@ -156,22 +156,24 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
         let details = &change.details;
         let is_plain_addition = change.kind.row().phrase.is_empty();
         let tells_more = details.grouped
-            || change.noun == "commit"
+            || change.module.is_empty() && !matches!(change.noun, "extra" | "command")
             || details.count.is_some()
             || change.noun == "module" && !change.includes.is_empty()
             || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()
             || is_plain_addition && change.owner.is_some() && !change.includes.is_empty() && change.noun != "parameter";
-        let is_text = change.category == Category::Docs;
-        let sides = [&details.old, &details.new].map(|side| {
-            side.as_ref().filter(|_| {
-                !is_plain_addition && !is_text && change.noun != "dependency" || change.kind == Kind::DependencyChanged
-            })
-        });
+
+        let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{');
+        let sides = shows_sides.then_some([&details.old, &details.new]);
         let noun =
             if change.owner.is_some() || is_plain_addition || change.noun == "module" { change.noun } else { "" };
         let wording =
             (sides, &details.description, &details.advice, &details.accepted, &details.highlight, change.breaks);
-        let parent = if details.highlight.is_some() { change.parent_and_name().1 } else { change.parent_and_name().0 };
+        let parent = match &details.highlight {
+            Some(Highlight::Deprecation) => area(change),
+            Some(_) => change.parent_and_name().1,
+            None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => area(change),
+            None => change.parent_and_name().0,
+        };
         runs.entry((tells_more.then_some(index), change.kind, noun, parent, wording)).or_default().push(change);
     }
     runs.into_values().collect()
@@ -274,7 +276,7 @@ fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
     let (highlighted, mut edits): (Vec<&Change>, Vec<&Change>) =
         changes.iter().partition(|change| change.details.highlight.is_some());
     let mut runs = siblings(&highlighted);
-    runs.sort_by_key(|run| matches!(run[0].details.highlight, Some(crate::diff::Highlight::Values { .. })));
+    runs.sort_by_key(|run| matches!(run[0].details.highlight, Some(Highlight::Values { .. })));
     if !wording.full {
         edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
     }

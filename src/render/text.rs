@@ -69,13 +69,17 @@ fn push_code(out: &mut String, text: &str) {
     let _ = write!(out, "{gap}{}", code(text));
 }
 
+/// Leaves `words` of `**words**`, but not of `**args and **kwargs`.
+fn without_bold(text: &str) -> String {
+    let parts: Vec<&str> = text.split("**").collect();
+    let is_bold = |inner: &&str| inner.trim() == *inner && !inner.is_empty();
+    if parts.len() % 2 == 1 && parts.iter().skip(1).step_by(2).all(is_bold) { parts.concat() } else { text.to_owned() }
+}
+
 fn push_words(out: &mut String, text: &str) {
+    let text = without_bold(text);
     for (index, word) in text.split(' ').enumerate() {
         out.push_str(if index > 0 { " " } else { "" });
-        let word = word
-            .strip_prefix("**")
-            .and_then(|bold| bold.split_once("**"))
-            .map_or(word.into(), |(bold, after)| Cow::from(format!("{bold}{after}")));
         let core = word.trim_start_matches(['(', '"', '\'']).trim_end_matches(['.', ',', ';', ':', ')', '"', '\'']);
         if is_linked(core) {
             let (before, after) = word.split_once(core).unwrap_or_default();

@@ -1,9 +1,13 @@
 //! Words one or more like changes as a sentence of Markdown, from the phrase in the registry.
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::diff::{Category, Change, Highlight, Kind};
+use crate::diff::{Breaks, Category, Change, Highlight, Kind};
 
 const MOST_NAMES: usize = 8;
+const LONGEST_PLACES: usize = 300;
+const LONGEST_CODE: usize = 200;
+/// Names under a longer path than this do not each repeat it.
+const LONGEST_REPEATED: usize = 24;
 const LONGEST_ADVICE: usize = 300;
 
 #[derive(Clone, Copy)]
@@ -36,22 +40,33 @@ impl Wording {
         let phrase = first.kind.row().phrase;
         let mut text = match &first.details.highlight {
             _ if first.noun == "commit" => return commit(first),
-            Some(highlight) => format!("{}: {}", this.paths(changes), this.highlight(highlight)),
+            Some(highlight) => {
+                let most = if first.path.len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
+                let names = changes.iter().map(|change| this.name(&change.path)).collect();
+                format!(
+                    "{}: {}",
+                    capped_series(names, if this.full { usize::MAX } else { most }),
+                    this.highlight(highlight)
+                )
+            }
             None if phrase.is_empty() => return this.addition(changes),
             None if first.details.count.is_some() => capitalized(&fill(phrase, first, 1)),
             None if phrase.contains("{what}") => {
                 fill(phrase, first, changes.len()).replacen("{what}", &this.paths(changes), 1)
             }
-            None if phrase.starts_with(char::is_uppercase) => fill(phrase, first, 1),
+            None if phrase.starts_with(char::is_uppercase) => match &first.owner {
+                Some(extra) => format!("{}: {}", code(extra), fill(&phrase.to_lowercase(), first, 1)),
+                None => fill(phrase, first, 1),
+            },
             None => {
                 let (subject, count) = this.subject(changes);
                 format!("{subject} {}", fill(phrase, first, count))
             }
         };
-        text.push('.');
-        if first.is_breaking() && first.breaks == Some(crate::diff::Breaks::Typing) {
-            text.insert_str(text.len() - 1, " (type checking only)");
-        }
+        let tags = [(first.breaks == Some(Breaks::Typing), "typing"), (first.details.async_too, "sync and async")];
+        let tags: Vec<&str> =
+            tags.into_iter().filter(|(applies, _)| *applies && first.is_breaking()).map(|(_, tag)| tag).collect();
+        text += &if tags.is_empty() { ".".to_owned() } else { format!(" ({}).", tags.join(", ")) };
         let advice = first.details.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
@@ -64,6 +79,12 @@ impl Wording {
     }
 
     fn paths(self, changes: &[&Change]) -> String {
+        let parent = changes[0].parent_and_name().0;
+        let is_sibling = |change: &&Change| change.parent_and_name().0 == parent && !change.path.ends_with(')');
+        if changes.len() > 1 && self.name(parent).len() > LONGEST_REPEATED && changes.iter().all(is_sibling) {
+            let names = self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
+            return format!("{names} of {}", self.name(parent));
+        }
         self.list(
             changes
                 .iter()
@@ -82,24 +103,18 @@ impl Wording {
         let (first, count) = (changes[0], changes.len());
         let (parent, name) = first.parent_and_name();
         let noun = if changes.iter().all(|change| change.noun == first.noun) { first.noun } else { "field" };
-        let label = |change: &Change| match change.kind {
-            Kind::DependencyAdded => code(change.details.new.as_deref().unwrap_or_default()),
-            _ => code(change.parent_and_name().1),
-        };
-        let names = || self.list(changes.iter().map(|change| label(change)));
-        let parents = || self.list(changes.iter().map(|change| self.name(change.parent_and_name().0)));
+        let names = || self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
         let text = match first.owner.as_deref() {
-            None if first.noun == "dependency" => names(),
             None if matches!(noun, "module" | "extra" | "command" | "input type" | "output type" | "resource") => {
                 format!("The {} {}", plural(noun, count), self.paths(changes))
             }
-            Some(owner) if count == 1 && !name.is_empty() && first.kind != Kind::DependencyAdded => {
+            Some(owner) if count == 1 && !name.is_empty() => {
                 format!("{}: the {noun} {}", self.name(owner), code(Self::below_owner(first)))
             }
             Some(owner) if count == 1 && name.is_empty() => format!("{}: the {noun}", self.name(owner)),
             Some(_) if changes.iter().all(|change| change.parent_and_name().1 == name) && count > 1 => {
                 let name = if name.is_empty() { String::new() } else { format!(" {}", code(name)) };
-                return (format!("The {noun}{name} of {}", parents()), 1);
+                return (format!("The {noun}{name} of {}", self.places(changes)), 1);
             }
             Some(owner) if changes.iter().all(|change| change.parent_and_name().0 == parent) => {
                 let block = parent.strip_prefix(owner).and_then(|block| block.strip_prefix('.'));
@@ -109,6 +124,20 @@ impl Wording {
             _ => self.paths(changes),
         };
         (text, count)
+    }
+
+    /// Where a name that many things share is. Deeply nested blocks go by their resources.
+    fn places(self, changes: &[&Change]) -> String {
+        let parents = self.list(changes.iter().map(|change| self.name(change.parent_and_name().0)));
+        let owners: indexmap::IndexSet<&str> = changes.iter().filter_map(|change| change.owner.as_deref()).collect();
+        let blocks = changes.iter().filter_map(|change| Self::below_owner(change).rsplit_once('.'));
+        match blocks.map(|(block, _)| block).min_by_key(|block| block.len()) {
+            Some(block) if parents.len() > LONGEST_PLACES && !self.full && !changes[0].is_breaking() => {
+                let owners = self.list(owners.iter().map(|owner| self.name(owner)));
+                format!("{owners} (in {} places, such as {})", number(changes.len()), code(block))
+            }
+            _ => parents,
+        }
     }
 
     fn addition(self, changes: &[&Change]) -> String {
@@ -226,7 +255,10 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
     // Rules name what is no code in plain words, which always hold an article or a space.
     let value = |side: &Option<String>| match side.as_deref().unwrap_or_default() {
         words if is_wording(change.kind, words) => words.to_owned(),
-        source => code(source),
+        source => match source.char_indices().nth(LONGEST_CODE) {
+            Some((limit, _)) => code(&format!("{}…", &source[..limit])),
+            None => code(source),
+        },
     };
     let many = details.count.unwrap_or(count) != 1;
     let mut text = String::new();
@@ -236,6 +268,7 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
         match (slot, slot.trim_matches(['[', ']']).split_once('|')) {
             (_, Some((one, more))) => text.push_str(if many { more } else { one }),
             ("{old}", _) => text.push_str(&value(&details.old)),
+            ("{difference}", _) => text.push_str(&value(&details.difference)),
             ("{new}", _) => text.push_str(&value(&details.new)),
             ("{count}", _) => text.push_str(&number(details.count.unwrap_or(count))),
             _ => text.push_str(slot),
@@ -251,6 +284,7 @@ fn is_wording(kind: Kind, text: &str) -> bool {
     };
     let is_plain = text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
     kind == PythonFloorRaised
+        || text == "any version"
         || is_plain
             && matches!(
                 kind,
