@@ -200,8 +200,9 @@ fn settle<'a>(spelling: &mut Spelling<'a>, old: Scope<'a>, new: Scope<'a>) {
             }
             spelling.targets[1] = Some(new.export(name));
         }
-        _ if after.is_some() && is_served => {}
-        Presence::Possible => (spelling.targets[1], spelling.standing) = (None, Standing::Unconfirmed),
-        Presence::Absent => spelling.targets[1] = None,
+        Presence::Absent if after.is_none() || !is_served => spelling.targets[1] = None,
+        Presence::Absent | Presence::Possible => {
+            (spelling.targets[1], spelling.standing) = (None, Standing::Unconfirmed)
+        }
     }
 }

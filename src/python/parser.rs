@@ -84,7 +84,7 @@ fn check_depth(tokens: impl Iterator<Item = TokenKind>, limit: usize) -> Result<
     let mut outer_operators = 0;
     for kind in tokens {
         match kind {
-            Kind::Name | Kind::String | Kind::NonLogicalNewline | Kind::Comment | Kind::Int => continue,
+            Kind::Name | Kind::String | Kind::Float | Kind::NonLogicalNewline | Kind::Comment | Kind::Int => continue,
             Kind::Lpar | Kind::Lsqb | Kind::Lbrace => {
                 level.operators += 1;
                 outer_operators += level.operators + level.lambdas;

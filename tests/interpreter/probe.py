@@ -7,11 +7,13 @@ Without --ask it lists the public API. With it, it looks up the paths in FILE.
 
 import ast
 import contextlib
+import dis
 import importlib
 import inspect
 import json
 import os
 import sys
+import types
 import warnings
 from pathlib import Path
 
@@ -57,7 +59,7 @@ def public_names(module):
     assigned = {target.id for target in targets if isinstance(target, ast.Name)}
     names = []
     for name, value in list(vars(module).items()):
-        home = attribute(value, "__module__") if inspect.isclass(value) or inspect.isfunction(value) else None
+        home = attribute(value, "__module__") if issubclass(type(value), (type, types.FunctionType)) else None
         is_own = isinstance(home, str) and f"{home}.".startswith(f"{module.__name__}.")
         is_plumbing = type(value).__name__ in ("TypeVar", "ParamSpec", "Logger", "module")
         if not name.startswith("_") and (is_own or name in assigned) and not is_plumbing:
@@ -86,29 +88,31 @@ def identity(value, path):
     return path
 
 
+def list_name(module, name, tops):
+    path, value = f"{module.__name__}.{name}", attribute(module, name)
+    if value is not MISSING and not inspect.ismodule(value):
+        yield path, identity(value, path)
+        for base in reversed(value.__mro__) if inspect.isclass(value) else ():
+            for member in vars(base) if str(base.__module__).split(".")[0] in tops else ():
+                if not member.startswith("_") or member in PROTOCOLS:
+                    yield f"{path}.{member}", f"{identity(base, path)}.{member}"
+
+
 def list_api(site, tops):
     """Each public path, with the definition behind it, so that one fact is counted once."""
     api = {}
     for module_name in (name for top in tops for name in public_modules(site, top)):
-        if (module := load(module_name)) is None:
-            continue
-        api[module_name] = module_name
-        for name in public_names(module):
-            path, value = f"{module_name}.{name}", attribute(module, name)
-            if value is MISSING or inspect.ismodule(value):
-                continue
-            api[path] = identity(value, path)
-            for base in value.__mro__ if inspect.isclass(value) else ():
-                for member in vars(base) if str(base.__module__).split(".")[0] in tops else ():
-                    if not member.startswith("_") or member in PROTOCOLS:
-                        api.setdefault(f"{path}.{member}", f"{identity(base, path)}.{member}")
+        if (module := load(module_name)) is not None and module.__name__ == module_name:
+            api[module_name] = module_name
+            for name in public_names(module):
+                # Proxies raise all sorts of things when they are looked at.
+                with contextlib.suppress(Exception):
+                    api.update(list_name(module, name, tops))
     return api
 
 
 def sets_on_instances(cls, name):
     """The bytecode of a method stores the attribute, or the class declares it."""
-    import dis
-
     for base in cls.__mro__:
         if name in vars(base).get("__annotations__", {}):
             return True

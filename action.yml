@@ -1,0 +1,49 @@
+name: API changelog
+description: Writes release notes from the changes to a Python package's API, and can fail on unannounced breaks.
+inputs:
+  inputs:
+    description: What to compare, apart by spaces. By default, the checkout since the last release tag.
+    default: ""
+  check:
+    description: Fail on a break that the version does not announce (true), on unannounced additions too (strict), or never (false).
+    default: "false"
+  template:
+    description: The template of the notes file.
+    default: release
+  max-bytes:
+    description: The size budget of the notes file.
+    default: "125000"
+  config:
+    description: The settings file. By default, the nearest changelog.yaml.
+    default: ""
+  package:
+    description: The project's folder in a monorepo.
+    default: ""
+outputs:
+  notes:
+    description: The path of the notes file.
+    value: ${{ steps.notes.outputs.notes }}
+  bump:
+    description: The step that the changes ask for; major, minor, patch or none.
+    value: ${{ steps.notes.outputs.bump }}
+runs:
+  using: composite
+  steps:
+    - name: Build changelog unless it is installed
+      shell: bash
+      run: |
+        if ! command -v changelog >/dev/null; then
+          cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/api-changelog"
+          echo "$RUNNER_TEMP/api-changelog/bin" >>"$GITHUB_PATH"
+        fi
+    - name: Write the notes
+      id: notes
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
+      env:
+        INPUT_INPUTS: ${{ inputs.inputs }}
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_TEMPLATE: ${{ inputs.template }}
+        INPUT_MAX_BYTES: ${{ inputs.max-bytes }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PACKAGE: ${{ inputs.package }}

@@ -1,0 +1,4 @@
+from . import outputs
+from ._inputs import *
+from .bucket import *
+from .lock import *

@@ -1,0 +1,2 @@
+def deprecated(message):
+    return lambda getter: getter

@@ -1,0 +1,3 @@
+from . import outputs
+from ._inputs import *
+from .bucket import *

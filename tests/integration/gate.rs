@@ -1,0 +1,107 @@
+//! `changelog check` and `changelog bump`.
+
+use crate::support::{Scratch, assert_has};
+
+const BASE: &str = "def a(x: int | str): ...\ndef b(): ...";
+const BREAK: &str = "def a(x: int | str): ...";
+const TYPING_BREAK: &str = "def a(x: int): ...\ndef b(): ...";
+const ADDITION: &str = "def a(x: int | str): ...\ndef b(): ...\ndef c(): ...";
+const FIX: &str = "def a(x: int | str): return 1\ndef b(): ...";
+
+#[test]
+fn check_fails_when_the_version_understates() {
+    for (old, new, text, plain, strict) in [
+        ("1.2.0", "1.3.0", BREAK, 1, 1),
+        ("1.2.0", "2.0.0", BREAK, 0, 0),
+        ("1.2.0", "1.3.0", TYPING_BREAK, 1, 1),
+        ("1.2.0", "1.2.1", ADDITION, 0, 1),
+        ("1.2.0", "1.3.0", ADDITION, 0, 0),
+        ("1.2.0", "1.2.1", FIX, 0, 0),
+        ("0.2.0", "0.3.0", BREAK, 0, 0),
+        ("0.2.0", "0.2.1", BREAK, 1, 1),
+        ("1.2.0", "2.0.0rc1", BREAK, 0, 0),
+        ("1.2.0", "1.3.0rc1", BREAK, 1, 1),
+        ("2.0.0a1", "2.0.0a2", BREAK, 0, 0),
+    ] {
+        let scratch = Scratch::new();
+        let (before, after) = (scratch.wheel(old, BASE), scratch.wheel(new, text));
+        let codes =
+            (scratch.run(&["check", &before, &after]).code, scratch.run(&["check", &before, &after, "--strict"]).code);
+        assert_eq!(codes, (Some(plain), Some(strict)), "{old} {new} {text}");
+    }
+}
+
+#[test]
+fn bump_prints_the_next_version_and_nothing_else() {
+    for (tag, text, next) in [
+        ("v1.2.3", BREAK, "2.0.0"),
+        ("v1.2.3", ADDITION, "1.3.0"),
+        ("v1.2.3", FIX, "1.2.4"),
+        ("v2.0.0rc1", BREAK, "2.0.0"),
+    ] {
+        let scratch = Scratch::repository("");
+        scratch.release(tag, BASE).package(".", text);
+        assert_eq!(scratch.run(&["bump"]).success(), format!("{next}\n"));
+    }
+    let scratch = Scratch::new();
+    assert_eq!(
+        scratch.run(&["bump", &scratch.wheel("0.4.1", BASE), &scratch.wheel("0.4.2", BREAK)]).success(),
+        "0.5.0\n"
+    );
+}
+
+#[test]
+fn without_a_new_version_any_break_fails_and_shows_its_place() {
+    let scratch = Scratch::repository(BASE);
+    let outcome = scratch.package(".", BREAK).run(&["check"]);
+    assert_eq!(
+        (outcome.code, outcome.out.as_str()),
+        (Some(1), "pkg/__init__.py:2: function-removed pkg.b: `pkg.b` was removed.\n")
+    );
+    assert_has(&outcome.err, &["release it as 2.0.0"]);
+    let annotated = scratch.run(&["check", "--annotate", "github"]).out;
+    assert_eq!(annotated, "::error file=pkg/__init__.py,line=2,title=function-removed pkg.b::`pkg.b` was removed.\n");
+    scratch.run(&["check", "--release", "2.0.0"]).success();
+    scratch.write("pyproject.toml", "[project]\nname = \"pkg\"\nversion = \"2.0.0\"\n").run(&["check"]).success();
+}
+
+#[test]
+fn an_accepted_break_passes_and_stays_in_the_notes() {
+    let scratch = Scratch::repository(BASE);
+    scratch.package(".", BREAK).write("changelog.yaml", "check:\n  accept: [{path: 'pkg.*', reason: It never worked}]");
+    scratch.run(&["check"]).success();
+    assert_has(
+        &scratch.run(&["gen"]).success(),
+        &["### Breaking changes", "`pkg.b` was removed. Accepted: It never worked."],
+    );
+    scratch.write("changelog.yaml", "check:\n  accept: [{path: pkg.b, kind: class-removed, reason: Other}]");
+    assert_eq!(scratch.run(&["check"]).code, Some(1));
+}
+
+#[test]
+fn accepting_one_break_of_a_group_leaves_the_others() {
+    let scratch = Scratch::repository("def a(loop): ...\ndef b(loop): ...\ndef c(loop): ...\ndef d(loop): ...");
+    scratch.package(".", "def a(): ...\ndef b(): ...\ndef c(): ...\ndef d(): ...");
+    scratch.write("changelog.yaml", "check:\n  accept: [{path: pkg.a(loop), reason: Unused}]");
+    assert_eq!(scratch.run(&["check"]).out.lines().count(), 3);
+}
+
+#[test]
+fn a_setting_narrows_the_gate_to_runtime_breaks() {
+    let scratch = Scratch::repository(BASE);
+    scratch.package(".", TYPING_BREAK).write("changelog.yaml", "check: {breaks: [runtime]}").run(&["check"]).success();
+    assert_eq!(scratch.package(".", BREAK).run(&["check"]).code, Some(1));
+}
+
+#[test]
+fn an_unparsable_file_stops_the_verdict_until_it_is_excluded() {
+    let scratch = Scratch::repository("#> pkg/old.py\ndef a(): ...");
+    scratch.write("pkg/old.py", "print 'two'\n");
+    let notes = scratch.run(&["gen"]);
+    assert_has(&notes.err, &["warning", "pkg/old.py"]);
+    assert!(notes.out.contains("`pkg/old.py` changed but could not be parsed") && !notes.out.contains("removed"));
+    for command in ["check", "bump"] {
+        scratch.write("changelog.yaml", "ignore: [file-unparsed]").run(&[command]).refused(&["pkg/old.py", "exclude"]);
+        scratch.write("changelog.yaml", "exclude: [pkg/old.py]").run(&[command]).success();
+    }
+}

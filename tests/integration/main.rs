@@ -1,0 +1,20 @@
+//! One test binary, with a module for each topic. Tests that need a package index or a browser are
+//! ignored by default; `.ci/run` runs them.
+
+mod archives;
+mod command_line;
+mod docs;
+mod escaping;
+mod fixtures;
+mod gate;
+mod git;
+mod limits;
+mod page;
+mod pip;
+mod properties;
+mod published;
+mod pulumi;
+mod rules;
+mod settings;
+mod support;
+mod write;
