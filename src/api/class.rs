@@ -205,13 +205,9 @@ impl<'a> ClassView<'a> {
             || self.own_classes().any(|own| {
                 let (class, definition) = (own.class, own.definition);
                 let is_dynamic = class.computes_names || class.getattr.is_some();
-                let patches = |patch: &Name| {
-                    let rest = patch.strip_prefix(definition.name).and_then(|rest| rest.strip_prefix('.'));
-                    rest.is_some_and(|rest| rest == member || rest == "*")
-                };
                 is_dynamic && is_quoted(definition.text(), member)
                     || !is_dunder && class.getattr.as_ref().is_some_and(|getattr| getattr.forwards)
-                    || definition.scope.module.patches.iter().any(patches)
+                    || definition.scope.module.patched.iter().any(|class| class == definition.name)
             })
     }
 }

@@ -212,10 +212,29 @@ impl<'a> Scope<'a> {
         let new_star = running.unknown_stars().iter().any(|star| !before_stars.contains(star));
         let computes =
             running.module.computes_names && (!before.module.computes_names || is_quoted(running.text, name));
-        let declared = running.text.contains(&format!("global {name}\n"));
+        let declared = running.is_assigned_from_afar(name, before);
         let possible =
             new_star && !self.is_stub() || computes && !self.is_stub() || declared || running.may_serve(name);
         if possible { Presence::Possible } else { Presence::Absent }
+    }
+
+    /// Whether a function here declares the name `global`, or another module fills in what was left open.
+    fn is_assigned_from_afar(self, name: &str, before: Self) -> bool {
+        let mut declarations = self.text.split(" global ").skip(1).filter_map(|rest| rest.lines().next());
+        let was_placeholder = before
+            .module
+            .bindings
+            .get(name)
+            .and_then(Binding::variable)
+            .is_some_and(|own| own.value.as_deref() == Some("None"));
+        let is_filled_in = || {
+            let assignment = format!("{}.{name} = ", last_part(self.name));
+            (0..self.api.versions().modules.len())
+                .filter_map(|id| self.api.scope(id))
+                .any(|other| other.text.contains(&assignment))
+        };
+        declarations.any(|names| names.split(',').any(|own| own.trim() == name))
+            || (was_placeholder || self.module.bindings.contains_key(name)) && is_filled_in()
     }
 
     pub(super) fn unknown_stars(self) -> Vec<&'a Name> {

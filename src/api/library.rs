@@ -203,16 +203,15 @@ impl<'a> Api<'a> {
     pub fn scope(self, id: usize) -> Option<Scope<'a>> {
         let entry = &self.versions().modules[id];
         let files = entry.sides[self.side as usize]?;
-        let source = || self.scope_in(id, files.source?);
+        let source = |side| self.on(side).scope_in(id, entry.sides[side as usize]?.source?);
         let stub_in_both = entry.sides.iter().flatten().all(|files| files.stub.is_some());
         // Source that makes its names at run time says less about them than its stub.
-        let is_vague = |scope: Scope| scope.module.computes_names || scope.module.getattr.is_some();
+        let is_vague = |side| source(side).is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some());
+        let prefers_stub = || stub_in_both && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New));
         match files.stub {
             Some(stub) if files.source.is_none() => self.scope_in(id, stub),
-            Some(stub) if stub_in_both && (self.layer == Layer::Typing || is_vague(source()?)) => {
-                self.scope_in(id, stub)
-            }
-            _ => source(),
+            Some(stub) if source(self.side).is_some() && prefers_stub() => self.scope_in(id, stub),
+            _ => source(self.side),
         }
     }
 

@@ -56,16 +56,22 @@ impl<'a> Shape<'a> {
             };
             return self.view.lineage.iter().all(is_plain).then(|| Callable::generated(scope, Signature::default()));
         };
-        self.callable(member.definition.name, member)
+        let mut callable = self.callable(member.definition.name, member)?;
+        // With both methods, the other one may be what reads the arguments.
+        let has_both = self.members.contains_key("__init__") && self.members.contains_key("__new__");
+        callable.implementation.iter_mut().for_each(|signature| signature.forwards |= has_both);
+        Some(callable)
     }
 
     /// A method as it is called. An override that only passes `*args, **kwargs` up takes what its base takes.
     pub(super) fn callable(&self, name: &str, member: Member<'a>) -> Option<Callable<'a>> {
         let read = |own: OwnClass<'a>, definition, function| Callable {
             type_parameters: &own.class.type_parameters,
-            ..Callable::new(definition, function, true)
+            ..Callable::new(definition, function, Some(name))
         };
-        let passes_all = |own: &Signature| own.forwards && own.parameters.iter().all(Parameter::is_variadic);
+        let passes_all = |own: &Signature| {
+            own.forwards && own.parameters.len() == 2 && own.parameters.iter().all(Parameter::is_variadic)
+        };
         let is_forwarder = |own: &Callable| {
             own.overloads.is_empty()
                 && own.implementation.as_ref().is_some_and(passes_all)
@@ -261,7 +267,12 @@ fn bases<'a>(subject: &Subject<'a>, before: &Shape<'a>, after: &Shape<'a>, chang
                     && owner.is_some_and(|owner| brought.iter().any(|own| own.name() == owner))
             };
             change.includes = changes.extract_if(.., came_with_it).collect();
-            changes.push(change);
+            // A new base that brings nothing matters only to `except`.
+            let is_marker = !is_lost
+                && change.includes.is_empty()
+                && !from.view.is_a("BaseException")
+                && matches!(ancestor, Ancestor::Own(_));
+            changes.extend((!is_marker).then_some(change));
         }
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Comparison<'a> {
         match (old.item(), new.item()) {
             (Some(Item::Function(before)), Some(Item::Function(after))) => {
                 let callables =
-                    [(old, before), (new, after)].map(|(side, function)| Callable::new(side, function, false));
+                    [(old, before), (new, after)].map(|(side, function)| Callable::new(side, function, None));
                 self.functions(subject, [before, after], callables.each_ref(), out);
             }
             (Some(Item::Variable(before)), Some(Item::Variable(after))) => {
@@ -56,7 +56,7 @@ impl<'a> Comparison<'a> {
             (Some(Item::Function(before)), Some(Item::Class(_))) => {
                 out.push(replaced(Kind::DefinitionChanged));
                 if let Some(constructor) = new.class().and_then(|class| Shape::new(class).constructor()) {
-                    let mut function = Callable::new(old, before, false);
+                    let mut function = Callable::new(old, before, None);
                     function.implementation.iter_mut().for_each(|signature| signature.returns = None);
                     self.callables(subject, &function, &constructor, out);
                 }

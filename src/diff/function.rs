@@ -35,8 +35,9 @@ pub(super) struct Callable<'a> {
 }
 
 impl<'a> Callable<'a> {
-    pub(super) fn new(definition: Definition<'a>, function: &'a Function, is_method: bool) -> Self {
-        let name = definition.name;
+    /// `method` is the name that a class offers it under.
+    pub(super) fn new(definition: Definition<'a>, function: &'a Function, method: Option<&str>) -> Self {
+        let (is_method, name) = (method.is_some(), method.unwrap_or_default());
         let takes_self = is_method && (!function.has_decorator("staticmethod") || name == "__new__");
         // The interpreter passes the arguments of operators by position.
         let is_operator = is_dunder(name) && !matches!(name, "__init__" | "__new__" | "__call__" | "__init_subclass__");
@@ -178,22 +179,31 @@ impl<'a> Comparison<'a> {
         let had = |name: &str| old.decorators.iter().any(|decorator| last_part(decorator) == name);
         let is_wrapped =
             new.decorators.iter().map(|name| last_part(name)).any(|name| !TRANSPARENT.contains(&name) && !had(name));
-        let takes_any_keyword = |side: &Callable| {
-            side.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == Passing::Keywords)
+        let takes = |side: &Callable, passing| {
+            side.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == passing)
         };
-        let now_forwards = !takes_any_keyword(old) && new.advertised().iter().any(|own| own.forwards);
+        let now_reads =
+            |passing| takes(new, passing) && !takes(old, passing) && new.advertised().iter().any(|own| own.forwards);
         let decorators = new.text.split("def ").next().unwrap_or_default();
         let is_shimmed = |change: &Change| {
-            let is_lost = matches!(change.kind, Kind::ParameterRenamed | Kind::ParameterRemoved);
-            let name = parameter_name(change);
-            let in_body = change.kind == Kind::ParameterRenamed
-                && takes_any_keyword(new)
-                && (is_quoted(new.text, name) || now_forwards);
-            change.breaks == Some(Breaks::Runtime) && (is_wrapped || in_body || is_lost && is_quoted(decorators, name))
+            let is_named = |text| is_quoted(text, parameter_name(change));
+            let by_hand = match change.kind {
+                Kind::ParameterRenamed => {
+                    now_reads(Passing::Keywords)
+                        || takes(new, Passing::Keywords) && is_named(new.text)
+                        || is_named(decorators)
+                }
+                Kind::ParameterRemoved => is_named(decorators),
+                Kind::ParameterMadeKeywordOnly => now_reads(Passing::Positionals),
+                _ => false,
+            };
+            change.breaks == Some(Breaks::Runtime) && (is_wrapped || by_hand)
         };
         let count = changes.len();
         changes.retain(|change| !is_shimmed(change));
         if let (true, [before, ..], [after, ..]) = (changes.len() < count, old.advertised(), new.advertised()) {
+            // The entry shows both signatures, which tells of the shim's own parameters too.
+            changes.retain(|change| change.kind != Kind::InputMadeOptional && !parameter_name(change).starts_with('*'));
             changes.push(signature::undecided(subject, before, after));
         }
     }
@@ -216,7 +226,7 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let subject = subject.parameter(&signature::label(now));
-            if now.name.starts_with('_') && now.by_keyword() && !now.is_required() {
+            if now.is_private() {
                 out.count(Kind::ImplementationChanged, &subject);
                 continue;
             }

@@ -180,6 +180,9 @@ impl<'a> Comparison<'a> {
                 }));
                 continue;
             };
+            if new.function().is_some() && new.definition.binding.typing_only && !old.definition.binding.typing_only {
+                out.push(subject(after, name, *new).change(Kind::RemovalUnconfirmed).now("code outside the class body"));
+            }
             let is_steady = self.impact.is_steady(old.definition.scope, new.definition.scope);
             let is_plain = before.flavor.or(after.flavor).is_none() && new.definition.class().is_none();
             if !(old.definition.binding.hash == new.definition.binding.hash && is_steady && is_plain) {
@@ -358,6 +361,7 @@ fn removal(subject: &Subject, name: &str, old: Member, before: &Shape, after: &S
     };
     Some(match provider {
         Some(provider) => subject.change(Kind::RemovalUnconfirmed).now(provider),
+        None if old.definition.binding.typing_only => subject.change(sort.kinds().0).breaking_at(Breaks::Typing),
         None => keyed(subject.change(sort.kinds().0).advised(message), after),
     })
 }
@@ -380,7 +384,8 @@ fn field<'a>(shape: &Shape<'a>, name: &'a str, member: Member<'a>) -> Field<'a> 
     Field {
         name,
         place: member.definition,
-        annotation: annotation.filter(|code| !code.ends_with("Final") && !code.ends_with("ClassVar")),
+        annotation: annotation
+            .filter(|code| !code.is_empty() && !code.ends_with("Final") && !code.ends_with("ClassVar")),
         required: parameter.is_some_and(crate::python::Parameter::is_required),
         doc: doc.or_else(|| generated?.description.clone().map(Cow::Owned)),
         deprecation: field_deprecation(shape, name, member).map(|message| Cow::Owned(message.to_owned())),

@@ -76,7 +76,7 @@ fn subject<'a>(spellings: &mut [&Spelling<'a>]) -> Subject<'a> {
         Some(Form::Class) => "class",
         Some(Form::Function) => "function",
         Some(Form::Variable) if !spellings[0].name.contains(char::is_lowercase) => "constant",
-        Some(Form::Variable) if place.is_some_and(|place| super::value::alias(place).is_some()) => "type alias",
+        Some(Form::Variable) if place.is_some_and(super::value::is_alias) => "type alias",
         Some(Form::Variable) => "variable",
         _ => "name",
     };

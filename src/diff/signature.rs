@@ -19,6 +19,7 @@ struct Parameters<'s> {
     all: &'s [Parameter],
     /// They come first, so a position is an index into both.
     positional: &'s [Parameter],
+    first_private: usize,
     extra_positionals: Option<&'s Parameter>,
     extra_keywords: Option<&'s Parameter>,
     by_name: rustc_hash::FxHashMap<&'s str, usize>,
@@ -31,6 +32,7 @@ impl<'s> Parameters<'s> {
         Self {
             all,
             positional: &all[..all.iter().take_while(|parameter| parameter.by_position()).count()],
+            first_private: all.iter().position(Parameter::is_private).unwrap_or(all.len()),
             extra_positionals: variadic(Passing::Positionals),
             extra_keywords: variadic(Passing::Keywords),
             by_name: named.map(|(index, parameter)| (parameter.name.as_str(), index)).collect(),
@@ -133,12 +135,18 @@ impl<'s> Aligner<'s, '_, '_> {
 
     fn keep(&mut self, index: usize, place: usize) {
         let (old, new) = (&self.old.all[index], &self.new.all[place]);
-        if std::mem::replace(&mut self.taken[place], true) || old.by_position() && new.by_position() && index != place {
+        // Nobody reaches a position by passing a private parameter.
+        let is_reachable = index < self.old.first_private;
+        if std::mem::replace(&mut self.taken[place], true)
+            || is_reachable && old.by_position() && new.by_position() && index != place
+        {
             self.first_shifted.get_or_insert(old);
         }
         let relaxed = |how: &str| self.change(old, Kind::ParameterRelaxed).now(how);
         let passing = match (old.passing, new.passing) {
-            (Passing::Either, Passing::KeywordOnly) => Some(self.change(old, Kind::ParameterMadeKeywordOnly)),
+            (Passing::Either, Passing::KeywordOnly) => {
+                is_reachable.then(|| self.change(old, Kind::ParameterMadeKeywordOnly))
+            }
             (Passing::Either | Passing::KeywordOnly, Passing::PositionalOnly) => {
                 Some(self.change(old, Kind::ParameterMadePositionalOnly))
             }
@@ -169,9 +177,8 @@ impl<'s> Aligner<'s, '_, '_> {
         let still_positional = !old.by_position() || by_position.is_some();
         let still_keyword = !old.by_keyword() || self.new.extra_keywords.is_some();
         let taker = if old.by_keyword() { self.new.extra_keywords } else { by_position };
-        let is_private = old.name.starts_with('_') && old.by_keyword() && !old.is_required();
         match taker {
-            _ if is_private => {}
+            _ if old.is_private() => {}
             Some(taker) if still_positional && still_keyword => {
                 self.result.changes.push(self.change(old, Kind::ParameterAbsorbed).now(label(taker)));
             }
@@ -196,7 +203,7 @@ impl<'s> Aligner<'s, '_, '_> {
             match pushed {
                 _ if new.is_required() => self.report(new, Kind::RequiredParameterAdded),
                 Some(pushed) => self.result.changes.push(self.change(new, Kind::ParameterInserted).now(label(pushed))),
-                None if new.name.starts_with('_') && new.by_keyword() => {}
+                None if new.is_private() => {}
                 None => self.report(new, Kind::ParameterAdded),
             }
         }

@@ -3,7 +3,7 @@
 use super::annotation::judge;
 use super::{Annotated, Changes, Comparison, Direction, Kind, Subject, TypeRules, sentence};
 use crate::api::{Definition, Scope, Target, Type};
-use crate::python::{Code, Expr, Origin, Variable, same_code};
+use crate::python::{Code, Expr, Origin, Variable, parent_part, same_code};
 
 const LONGEST_SHOWN: usize = 60;
 
@@ -38,7 +38,8 @@ impl<'a> Comparison<'a> {
         if before.1 == after.1 && self.impact.is_steady(old.scope, new.scope) {
             return;
         }
-        if let (Some(was), Some(now)) = (alias(old), alias(new)) {
+        if is_alias(old) || is_alias(new) {
+            let [was, now] = [before, after].map(|(scope, code)| Type::read(scope, code, &[]));
             // Whether it breaks anything shows where the alias is used.
             let change = judge(subject, &was, &now, TypeRules::plain(Direction::Input));
             let change =
@@ -84,7 +85,17 @@ impl<'a> Comparison<'a> {
 
 /// What to compare and what to show: a named constant stands for its value.
 fn meaning((scope, code): Value) -> (Code, Code) {
-    let Expr::Name(name) = Expr::parse(code) else { return (code.into(), code.into()) };
+    let name = match Expr::parse(code) {
+        Expr::Name(name) => name,
+        // `auto()` is `enum.auto()`.
+        Expr::Call { callee, .. } => {
+            return (
+                code.strip_prefix(parent_part(&callee)).unwrap_or(code).trim_start_matches('.').into(),
+                code.into(),
+            );
+        }
+        _ => return (code.into(), code.into()),
+    };
     match scope.resolve(&name) {
         Target::Definition(found) => match found.binding.variable().and_then(|variable| variable.value.as_ref()) {
             Some(value) if found.outer.is_none() && value.len() <= LONGEST_SHOWN && is_literal(&Expr::parse(value)) => {
@@ -107,15 +118,21 @@ fn is_literal(value: &Expr) -> bool {
     }
 }
 
-/// The type that a variable names, if it is a type alias.
-pub(super) fn alias(definition: Definition) -> Option<Type> {
-    let Variable { annotation, value, origin, .. } = definition.binding.variable()?;
-    let value = value.as_deref()?;
-    let declared = *origin == Origin::TypeAlias || annotation.as_ref().is_some_and(|code| code.ends_with("TypeAlias"));
-    if !declared && (annotation.is_some() || !matches!(Expr::parse(value), Expr::Subscript(..) | Expr::Union(_))) {
-        return None;
+/// Whether a variable names a type.
+pub(super) fn is_alias(definition: Definition) -> bool {
+    let Some(Variable { annotation, value: Some(value), origin, .. }) = definition.binding.variable() else {
+        return false;
+    };
+    let is_type =
+        || Type::read(definition.scope, value, &[]).members().iter().any(|member| !matches!(member, Type::Foreign(..)));
+    match annotation {
+        Some(annotation) => annotation.ends_with("TypeAlias"),
+        None => {
+            *origin == Origin::TypeAlias
+                || value.contains(['[', '|'])
+                    && !value.starts_with(['[', '{', '('])
+                    && matches!(Expr::parse(value), Expr::Subscript(..) | Expr::Union(_))
+                    && is_type()
+        }
     }
-    let named = Type::read(definition.scope, value, &[]);
-    let is_type = named.members().iter().any(|member| !matches!(member, Type::Foreign(..)));
-    (declared || is_type).then_some(named)
 }

@@ -133,7 +133,7 @@ pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Cla
             (None, detail(0).or_else(|| Some("auto()".into())))
         } else {
             let default = index.checked_sub(first_default).map(|at| defaults[at].code());
-            (detail(0).filter(|_| maker != "make_class").or_else(|| Some("Any".into())), detail(1).or(default))
+            (detail(0).filter(|_| maker != "make_class").or_else(|| Some(Code::default())), detail(1).or(default))
         };
         let binding =
             scope.binding(Item::Variable(Variable { annotation, value, ..Variable::default() }), node.range());

@@ -90,7 +90,15 @@ pub(super) fn of_decorator(decorator: &ast::Expr) -> Option<Box<str>> {
     let keywords = keywords.filter_map(|name| Some(&call.arguments.find_keyword(name)?.value));
     // Some decorators take the version first.
     let mut messages = keywords.chain(&call.arguments.args).filter_map(text);
-    Some(messages.find(|message| !message.starts_with(|first: char| first.is_ascii_digit())).unwrap_or_default().into())
+    Some(
+        messages
+            .find(|message| {
+                !message.starts_with(|first: char| first.is_ascii_digit())
+                    && (message.contains(' ') || call.arguments.len() == 1)
+            })
+            .unwrap_or_default()
+            .into(),
+    )
 }
 
 /// Applies the `.. deprecated::` directives of a docstring.

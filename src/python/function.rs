@@ -86,7 +86,7 @@ fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signatur
     parameters.extend(all.kwarg.iter().map(|node| parameter(node, None, Passing::Keywords)));
     let mut variadics = parameters.iter().filter(|parameter| parameter.is_variadic());
     Signature {
-        forwards: variadics.any(|variadic| body.contains(&format!("*{}", variadic.name))),
+        forwards: variadics.any(|variadic| body.contains(variadic.name.as_str())),
         is_async: node.is_async && !(body.contains("yield") && yields(&node.body)),
         returns: node.returns.as_deref().map(|returns| scope.code(returns)),
         type_parameters: type_parameters(scope, node.type_params.as_deref()),

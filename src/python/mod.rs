@@ -53,7 +53,8 @@ impl Binding {
     pub fn parse(&self, source: Source) -> Option<&Item> {
         let parse = || {
             let mut scope = Scope::new(source);
-            let piece = Piece { span: self.span.clone(), line: self.line, definition: None, hash: self.hash };
+            let line = self.line - u32::from(source.text[self.span.clone()].starts_with("if "));
+            let piece = Piece { span: self.span.clone(), line, definition: None, hash: self.hash };
             scope.read_piece(&piece).ok()?;
             scope.into_module().bindings.pop()?.1.item.into_inner()?
         };

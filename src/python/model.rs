@@ -23,8 +23,8 @@ pub struct Module {
     pub getattr: Option<Getattr>,
     /// It makes names through `globals()`, `exec` or `sys.modules`.
     pub computes_names: bool,
-    /// Attributes that are set on a class after its body, as `Class.name`.
-    pub patches: Vec<Name>,
+    /// The classes that `setattr` gives attributes with computed names.
+    pub patched: Vec<Name>,
 }
 
 /// What a definition tells its readers.
@@ -145,6 +145,7 @@ pub struct Import {
 
 #[derive(Debug, Default)]
 pub struct Variable {
+    /// Empty for a field that a call such as `namedtuple` declares without a type.
     pub annotation: Option<Code>,
     pub value: Option<Code>,
     pub prose: Prose,
@@ -200,7 +201,7 @@ pub struct Signature {
     pub returns: Option<Code>,
     /// Calling it gives a coroutine. An asynchronous generator does not.
     pub is_async: bool,
-    /// The body hands its `*args` or `**kwargs` on, so they accept less than they seem to.
+    /// The body hands on or picks from its `*args` or `**kwargs`, so they accept less than they seem to.
     pub forwards: bool,
     pub type_parameters: Vec<TypeParameter>,
 }
@@ -242,6 +243,11 @@ impl Parameter {
 
     pub fn is_variadic(&self) -> bool {
         matches!(self.passing, Passing::Positionals | Passing::Keywords)
+    }
+
+    /// Callers are not meant to pass it.
+    pub fn is_private(&self) -> bool {
+        self.name.starts_with('_') && self.by_keyword() && !self.is_required()
     }
 
     pub fn is_required(&self) -> bool {

@@ -27,17 +27,29 @@ pub(super) struct Scope<'a> {
     /// The serials bound by earlier branches of the `if` and `try` statements that we are in.
     rivals: Vec<Range<u32>>,
     typing_only: bool,
+    is_class: bool,
+    /// The variable of the last `for` loop, and the strings that it runs through.
+    counting: (Name, Vec<Name>),
 }
 
 impl<'a> Scope<'a> {
     pub(super) fn new(source: Source<'a>) -> Self {
         let (text, module, rivals) = (source.text, Module::default(), Vec::new());
-        Self { source, text, offset: 0, cursor: (0, 1), module, serial: 0, rivals, typing_only: false }
+        Self {
+            source,
+            text,
+            offset: 0,
+            cursor: (0, 1),
+            module,
+            serial: 0,
+            rivals,
+            typing_only: false, is_class: false, counting: <_>::default(),
+        }
     }
 
     /// An empty scope for the body of a class in this one.
     pub(super) fn nested(&self) -> Self {
-        Self { text: self.text, offset: self.offset, cursor: self.cursor, ..Self::new(self.source) }
+        Self { text: self.text, offset: self.offset, cursor: self.cursor, is_class: true, ..Self::new(self.source) }
     }
 
     pub(super) fn into_module(self) -> Module {
@@ -62,7 +74,9 @@ impl<'a> Scope<'a> {
         if self.module.bindings.contains_key(&name) {
             return false;
         }
-        let (span, line, hash, serial) = (piece.span.clone(), piece.line, piece.hash, self.next_serial());
+        // A guarded class starts on the line after its `if`.
+        let line = piece.line + u32::from(self.source.text[piece.span.clone()].starts_with("if "));
+        let (span, hash, serial) = (piece.span.clone(), piece.hash, self.next_serial());
         let binding = Binding { form, hash, span, line, typing_only: false, serial, item: OnceLock::new() };
         self.module.bindings.insert(name, binding);
         true
@@ -106,7 +120,10 @@ impl<'a> Scope<'a> {
         let binding = self.module.bindings.get_mut(name)?;
         binding.parse(self.source);
         binding.hash = xxh3_64_with_seed(self.text[range].as_bytes(), binding.hash);
-        binding.span.end = self.offset + usize::from(range.end());
+        // A patch may stand far below its class, which keeps its own text.
+        if binding.form == Form::Function {
+            binding.span.end = self.offset + usize::from(range.end());
+        }
         binding.typing_only &= self.typing_only;
         binding.item.get_mut()?.as_mut()
     }
@@ -126,7 +143,10 @@ impl<'a> Scope<'a> {
         if let Some(earlier) = self.module.bindings.get_mut(name) {
             // The first branch speaks for the others, and a definition says more than an import of its fast twin.
             let says_more = binding.form.is_definition() && !earlier.form.is_definition() && !earlier.typing_only;
-            let says_less = conditional && binding.form == Form::Import && earlier.form.is_definition();
+            let has_value = earlier.variable().is_some_and(|own| own.value.as_deref() != Some("None"));
+            let says_less = conditional
+                && (earlier.form.is_definition() && !binding.form.is_definition()
+                    || has_value && binding.form == Form::Import);
             binding.typing_only &= earlier.typing_only;
             if is_rival && !says_more || says_less {
                 earlier.typing_only = binding.typing_only;
@@ -194,6 +214,13 @@ impl<'a> Scope<'a> {
                 self.read(&node.body);
             }
             Stmt::For(ast::StmtFor { body, .. }) | Stmt::While(ast::StmtWhile { body, .. }) => {
+                if let Stmt::For(node) = statement {
+                    let values = Expr::lower(&node.iter, self.text, 0);
+                    self.counting = (
+                        self.code(&*node.target),
+                        values.items().iter().filter_map(Expr::as_str).map(Name::from).collect(),
+                    );
+                }
                 let first = self.serial;
                 self.read(body);
                 let bound = self.module.bindings.values_mut().rev().take_while(|binding| binding.serial >= first);
@@ -326,13 +353,40 @@ impl<'a> Scope<'a> {
                 self.assign(target, None, values.map(|values| &values[index]), range, None);
             }
         } else if let Some(name) = dotted(target) {
-            self.module.patches.push(name);
+            self.patch(super::parent_part(&name), super::last_part(&name), value, range);
         } else {
             self.note_computed_names(target);
         }
     }
 
-    fn note_computed_names(&mut self, node: &ast::Expr) {
+    /// Handles `Class.name = value` after the class's body.
+    fn patch(&mut self, class: &str, name: &str, value: Option<&ast::Expr>, range: TextRange) {
+        let is_class = self.module.bindings.get(class).is_some_and(|binding| binding.form == Form::Class);
+        let variable = Variable {
+            value: Some(value.map_or("computed()".into(), |value| self.code(value))),
+            ..Variable::default()
+        };
+        let member = self.binding(Item::Variable(variable), range);
+        if let Some(Item::Class(class)) = is_class.then(|| self.amend(class, range)).flatten() {
+            class.members.entry(name.into()).or_insert(member);
+        }
+    }
+
+    fn read_setattr(&mut self, call: &ast::ExprCall) {
+        let mut arguments = call.arguments.args.iter().map(|argument| Expr::lower(argument, self.text, 0));
+        let Some(Expr::Name(class)) = arguments.next() else { return self.note_computed_names(&call.range()) };
+        let names = match arguments.next() {
+            Some(Expr::Str(name)) => vec![name],
+            Some(Expr::Name(variable)) if self.counting.0 == variable => self.counting.1.clone(),
+            _ => Vec::new(),
+        };
+        self.module.patched.extend(names.is_empty().then(|| class.clone()));
+        for name in names {
+            self.patch(&class, &name, None, call.range());
+        }
+    }
+
+    fn note_computed_names(&mut self, node: &impl Ranged) {
         let code = &self.text[node.range()];
         let writers = ["globals()", "locals()", "vars()", "sys.modules[__name__]", "setattr(sys.modules", "exec("];
         self.module.computes_names |= writers.iter().any(|writer| code.starts_with(writer));
@@ -347,6 +401,9 @@ impl<'a> Scope<'a> {
     fn delete(&mut self, target: &ast::Expr) {
         elements(target).unwrap_or_default().iter().for_each(|target| self.delete(target));
         if let Some(name) = target.as_name_expr().filter(|name| !self.is_rival(&name.id)) {
+            if self.is_class {
+self.module.bindings.shift_remove(name.id.as_str());
+}
             // An alias may still lead to the definition, so it stays, as only a type checker would see it.
             if let Some(binding) = self.module.bindings.get_mut(name.id.as_str()) {
                 binding.typing_only = true;
@@ -360,14 +417,7 @@ impl<'a> Scope<'a> {
             (Some(callee), Some(argument)) if callee.starts_with("__all__.") => {
                 exports::call(self.module.all.get_or_insert_default(), &callee["__all__.".len()..], argument);
             }
-            (Some("setattr"), Some(_)) => {
-                let mut arguments = call.arguments.args.iter().map(|argument| Expr::lower(argument, self.text, 0));
-                match (arguments.next(), arguments.next()) {
-                    (Some(Expr::Name(class)), Some(Expr::Str(name))) => self.module.patches.push(class + "." + &name),
-                    (Some(Expr::Name(class)), _) => self.module.patches.push(class + ".*"),
-                    _ => self.note_computed_names(node),
-                }
-            }
+            (Some("setattr"), Some(_)) => self.read_setattr(call),
             _ if self.rivals.is_empty() && self.module.prose.deprecation.is_none() => {
                 self.module.prose.deprecation = deprecation::of_warning(call);
                 self.note_computed_names(node);

@@ -96,7 +96,8 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
                 }
                 let is_async =
                     |change: &Change| ["Async", "async", ".aio."].iter().any(|mark| change.path.contains(mark));
-                head.details.async_too |= change.details.async_too || is_async(&change) && !is_async(head);
+                head.details.async_too |= change.details.async_too
+                    || is_async(&change) && !is_async(head) && synchronous(&change.path) == synchronous(&head.path);
                 head.absorb(change);
             }
             None => merged.push(change),

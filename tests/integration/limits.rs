@@ -72,7 +72,7 @@ fn deep_code_below_the_limit_is_compared() {
         let uses = format!(
             "import warnings\nx = {code}\n__all__ = ['f'] + {code}\ndef f(a: {code} = {code}, b: '{code}' = 1):\n    warnings.warn('m' + {code})\ndef __getattr__(name): return {code}"
         );
-        let uses = uses.replace("+ lambda", "or lambda");
+        let uses = uses.replace("['f'] + lambda", "lambda").replace("'m' + lambda", "lambda");
         let entries = Scratch::pair("def f(a: int = 0, b: int = 1): ...\ndef gone(): ...", &uses).entries(&PAIR);
         assert!(entries.contains(&"function-removed pkg.gone".to_owned()), "{} gave {entries:?}", &code[..20]);
     }

@@ -153,7 +153,7 @@ fn reformatting_changes_no_api() {
     seeded(30, &packages(), |[text, _]| {
         let reformatted = text
             .replace("(self", "(\n        self")
-            .replace(": Size", ":  (Size)")
+            .replace(": Size =", ":  (Size) =")
             .replace("'Sizes'", "\"Sizes\"")
             .replace(" = [", " = [  # list\n");
         let entries = Scratch::pair(

@@ -76,7 +76,7 @@ def breaks_calls(old, new):
     offered = [row for row in old if not (row[0].startswith("_") and row[2] and row[1])]
     positional = [row[0] for row in itertools.takewhile(lambda row: row[1] <= 1 and row in offered, old)]
     kinds = {row[1] for row in old}
-    for count in range(len(positional) + 1 + (2 in kinds)):
+    for count in range(len(positional) + 1 + (2 in kinds and offered == old)):
         rest = [row for row in offered if row[1] in (1, 3) and row[0] not in positional[:count]]
         for keywords in ([row[0] for row in rest if not row[2]], [row[0] for row in rest] + ["zz"] * (4 in kinds)):
             arguments, named = (positional + ["extra"])[:count], {name: name for name in keywords}
@@ -116,13 +116,13 @@ def our_claims(binary, package, old, new):
         elif change["kind"] in SIGNATURES and change["breaks"] == "runtime":
             claims.append(("signature", owners if change["noun"] == "field" else paths))
         elif change["category"] == "breaking":
-            claims.append(("implied", paths))
+            claims.append(("replacement" if change["kind"] == "definition-replaced" else "implied", paths))
     return claims
 
 
 def griffe_claims(sites, tops):
     output = subprocess.run([sys.executable, "-c", GRIFFE, *sites, *tops], capture_output=True).stdout
-    sorts = {"OBJECT_REMOVED": "removal", "OBJECT_CHANGED_KIND": "implied"}
+    sorts = {"OBJECT_REMOVED": "removal", "OBJECT_CHANGED_KIND": "replacement"}
     sorts |= dict.fromkeys(["PARAMETER_MOVED", "PARAMETER_REMOVED", "PARAMETER_CHANGED_KIND"], "signature")
     sorts |= dict.fromkeys(["PARAMETER_CHANGED_REQUIRED", "PARAMETER_ADDED_REQUIRED"], "signature")
     found = {(sorts[kind], path.removesuffix(".__init__")) for kind, path in json.loads(output or "[]") if kind in sorts}
@@ -134,11 +134,15 @@ def verdict(path, old, new):
     before, after = old.get(path), new.get(path)
     if not before or not before["exists"] or not after:
         return None
-    if not after["exists"]:
+    if not after["exists"] or before.get("module") and not after.get("module") and before.get("signature") is None:
         return "removal"
     if before.get("signature") is None or after.get("signature") is None:
         return "exists"
-    return "signature" if breaks_calls(before["signature"], after["signature"]) else "fine"
+    # A signature of nothing but `*args, **kwargs` does not say which calls worked.
+    if before["signature"] and all(kind in (2, 4) for _, kind, _ in before["signature"]) and after["signature"]:
+        return "exists"
+    differs = before["signature"] != after["signature"]
+    return "signature" if differs and breaks_calls(before["signature"], after["signature"]) else "fine"
 
 
 def score(claims, api, verdicts):
@@ -151,17 +155,17 @@ def score(claims, api, verdicts):
                 counts[sort, "false"] += 1
                 faults.append(f"false {sort}: {paths[0]}")
     said = {level: {path for sort, paths in claims if (sort == "undecided") == level for path in paths} for level in (0, 1)}
-    gone = {path for sort, paths in claims if sort == "removal" for path in paths}
+    gone = {path for sort, paths in claims if sort in ("removal", "replacement") for path in paths}
     facts = collections.defaultdict(list)
-    for path, definition in api.items():
+    for path, (definition, is_written) in api.items():
         # What goes with a removed module or class is no fact of its own.
         if verdicts[path] in ("removal", "signature") and verdicts.get(path.rpartition(".")[0]) != "removal":
-            facts[verdicts[path], definition].append(path)
-    for (sort, _), paths in facts.items():
+            facts[verdicts[path], definition, is_written].append(path)
+    for (sort, _, is_written), paths in facts.items():
         counts[sort, "real"] += 1
         parents = {path.rpartition(".")[0] for path in paths}
         if not (said[0] & set(paths) or gone & parents):
-            outcome = "undecided" if said[1] & {*paths, *parents} else "missed"
+            outcome = "undecided" if said[1] & {*paths, *parents} else "missed" if is_written else "generated"
             counts[sort, outcome] += 1
             faults.append(f"{outcome} {sort}: {paths[0]}")
     return counts, faults
@@ -196,9 +200,9 @@ def main():
             for tool, (counts, faults) in scores.items():
                 totals[tool] += counts
                 for fault in faults if tool == "changelog" else []:
-                    if arguments.verbose or not fault.startswith("undecided"):
+                    if arguments.verbose or not fault.startswith(("undecided", "generated")):
                         print(f"{' '.join(line.split()[:3])}: {fault}", flush=True)
-    columns = ["claimed", "false", "real", "undecided", "missed"]
+    columns = ["claimed", "false", "real", "undecided", "generated", "missed"]
     print(f"\n{len(lines)} pairs\n\n| Tool | Break | {' | '.join(columns)} |\n|---|---|{'---:|' * len(columns)}")
     for (tool, counts), sort in itertools.product(totals.items(), ("removal", "signature")):
         print(f"| {tool} | {sort} | {' | '.join(str(counts[sort, column]) for column in columns)} |")

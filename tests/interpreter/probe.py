@@ -8,8 +8,10 @@ Without --ask it lists the public API. With it, it looks up the paths in FILE.
 import ast
 import contextlib
 import dis
+import functools
 import importlib
 import inspect
+import itertools
 import json
 import os
 import sys
@@ -23,6 +25,7 @@ PROTOCOLS = {
 }
 
 
+@functools.cache
 def load(name):
     try:
         return importlib.import_module(name)
@@ -57,6 +60,10 @@ def public_names(module):
     targets = [target for node in body if isinstance(node, ast.Assign) for target in node.targets]
     targets += [node.target for node in body if isinstance(node, ast.AnnAssign)]
     assigned = {target.id for target in targets if isinstance(target, ast.Name)}
+    imports = [node for top in body for node in ast.walk(top) if isinstance(node, (ast.Import, ast.ImportFrom))]
+    imported = {alias.asname or alias.name for node in imports for alias in node.names}
+    # `optional = None` before `import optional` is an import.
+    assigned -= {name for name in imported if vars(module).get(name) is None}
     names = []
     for name, value in list(vars(module).items()):
         home = attribute(value, "__module__") if issubclass(type(value), (type, types.FunctionType)) else None
@@ -88,14 +95,34 @@ def identity(value, path):
     return path
 
 
+@functools.cache
+def written_names(module_name):
+    try:
+        tree = ast.parse(inspect.getsource(sys.modules[module_name]))
+    except (OSError, TypeError, KeyError):
+        return set()
+    names = {node.name for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))}
+    names |= {node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+    return names | {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def is_written(module_name, name):
+    """Whether any statement of the module binds the name; if none does, running code made it."""
+    return name in written_names(module_name)
+
+
 def list_name(module, name, tops):
     path, value = f"{module.__name__}.{name}", attribute(module, name)
     if value is not MISSING and not inspect.ismodule(value):
-        yield path, identity(value, path)
+        home = value.__module__ if inspect.isclass(value) or inspect.isfunction(value) else module.__name__
+        yield path, (identity(value, path), is_written(home, name) or is_written(module.__name__, name))
         for base in reversed(value.__mro__) if inspect.isclass(value) else ():
             for member in vars(base) if str(base.__module__).split(".")[0] in tops else ():
                 if not member.startswith("_") or member in PROTOCOLS:
-                    yield f"{path}.{member}", f"{identity(base, path)}.{member}"
+                    own = inspect.unwrap(value) if inspect.isfunction(value := vars(base)[member]) else value
+                    alias = inspect.isclass(own) or hasattr(value, "__wrapped__") and inspect.isfunction(own)
+                    definition = identity(own, path) if alias else f"{identity(base, path)}.{member}"
+                    yield f"{path}.{member}", (definition, is_written(base.__module__, member))
 
 
 def list_api(site, tops):
@@ -117,21 +144,22 @@ def sets_on_instances(cls, name):
         if name in vars(base).get("__annotations__", {}):
             return True
         for function in filter(inspect.isfunction, vars(base).values()):
-            steps = dis.get_instructions(inspect.unwrap(function))
-            if any(step.opname == "STORE_ATTR" and step.argval == name for step in steps):
+            steps = itertools.pairwise(dis.get_instructions(inspect.unwrap(function)))
+            if any((before.argval, step.opname, step.argval) == ("self", "STORE_ATTR", name) for before, step in steps):
                 return True
     return False
+
+
+@functools.cache
+def is_module(site, *parts):
+    place = site.joinpath(*parts)
+    return Path(f"{place}.py").exists() or any(place.glob("*.py")) or any(place.parent.glob(f"{place.name}.*so"))
 
 
 def look_up(site, path):
     """Whether the path exists, with its signature; None where its module fails to import."""
     parts = path.split(".")
-
-    def is_module(count):
-        place = site.joinpath(*parts[:count])
-        return any(place.glob("*.py")) or any(place.parent.glob(f"{place.name}.*so")) or Path(f"{place}.py").exists()
-
-    count = max((count for count in range(1, len(parts) + 1) if is_module(count)), default=0)
+    count = max((count for count in range(1, len(parts) + 1) if is_module(site, *parts[:count])), default=0)
     if count == 0:
         return {"exists": False}
     if (value := load(".".join(parts[:count]))) is None:
@@ -146,7 +174,7 @@ def look_up(site, path):
                 holder, value = shadow, attribute(shadow, name)
             if value is MISSING:
                 return {"exists": inspect.isclass(holder) and sets_on_instances(holder, name)}
-    return {"exists": True, "signature": signature(value, holder, parts[-1])}
+    return {"exists": True, "module": count == len(parts), "signature": signature(value, holder, parts[-1])}
 
 
 def main():
