@@ -9,13 +9,7 @@ import numbers
 import os
 import typing
 
-MODULES = """
-builtins abc argparse array ast asyncio cmd code codecs collections collections.abc concurrent.futures configparser
-contextlib csv datetime decimal email.message enum fractions html.parser http http.client http.cookiejar http.cookies
-http.server importlib.abc io ipaddress json logging logging.handlers numbers optparse os pathlib pickle pprint queue
-random re socket socketserver ssl string subprocess textwrap threading types unittest urllib.error urllib.request uuid
-weakref xml.sax.handler
-""".split()
+MODULES = ["builtins", "abc", "argparse", "array", "ast", "asyncio", "cmd", "code", "codecs", "collections", "collections.abc", "concurrent.futures", "configparser", "contextlib", "csv", "datetime", "decimal", "email.message", "enum", "fractions", "html.parser", "http", "http.client", "http.cookiejar", "http.cookies", "http.server", "importlib.abc", "io", "ipaddress", "json", "logging", "logging.handlers", "numbers", "optparse", "os", "pathlib", "pickle", "pprint", "queue", "random", "re", "socket", "socketserver", "ssl", "string", "subprocess", "textwrap", "threading", "types", "unittest", "urllib.error", "urllib.request", "uuid", "weakref", "xml.sax.handler"]
 # Classes that exist for type checkers, or outside the standard library, but are bases everywhere.
 EXTRA = """\
 typing.Generic|object|__class_getitem__

@@ -206,8 +206,10 @@ impl<'a> Api<'a> {
         let source = |side| self.on(side).scope_in(id, entry.sides[side as usize]?.source?);
         let stub_in_both = entry.sides.iter().flatten().all(|files| files.stub.is_some());
         // Source that makes its names at run time says less about them than its stub.
-        let is_vague = |side| source(side).is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some());
-        let prefers_stub = || stub_in_both && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New));
+        let is_vague =
+            |side| source(side).is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some());
+        let prefers_stub =
+            || stub_in_both && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New));
         match files.stub {
             Some(stub) if files.source.is_none() => self.scope_in(id, stub),
             Some(stub) if source(self.side).is_some() && prefers_stub() => self.scope_in(id, stub),

@@ -22,7 +22,7 @@ fn all(fits: impl Iterator<Item = Fit>) -> Fit {
     fits.min().unwrap_or(Fit::Yes)
 }
 
-impl<'a> Type<'a> {
+impl Type<'_> {
     pub fn fits(&self, wider: &Self) -> Fit {
         use Type::{Any, Foreign, Known, Literal, Own, Parameters, Union, Variable};
         match (self, wider) {

@@ -59,8 +59,11 @@ impl<'a> Type<'a> {
 
     pub fn arguments(&self) -> &[Self] {
         match self {
-            Self::Own(_, items) | Self::Known(_, items) | Self::Foreign(_, items) => items,
-            Self::Union(items) | Self::Parameters(items) => items,
+            Self::Own(_, items)
+            | Self::Known(_, items)
+            | Self::Foreign(_, items)
+            | Self::Union(items)
+            | Self::Parameters(items) => items,
             _ => &[],
         }
     }

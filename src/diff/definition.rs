@@ -1,7 +1,7 @@
 //! Compares what one public name stands for in each version.
 
-use super::class::Shape;
 use super::function::Callable;
+use super::shape::Shape;
 use super::{Changes, Comparison, Kept, Kind, Subject, deprecation};
 use crate::api::{Definition, Target};
 use crate::python::{Expr, Item};

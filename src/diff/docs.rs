@@ -31,9 +31,10 @@ impl<'a> Comparison<'a> {
         }
         if same_words(&old, &new) {
             let layout_differs = old_markers == new_markers || !filled_lines(&old).eq(filled_lines(&new));
-            return if layout_differs {
-                out.count(Kind::DocsRewrapped, subject)
-            };
+            if layout_differs {
+                out.count(Kind::DocsRewrapped, subject);
+            }
+            return;
         }
         let (old, new) = (Docstring::parse(&old), Docstring::parse(&new));
         description(subject, &old.prose, &new.prose, out);
@@ -67,9 +68,10 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
 
 fn description(subject: &Subject, old: &str, new: &str, out: &mut Changes) {
     if same_words(old, new) {
-        return if !filled_lines(old).eq(filled_lines(new)) {
-            out.count(Kind::DocsRewrapped, subject)
-        };
+        if !filled_lines(old).eq(filled_lines(new)) {
+            out.count(Kind::DocsRewrapped, subject);
+        }
+        return;
     }
     let (old, new) = (sentence::one_line(old), sentence::one_line(new));
     out.push(match (old.is_empty(), new.is_empty()) {

@@ -139,8 +139,8 @@ impl<'a> Comparison<'a> {
         let implementations = old.explicit().zip(new.explicit());
         if let Some((before, after)) = implementations {
             let alignment = align(subject, before, after);
-            let typed = old.overloads.is_empty() && new.overloads.is_empty();
-            self.signatures(subject, (old, before), (new, after), alignment, typed, &mut found);
+            let with_types = old.overloads.is_empty() && new.overloads.is_empty();
+            self.signatures(subject, (old, before), (new, after), alignment, with_types, &mut found);
         }
         if !old.overloads.is_empty() || !new.overloads.is_empty() {
             let mut by_overloads = self.overloads(subject, old, new);
@@ -214,7 +214,7 @@ impl<'a> Comparison<'a> {
         (old, before): (&Callable<'a>, &Signature),
         (new, after): (&Callable<'a>, &Signature),
         alignment: Alignment,
-        typed: bool,
+        with_types: bool,
         out: &mut Changes,
     ) {
         out.listed.extend(alignment.changes);
@@ -233,7 +233,7 @@ impl<'a> Comparison<'a> {
             if let (Some(was), Some(now)) = (&was.default, &now.default) {
                 self.defaults(&subject, (old.scope, was), (new.scope, now), out);
             }
-            if typed {
+            if with_types {
                 self.annotations(&subject, types, TypeRules::plain(Direction::Input), out);
             }
             deprecation(
@@ -252,7 +252,7 @@ impl<'a> Comparison<'a> {
         match (before.is_async, after.is_async) {
             (false, true) if !gives_awaitable(before) => out.push(subject.change(Kind::FunctionMadeAsync)),
             (true, false) if !gives_awaitable(after) => out.push(subject.change(Kind::FunctionMadeSync)),
-            (was, now) if was == now && typed => {
+            (was, now) if was == now && with_types => {
                 let results = [
                     Annotated { parameters: &old_types, ..Annotated::new(old.scope, before.returns.as_deref()) },
                     Annotated { parameters: &new_types, ..Annotated::new(new.scope, after.returns.as_deref()) },

@@ -50,7 +50,7 @@ impl<'a> Impact<'a> {
                 match old.module.bindings.get(name) {
                     Some(before) if before.hash == binding.hash => {}
                     Some(before) if alias_value(before) != alias_value(binding) => {
-                        _ = shifts.altered.insert((new.id, name.as_str()))
+                        _ = shifts.altered.insert((new.id, name.as_str()));
                     }
                     _ => edited.push((new.id, name.as_str())),
                 }
@@ -198,7 +198,7 @@ impl<'a> Shifts<'a> {
 
 /// Each base and its heir, nested classes counting as the class around them. A base that is no
 /// longer the same class is `None`.
-fn inheritance<'a>(pair: [Scope<'a>; 2]) -> Vec<(Option<Key<'a>>, Key<'a>)> {
+fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     let new = pair[1];
     let finder = memmem::Finder::new("class ");
     let mut resolved: FxHashMap<&str, [Identity; 2]> = FxHashMap::default();

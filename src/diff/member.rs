@@ -2,164 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::class::Shape;
+use super::shape::{Shape, Sort, is_public};
 use super::{Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
 use crate::api::{Flavor, Member};
 use crate::python::{Expr, Item, Origin, is_dunder, last_part};
-
-/// Dunders that shape or describe the class, and are no protocol that its users call on.
-const MACHINERY: &[&str] = &[
-    "__init__",
-    "__new__",
-    "__post_init__",
-    "__attrs_post_init__",
-    "__del__",
-    "__getattr__",
-    "__setattr__",
-    "__delattr__",
-    "__getattribute__",
-    "__dir__",
-    "__repr__",
-    "__str__",
-    "__getstate__",
-    "__setstate__",
-    "__reduce__",
-    "__reduce_ex__",
-    "__getnewargs__",
-    "__copy__",
-    "__deepcopy__",
-    "__init_subclass__",
-    "__subclasshook__",
-    "__set_name__",
-    "__hash__",
-    "__ne__",
-    "__bool__",
-    "__sizeof__",
-];
-const PROTOCOL_STEMS: &[&str] = &[
-    "abs",
-    "add",
-    "aenter",
-    "aexit",
-    "aiter",
-    "and",
-    "anext",
-    "array",
-    "await",
-    "buffer",
-    "bytes",
-    "call",
-    "ceil",
-    "class_getitem",
-    "complex",
-    "contains",
-    "delete",
-    "delitem",
-    "divmod",
-    "enter",
-    "eq",
-    "exit",
-    "float",
-    "floor",
-    "floordiv",
-    "format",
-    "fspath",
-    "ge",
-    "get",
-    "getitem",
-    "gt",
-    "html",
-    "index",
-    "int",
-    "invert",
-    "iter",
-    "le",
-    "len",
-    "lshift",
-    "lt",
-    "matmul",
-    "missing",
-    "mod",
-    "mul",
-    "neg",
-    "next",
-    "or",
-    "pos",
-    "pow",
-    "reversed",
-    "round",
-    "rshift",
-    "set",
-    "setitem",
-    "sub",
-    "truediv",
-    "trunc",
-    "xor",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
-    Method,
-    Property,
-    Attribute,
-    Field,
-    EnumMember,
-    Class,
-    /// Assigned the result of a call or another name, so it may be anything.
-    Computed,
-}
-
-impl Sort {
-    fn of(shape: &Shape, name: &str, member: Member) -> Self {
-        match member.definition.item() {
-            Some(Item::Function(function)) if function.is_property() => Self::Property,
-            Some(Item::Function(_)) => Self::Method,
-            Some(Item::Class(_)) => Self::Class,
-            Some(Item::Variable(_)) if shape.fields.contains_key(name) => Self::Field,
-            Some(Item::Variable(variable)) => match variable.value.as_deref() {
-                Some(_) if shape.view.is_a("enum.Enum") => Self::EnumMember,
-                Some(value) if value.starts_with("property(") => Self::Property,
-                Some(value) if variable.annotation.is_none() && is_computed(value) => Self::Computed,
-                _ => Self::Attribute,
-            },
-            _ => Self::Computed,
-        }
-    }
-
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Method => "method",
-            Self::Property => "property",
-            Self::Attribute | Self::Computed => "attribute",
-            Self::Field => "field",
-            Self::EnumMember => "enum member",
-            Self::Class => "class",
-        }
-    }
-
-    /// The kinds for its removal and its addition.
-    fn kinds(self) -> (Kind, Kind) {
-        match self {
-            Self::Method => (Kind::MethodRemoved, Kind::MethodAdded),
-            Self::Field => (Kind::FieldRemoved, Kind::FieldAdded),
-            Self::EnumMember => (Kind::EnumMemberRemoved, Kind::EnumMemberAdded),
-            _ => (Kind::AttributeRemoved, Kind::AttributeAdded),
-        }
-    }
-}
-
-fn is_computed(value: &str) -> bool {
-    let could_be_callable =
-        value.starts_with(|first: char| first.is_alphabetic() || first == '_') && !value.ends_with(['"', '\'']);
-    could_be_callable && !matches!(value, "True" | "False")
-}
-
-fn is_public(name: &str) -> bool {
-    let stem = name.trim_matches('_');
-    let is_protocol =
-        || PROTOCOL_STEMS.contains(&stem) || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']));
-    !name.starts_with('_') || is_dunder(name) && !MACHINERY.contains(&name) && is_protocol()
-}
 
 impl<'a> Comparison<'a> {
     pub(super) fn members(&self, class: &Subject<'a>, before: &Shape<'a>, after: &Shape<'a>, out: &mut Changes) {
@@ -181,12 +27,14 @@ impl<'a> Comparison<'a> {
                 continue;
             };
             if new.function().is_some() && new.definition.binding.typing_only && !old.definition.binding.typing_only {
-                out.push(subject(after, name, *new).change(Kind::RemovalUnconfirmed).now("code outside the class body"));
+                out.push(
+                    subject(after, name, *new).change(Kind::RemovalUnconfirmed).now("code outside the class body"),
+                );
             }
             let is_steady = self.impact.is_steady(old.definition.scope, new.definition.scope);
             let is_plain = before.flavor.or(after.flavor).is_none() && new.definition.class().is_none();
             if !(old.definition.binding.hash == new.definition.binding.hash && is_steady && is_plain) {
-                self.member(&subject(after, name, *new), name, [(before, *old), (after, *new)], out);
+                self.member(&subject(after, name, *new), name, [before, after], out);
             }
         }
         for (name, new) in added.into_iter().filter(|(name, new)| is_public(name) || new.is_abstract()) {
@@ -230,8 +78,9 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    fn member(&self, subject: &Subject<'a>, name: &'a str, pair: [(&Shape<'a>, Member<'a>); 2], out: &mut Changes) {
+    fn member(&self, subject: &Subject<'a>, name: &'a str, shapes: [&Shape<'a>; 2], out: &mut Changes) {
         use Sort::{Attribute, Class, Computed, EnumMember, Method, Property};
+        let pair = shapes.map(|shape| (shape, shape.members[name]));
         let [(before, old), (after, new)] = pair;
         let [was, now] = pair.map(|(shape, member)| Sort::of(shape, name, member));
         if new.is_abstract() && !old.is_abstract() {
@@ -262,7 +111,7 @@ impl<'a> Comparison<'a> {
                 }
             }
             (Method | Class, Computed, _) | (Computed, Method | Class, _) => {
-                out.count(Kind::ImplementationChanged, subject)
+                out.count(Kind::ImplementationChanged, subject);
             }
             (Method, Property, _) | (Property, Method, _) if !is_wrapped(old) && !is_wrapped(new) => {
                 out.push(replaced(Kind::DefinitionReplaced));

@@ -1,6 +1,7 @@
 //! Two APIs in, changes out. Each file holds the rules for one subject.
 
 mod annotation;
+mod bases;
 mod change;
 mod class;
 mod definition;
@@ -17,6 +18,7 @@ mod overloads;
 mod packaging;
 mod pairing;
 mod sentence;
+mod shape;
 mod signature;
 mod usage;
 mod value;
@@ -117,7 +119,7 @@ impl<'a> Comparison<'a> {
             self.learn_usage();
             settled.extend(provisional.into_iter().map(|(kept, _)| compare(kept)));
         }
-        settled.into_iter().for_each(|(_, out)| found.append(out));
+        found = settled.into_iter().map(|(_, out)| out).fold(found, Changes::merged);
         self.report_modules(&mut found)?;
         self.new.library.finish()?;
         Ok(found)

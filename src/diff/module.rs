@@ -7,7 +7,7 @@ use super::{Change, Changes, Comparison, Kind, Subject, deprecation};
 use crate::api::{Side, Versions, is_quoted};
 use crate::python::{Failure, parent_part};
 
-impl<'a> Comparison<'a> {
+impl Comparison<'_> {
     /// Runs last, because it counts each changed module that nothing else has accounted for.
     pub(super) fn report_modules(&self, out: &mut Changes) -> Result<()> {
         let versions = self.new.versions();
@@ -75,7 +75,7 @@ impl<'a> Comparison<'a> {
             (true, false) => found
                 .push(subject.change(Kind::ModuleRemoved).advised(before.and_then(|own| own.deprecation.as_deref()))),
             (false, true) => {
-                found.push(subject.change(Kind::ModuleAdded).described(after.and_then(|own| own.doc.as_deref())))
+                found.push(subject.change(Kind::ModuleAdded).described(after.and_then(|own| own.doc.as_deref())));
             }
             _ if old.is_some()
                 && entry.sides[1].is_some_and(|files| files.compiled && files.source.or(files.stub).is_none()) =>

@@ -145,9 +145,9 @@ impl<'a> Pairing<'a> {
                     && own.name == last_part(lone.elsewhere.as_deref().unwrap_or_default())
             });
             if is_new_home {
-                out.count_path(Kind::PrivateCodeChanged, lone.subject.module)
+                out.count_path(Kind::PrivateCodeChanged, lone.subject.module);
             } else {
-                out.push(lone.addition())
+                out.push(lone.addition());
             }
         }
         for (subject, standing) in &self.restated {

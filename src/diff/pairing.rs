@@ -202,7 +202,7 @@ fn settle<'a>(spelling: &mut Spelling<'a>, old: Scope<'a>, new: Scope<'a>) {
         }
         Presence::Absent if after.is_none() || !is_served => spelling.targets[1] = None,
         Presence::Absent | Presence::Possible => {
-            (spelling.targets[1], spelling.standing) = (None, Standing::Unconfirmed)
+            (spelling.targets[1], spelling.standing) = (None, Standing::Unconfirmed);
         }
     }
 }

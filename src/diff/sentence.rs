@@ -45,7 +45,7 @@ pub(super) fn first(doc: &str) -> Option<String> {
     }
     let ends_sentence = |(at, _): &(usize, &str)| {
         let word = text[..*at].rsplit([' ', '(']).next().unwrap_or_default();
-        !ABBREVIATIONS.contains(&word) && text[..*at].matches('`').count() % 2 == 0
+        !ABBREVIATIONS.contains(&word) && text[..*at].matches('`').count().is_multiple_of(2)
     };
     let sentence = text.match_indices(". ").take(20).find(ends_sentence).map_or(text, |(at, _)| &text[..=at]);
     let sentence = match sentence.char_indices().nth(MAX_CHARS) {

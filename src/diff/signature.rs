@@ -113,7 +113,7 @@ struct Aligner<'s, 'x, 'a> {
     result: Alignment<'s>,
 }
 
-impl<'s> Aligner<'s, '_, '_> {
+impl Aligner<'_, '_, '_> {
     fn change(&self, parameter: &Parameter, kind: Kind) -> Change {
         self.subject.parameter(&label(parameter)).change(kind)
     }

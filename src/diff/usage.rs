@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::class::Shape;
+use super::shape::Shape;
 use super::{Change, Comparison, Kind};
 use crate::api::{Definition, Flavor, Scope};
 use crate::python::Item;

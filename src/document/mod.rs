@@ -118,7 +118,7 @@ impl Editor<'_> {
         let released: Vec<_> = sections.iter().filter_map(|section| section.version.as_ref()).collect();
         let is_oldest_first = released.len() > 1 && released.is_sorted();
         let follows = |section: &&Section| match (&section.version, &entry.version) {
-            (None, _) => is_oldest_first && std::ptr::eq(*section, &sections[sections.len() - 1]),
+            (None, _) => is_oldest_first && std::ptr::eq(*section, &raw const sections[sections.len() - 1]),
             (Some(_), None) => !is_oldest_first,
             (Some(own), Some(new)) => (own < new) != is_oldest_first,
         };

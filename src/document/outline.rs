@@ -93,7 +93,7 @@ fn scan(text: &str) -> Result<(Vec<Heading>, Vec<Range<usize>>, usize)> {
             }
             Event::End(tag) => (depth, in_heading) = (depth - 1, in_heading && !matches!(tag, TagEnd::Heading(_))),
             Event::Text(words) | Event::Code(words) if in_heading => {
-                headings.last_mut().into_iter().for_each(|last| last.text.push_str(&words))
+                headings.last_mut().into_iter().for_each(|last| last.text.push_str(&words));
             }
             Event::Html(html) => match (html.trim(), opened) {
                 (START, None) => opened = Some(span.start),

@@ -5,7 +5,9 @@ mod input;
 mod pip;
 mod plan;
 mod project;
+mod published;
 mod spec;
+mod tagged;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -126,8 +126,9 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
     };
     let event = match change.kind {
         Kind::FieldAdded | Kind::RequiredFieldAdded => Event::Added,
-        Kind::FieldRequired | Kind::InputMadeOptional | Kind::OutputMadeOptional => Event::Requirement,
-        Kind::OutputMadeCertain => Event::Requirement,
+        Kind::FieldRequired | Kind::InputMadeOptional | Kind::OutputMadeOptional | Kind::OutputMadeCertain => {
+            Event::Requirement
+        }
         kind if kind.is_retyping() => Event::Retyped,
         other => Event::Other(other),
     };
@@ -169,7 +170,7 @@ fn shorten_class_names(change: &mut Change, parent: &str) {
     }
 }
 
-impl<'a> Entry<'a> {
+impl Entry<'_> {
     fn absorb(&mut self, mut twin: Self, same_field: bool) {
         if same_field
             && !twin.is_shadow
@@ -227,12 +228,12 @@ fn fold_copies(entries: Vec<Entry>) -> Vec<Entry> {
             let is_told = !copy.change.is_breaking() || copy.is_shadow || original.change.is_breaking() && is_related;
             is_told && (is_related || same_words && !original.is_copy())
         };
-        match candidates.iter().rev().filter(fits).max_by_key(|index| originals[**index].likeness(&copy)) {
-            Some(index) => originals[*index].absorb(copy, false),
-            None => {
-                candidates.push(originals.len());
-                originals.push(copy);
-            }
+        if let Some(index) = candidates.iter().rev().filter(fits).max_by_key(|index| originals[**index].likeness(&copy))
+        {
+            originals[*index].absorb(copy, false);
+        } else {
+            candidates.push(originals.len());
+            originals.push(copy);
         }
     }
     originals

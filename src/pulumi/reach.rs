@@ -45,7 +45,9 @@ impl<'a> Graph<'a> {
         let named: Vec<Vec<&str>> = all.par_iter().map(|definition| quoted_classes(*definition)).collect();
         let mut mentions: FxHashMap<&str, Vec<Definition>> = FxHashMap::default();
         for (definition, names) in all.into_iter().zip(named) {
-            names.into_iter().for_each(|name| mentions.entry(name).or_default().push(definition));
+            for name in names {
+                mentions.entry(name).or_default().push(definition);
+            }
         }
         Self { mentions, edges: Mutex::default() }
     }
@@ -117,12 +119,11 @@ fn edges_from<'a>(holder: Definition<'a>, target: Definition<'a>, direction: Dir
 
 /// How many lists and maps lie around the class in a type, if it is there.
 fn containers<'a>(annotation: &Type<'a>, class: &Identity<'a>) -> Option<usize> {
-    match annotation {
-        Type::Own(own, _) => (own.identity() == *class).then_some(0),
-        _ => {
-            let inner = annotation.arguments().iter().find_map(|inner| containers(inner, class))?;
-            Some(inner + usize::from(matches!(annotation, Type::Known(..))))
-        }
+    if let Type::Own(own, _) = annotation {
+        (own.identity() == *class).then_some(0)
+    } else {
+        let inner = annotation.arguments().iter().find_map(|inner| containers(inner, class))?;
+        Some(inner + usize::from(matches!(annotation, Type::Known(..))))
     }
 }
 

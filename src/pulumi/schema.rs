@@ -43,8 +43,8 @@ pub(super) fn holder(primary: Definition<'_>, own: Role, direction: Direction) -
     match (own, direction) {
         (Role::Resource, Direction::Input) => arguments_of(primary).or(Some(primary)),
         (Role::Function, Direction::Output) => result_of(primary),
-        (Role::Resource | Role::OutputType, Direction::Output) => Some(primary),
-        (Role::Function | Role::OutputForm | Role::InputType | Role::DictTwin, Direction::Input) => Some(primary),
+        (Role::Resource | Role::OutputType, Direction::Output)
+        | (Role::Function | Role::OutputForm | Role::InputType | Role::DictTwin, Direction::Input) => Some(primary),
         _ => None,
     }
 }

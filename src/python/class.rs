@@ -115,7 +115,7 @@ pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Cla
     match maker {
         "namedtuple" => class.bases.push("NamedTuple".into()),
         "NamedTuple" | "TypedDict" | "Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag" => {
-            class.bases.push(callee.clone())
+            class.bases.push(callee.clone());
         }
         "make_dataclass" | "make_class" => class.decorators.push("dataclass".into()),
         _ => return None,

@@ -70,7 +70,7 @@ pub(super) fn of_warning(call: &ast::ExprCall) -> Option<Box<str>> {
         let name = dotted(node).unwrap_or_default();
         name.contains("Deprecat") || name.contains("RemovedIn")
     };
-    let wrapped = || arguments().filter_map(ast::Expr::as_call_expr).flat_map(|inner| inner.arguments.args.first());
+    let wrapped = || arguments().filter_map(ast::Expr::as_call_expr).filter_map(|inner| inner.arguments.args.first());
     let message = arguments().chain(wrapped()).find_map(text).unwrap_or_default();
     let named = function.contains("deprecat") && (function.contains("warn") || !message.is_empty());
     let deprecates = named

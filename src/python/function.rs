@@ -105,11 +105,9 @@ pub(super) fn type_parameters(scope: &Scope, node: Option<&ast::TypeParams>) -> 
 fn yields(body: &[Stmt]) -> bool {
     let mut found = false;
     each_statement(body, &mut |statement| {
-        let value = match statement {
-            Stmt::Expr(ast::StmtExpr { value, .. }) | Stmt::Assign(ast::StmtAssign { value, .. }) => value,
-            _ => return,
-        };
-        found |= value.is_yield_expr();
+        if let Stmt::Expr(ast::StmtExpr { value, .. }) | Stmt::Assign(ast::StmtAssign { value, .. }) = statement {
+            found |= value.is_yield_expr();
+        }
     });
     found
 }

@@ -6,7 +6,8 @@ use ruff_python_ast::{self as ast, Stmt};
 use super::deprecation::unconditional_warning;
 use super::expression::dotted;
 use super::function::each_statement;
-use super::scope::{elements, imports};
+use super::imports::imports;
+use super::scope::elements;
 use super::{Clause, Getattr};
 
 pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
@@ -24,7 +25,9 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
         let others = chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         for (test, body) in std::iter::once((Some(&*chain.test), &chain.body[..])).chain(others) {
             let mut branch = Lookups { asked, clause: Clause::default(), forwards: false };
-            test.into_iter().for_each(|test| branch.visit_expr(test));
+            if let Some(test) = test {
+                branch.visit_expr(test);
+            }
             if matches!(body.last(), Some(Stmt::Raise(_))) && !leaves_early(body) {
                 // `if name not in TABLE: raise` guards what follows; `if name == "gone": raise` serves nothing.
                 if test

@@ -1,5 +1,7 @@
 //! Turns one Python file into an owned model. Nothing outside this module sees the parser.
 
+mod assignment;
+mod branches;
 mod class;
 mod cut;
 mod deprecation;
@@ -8,6 +10,7 @@ mod exports;
 mod expression;
 mod function;
 mod getattr;
+mod imports;
 mod model;
 mod parser;
 mod scope;

@@ -52,6 +52,11 @@ pub struct Getattr {
     pub forwards: bool,
 }
 
+impl Getattr {
+    /// One that is imported or assigned, so its body is out of sight.
+    pub(super) const OPAQUE: Self = Self { clauses: Vec::new(), forwards: true };
+}
+
 /// One branch of a `__getattr__`.
 #[derive(Debug, Default)]
 pub struct Clause {

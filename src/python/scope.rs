@@ -8,28 +8,27 @@ use ruff_python_parser::Mode;
 use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::expression::{callee_name, dotted};
+use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Binding, Code, Export, Expr, Form, Getattr, Import, Item, Module, Name, Origin, Piece, Source, Variable, class,
-    deprecation, exports, function, getattr,
+    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports, function, getattr,
 };
 
 pub(super) struct Scope<'a> {
-    source: Source<'a>,
+    pub source: Source<'a>,
     /// The piece being read; the parser's offsets start here.
     pub text: &'a str,
     offset: usize,
     /// An offset in `text` and its line, moved along so that lines are counted once.
     cursor: (usize, u32),
     pub module: Module,
-    serial: u32,
+    pub serial: u32,
     /// The serials bound by earlier branches of the `if` and `try` statements that we are in.
-    rivals: Vec<Range<u32>>,
-    typing_only: bool,
-    is_class: bool,
+    pub rivals: Vec<Range<u32>>,
+    pub typing_only: bool,
+    pub is_class: bool,
     /// The variable of the last `for` loop, and the strings that it runs through.
-    counting: (Name, Vec<Name>),
+    pub counting: (Name, Vec<Name>),
 }
 
 impl<'a> Scope<'a> {
@@ -43,7 +42,9 @@ impl<'a> Scope<'a> {
             module,
             serial: 0,
             rivals,
-            typing_only: false, is_class: false, counting: <_>::default(),
+            typing_only: false,
+            is_class: false,
+            counting: <_>::default(),
         }
     }
 
@@ -110,7 +111,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn is_rival(&self, name: &str) -> bool {
+    pub(super) fn is_rival(&self, name: &str) -> bool {
         let bound = self.module.bindings.get(name);
         bound.is_some_and(|bound| self.rivals.iter().any(|serials| serials.contains(&bound.serial)))
     }
@@ -194,237 +195,6 @@ impl<'a> Scope<'a> {
             }
         }
     }
-
-    fn read_compound(&mut self, statement: &Stmt) {
-        match statement {
-            Stmt::If(node) => self.read_if(node),
-            Stmt::Try(node) => {
-                let handlers = node.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
-                let mut branches = vec![(vec![&node.body[..], &node.orelse[..]], false)];
-                branches.extend(handlers.map(|body| (vec![&body[..]], false)));
-                self.read_branches(branches);
-                self.read(&node.finalbody);
-            }
-            Stmt::Match(node) => {
-                self.read_branches(node.cases.iter().map(|case| (vec![&case.body[..]], false)).collect())
-            }
-            Stmt::With(node) => {
-                let targets = node.items.iter().filter_map(|item| item.optional_vars.as_deref());
-                targets.for_each(|target| self.bind_leftover(target));
-                self.read(&node.body);
-            }
-            Stmt::For(ast::StmtFor { body, .. }) | Stmt::While(ast::StmtWhile { body, .. }) => {
-                if let Stmt::For(node) = statement {
-                    let values = Expr::lower(&node.iter, self.text, 0);
-                    self.counting = (
-                        self.code(&*node.target),
-                        values.items().iter().filter_map(Expr::as_str).map(Name::from).collect(),
-                    );
-                }
-                let first = self.serial;
-                self.read(body);
-                let bound = self.module.bindings.values_mut().rev().take_while(|binding| binding.serial >= first);
-                for binding in bound {
-                    if let Some(Some(Item::Variable(variable))) = binding.item.get_mut() {
-                        variable.origin = Origin::Leftover;
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn read_if(&mut self, node: &ast::StmtIf) {
-        let clauses = node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let (mut branches, mut fallbacks, mut only_checkers_left) = (Vec::new(), Vec::new(), false);
-        for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
-            let test = test.map(|test| self.text[test.range()].replace([' ', '\n'], "")).unwrap_or_default();
-            let checking = test.ends_with("TYPE_CHECKING") && !test.contains("or");
-            if matches!(test.as_str(), "False" | "0") || test.starts_with("__name__==") && test.contains("__main__") {
-                continue;
-            }
-            if checking && test.starts_with("not") {
-                only_checkers_left = true;
-                fallbacks.push((vec![body], false));
-            } else if test.contains("version_info<") || test.ends_with("PY2") && !test.starts_with("not") {
-                fallbacks.push((vec![body], false));
-            } else {
-                branches.push((vec![body], checking || only_checkers_left));
-            }
-        }
-        branches.append(&mut fallbacks);
-        self.read_branches(branches);
-    }
-
-    /// Reads alternatives, the preferred one first. Each says whether only type checkers take it.
-    fn read_branches(&mut self, branches: Vec<(Vec<&[Stmt]>, bool)>) {
-        let (first, outer_typing_only) = (self.serial, self.typing_only);
-        for (bodies, typing_only) in branches {
-            self.rivals.push(first..self.serial);
-            self.typing_only = outer_typing_only || typing_only;
-            bodies.into_iter().for_each(|body| self.read(body));
-            self.rivals.pop();
-        }
-        self.typing_only = outer_typing_only;
-    }
-
-    fn read_import(&mut self, statement: &Stmt) {
-        for (name, import) in imports(statement, self.source.package) {
-            match name {
-                "*" => self.module.stars.push(import.module),
-                _ => {
-                    match name {
-                        "__all__" => self.module.all = Some(vec![Export::Extend("__all__".into())]),
-                        "__getattr__" => self.module.getattr = Some(Getattr { clauses: Vec::new(), forwards: true }),
-                        _ => {}
-                    }
-                    self.bind(name, Item::Import(import), statement.range());
-                }
-            }
-        }
-    }
-
-    fn assign(
-        &mut self,
-        target: &ast::Expr,
-        annotation: Option<&ast::Expr>,
-        value: Option<&ast::Expr>,
-        range: TextRange,
-        doc: Option<&Stmt>,
-    ) {
-        let Some(name) = target.as_name_expr().map(|name| name.id.as_str()) else {
-            return self.assign_other(target, value, range);
-        };
-        let range = doc.map_or(range, |doc| range.cover(doc.range()));
-        match (name, value) {
-            ("__all__", Some(value)) => {
-                // `__all__ = __all__ + [...]` and the branches of an `if` add up.
-                let adds = !self.rivals.is_empty() || self.text[value.range()].starts_with("__all__");
-                let all = self.module.all.get_or_insert_default();
-                all.retain(|_| adds);
-                return exports::extend(all, value);
-            }
-            ("__getattr__", _) => self.module.getattr = Some(Getattr { clauses: Vec::new(), forwards: true }),
-            (_, Some(value)) if self.rebinds(name, value, range) => return,
-            _ => {}
-        }
-        if let Some(class) = value.and_then(|value| class::read_functional(self, value)) {
-            return self.bind(name, Item::Class(Box::new(class)), range);
-        }
-        let earlier = self.module.bindings.get(name);
-        if value.is_none() && earlier.is_some_and(|earlier| earlier.form != Form::Variable) {
-            return;
-        }
-        let earlier = earlier.and_then(Binding::variable);
-        let mut variable = Variable {
-            annotation: annotation.map(|node| self.code(node)).or_else(|| earlier?.annotation.clone()),
-            value: value.map(|node| self.code(node)).or_else(|| earlier?.value.clone()),
-            ..Variable::default()
-        };
-        let inherited = earlier.and(self.module.bindings.get(name)).map(|earlier| earlier.hash);
-        variable.prose.doc = doc.and_then(|doc| docstring(std::slice::from_ref(doc)));
-        deprecation::read_doc(&mut variable.prose, &mut []);
-        self.bind(name, Item::Variable(variable), range);
-        if let (Some(hash), Some(binding)) = (inherited, self.module.bindings.get_mut(name)) {
-            binding.hash = xxh3_64_with_seed(&hash.to_le_bytes(), binding.hash);
-        }
-    }
-
-    /// Handles `f = f` and `f = decorate(f)`, which leave the definition standing.
-    fn rebinds(&mut self, name: &str, value: &ast::Expr, range: TextRange) -> bool {
-        let is_itself = |node: &ast::Expr| node.as_name_expr().is_some_and(|own| own.id == name);
-        let Some(earlier) = self.module.bindings.get(name) else { return false };
-        let wraps = |call: &&ast::ExprCall| call.arguments.args.first().is_some_and(is_itself);
-        let Some(call) = value.as_call_expr().filter(wraps).filter(|_| earlier.form.is_definition()) else {
-            return is_itself(value);
-        };
-        if let Some(Item::Function(function)) = self.amend(name, range) {
-            function.decorators.extend(callee_name(&call.func));
-            function.prose.deprecation = function.prose.deprecation.take().or(deprecation::of_decorator(&call.func));
-        }
-        true
-    }
-
-    fn assign_other(&mut self, target: &ast::Expr, value: Option<&ast::Expr>, range: TextRange) {
-        if let Some(targets) = elements(target) {
-            let values = value.and_then(elements).filter(|values| values.len() == targets.len());
-            for (index, target) in targets.iter().enumerate() {
-                let target = target.as_starred_expr().map_or(target, |starred| &starred.value);
-                self.assign(target, None, values.map(|values| &values[index]), range, None);
-            }
-        } else if let Some(name) = dotted(target) {
-            self.patch(super::parent_part(&name), super::last_part(&name), value, range);
-        } else {
-            self.note_computed_names(target);
-        }
-    }
-
-    /// Handles `Class.name = value` after the class's body.
-    fn patch(&mut self, class: &str, name: &str, value: Option<&ast::Expr>, range: TextRange) {
-        let is_class = self.module.bindings.get(class).is_some_and(|binding| binding.form == Form::Class);
-        let variable = Variable {
-            value: Some(value.map_or("computed()".into(), |value| self.code(value))),
-            ..Variable::default()
-        };
-        let member = self.binding(Item::Variable(variable), range);
-        if let Some(Item::Class(class)) = is_class.then(|| self.amend(class, range)).flatten() {
-            class.members.entry(name.into()).or_insert(member);
-        }
-    }
-
-    fn read_setattr(&mut self, call: &ast::ExprCall) {
-        let mut arguments = call.arguments.args.iter().map(|argument| Expr::lower(argument, self.text, 0));
-        let Some(Expr::Name(class)) = arguments.next() else { return self.note_computed_names(&call.range()) };
-        let names = match arguments.next() {
-            Some(Expr::Str(name)) => vec![name],
-            Some(Expr::Name(variable)) if self.counting.0 == variable => self.counting.1.clone(),
-            _ => Vec::new(),
-        };
-        self.module.patched.extend(names.is_empty().then(|| class.clone()));
-        for name in names {
-            self.patch(&class, &name, None, call.range());
-        }
-    }
-
-    fn note_computed_names(&mut self, node: &impl Ranged) {
-        let code = &self.text[node.range()];
-        let writers = ["globals()", "locals()", "vars()", "sys.modules[__name__]", "setattr(sys.modules", "exec("];
-        self.module.computes_names |= writers.iter().any(|writer| code.starts_with(writer));
-    }
-
-    fn bind_leftover(&mut self, target: &ast::Expr) {
-        if let Some(name) = target.as_name_expr() {
-            self.bind(&name.id, Item::Variable(Variable { origin: Origin::Leftover, ..<_>::default() }), name.range);
-        }
-    }
-
-    fn delete(&mut self, target: &ast::Expr) {
-        elements(target).unwrap_or_default().iter().for_each(|target| self.delete(target));
-        if let Some(name) = target.as_name_expr().filter(|name| !self.is_rival(&name.id)) {
-            if self.is_class {
-self.module.bindings.shift_remove(name.id.as_str());
-}
-            // An alias may still lead to the definition, so it stays, as only a type checker would see it.
-            if let Some(binding) = self.module.bindings.get_mut(name.id.as_str()) {
-                binding.typing_only = true;
-            }
-        }
-    }
-
-    fn read_call(&mut self, node: &ast::Expr) {
-        let Some(call) = node.as_call_expr() else { return };
-        match (dotted(&call.func).as_deref(), call.arguments.args.first()) {
-            (Some(callee), Some(argument)) if callee.starts_with("__all__.") => {
-                exports::call(self.module.all.get_or_insert_default(), &callee["__all__.".len()..], argument);
-            }
-            (Some("setattr"), Some(_)) => self.read_setattr(call),
-            _ if self.rivals.is_empty() && self.module.prose.deprecation.is_none() => {
-                self.module.prose.deprecation = deprecation::of_warning(call);
-                self.note_computed_names(node);
-            }
-            _ => self.note_computed_names(node),
-        }
-    }
 }
 
 pub(super) fn elements(node: &ast::Expr) -> Option<&[ast::Expr]> {
@@ -438,34 +208,4 @@ pub(super) fn elements(node: &ast::Expr) -> Option<&[ast::Expr]> {
 
 pub(super) fn docstring(body: &[Stmt]) -> Option<Box<str>> {
     Some(body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?.value.to_str().into())
-}
-
-/// Each name that an import statement binds, and where it comes from.
-pub(super) fn imports<'s>(statement: &'s Stmt, package: &str) -> Vec<(&'s str, Import)> {
-    let explicit = |alias: &ast::Alias| alias.asname.as_ref().is_some_and(|name| name.id == alias.name.id);
-    match statement {
-        Stmt::Import(node) => {
-            let each = node.names.iter().map(|alias| {
-                let top = alias.name.split('.').next().unwrap_or_default();
-                let (name, module) = alias.asname.as_ref().map_or((top, top), |name| (name, &alias.name));
-                (name, Import { module: module.into(), name: None, explicit: explicit(alias) })
-            });
-            each.collect()
-        }
-        Stmt::ImportFrom(node) => {
-            let base = (1..node.level).fold(package, |package, _| super::parent_part(package));
-            let parts = [if node.level == 0 { "" } else { base }, node.module.as_deref().unwrap_or_default()];
-            let module: Name = parts.join(if parts.contains(&"") { "" } else { "." }).into();
-            let each = node.names.iter().map(|alias| {
-                let import = Import {
-                    module: module.clone(),
-                    name: Some(alias.name.as_str().into()),
-                    explicit: explicit(alias),
-                };
-                (alias.asname.as_ref().unwrap_or(&alias.name).as_str(), import)
-            });
-            each.collect()
-        }
-        _ => Vec::new(),
-    }
 }

@@ -138,7 +138,9 @@ fn summary(release: &Release) -> String {
 
 fn tallies(changes: &[&Change]) -> String {
     let mut by_kind: BTreeMap<Kind, Vec<&Change>> = BTreeMap::new();
-    changes.iter().for_each(|change| by_kind.entry(change.kind).or_default().extend(change.peers()));
+    for change in changes {
+        by_kind.entry(change.kind).or_default().extend(change.peers());
+    }
     let each = by_kind.into_iter().map(|(kind, changes)| match changes[0].details.count {
         Some(_) => fill(kind.row().phrase, changes[0], 1),
         None if kind == Kind::ModuleAdded => {
@@ -240,7 +242,9 @@ fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
     let holder = |change: &'_ Change| change.owner.clone().unwrap_or_else(|| change.parent_and_name().0.to_owned());
     let by = |key: &dyn Fn(&Change) -> String| {
         let mut places: BTreeMap<String, Vec<&Change>> = BTreeMap::new();
-        details.iter().for_each(|change| places.entry(key(change)).or_default().push(change));
+        for change in &details {
+            places.entry(key(change)).or_default().push(change);
+        }
         places
     };
     let places = Some(by(&holder))
@@ -289,7 +293,9 @@ fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
             continue;
         }
         let mut areas: IndexMap<&str, usize> = IndexMap::new();
-        changes.iter().for_each(|change| *areas.entry(area(change)).or_default() += 1);
+        for change in &changes {
+            *areas.entry(area(change)).or_default() += 1;
+        }
         areas.sort_by(|_, left, _, right| right.cmp(left));
         let areas = wording.list(areas.keys().map(|area| wording.name(area)));
         let other = if noun == "description" && !items.is_empty() { "other " } else { "" };

@@ -38,7 +38,7 @@ impl Wording {
         // Users must be able to find each break, unless it is one sweep over many things.
         let this = Self { full: self.full || first.is_breaking() && !first.details.grouped, ..self };
         let phrase = first.kind.row().phrase;
-        let mut text = match &first.details.highlight {
+        let text = match &first.details.highlight {
             _ if first.noun == "commit" => return commit(first),
             Some(highlight) => {
                 let most = if first.path.len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
@@ -66,7 +66,7 @@ impl Wording {
         let tags = [(first.breaks == Some(Breaks::Typing), "typing"), (first.details.async_too, "sync and async")];
         let tags: Vec<&str> =
             tags.into_iter().filter(|(applies, _)| *applies && first.is_breaking()).map(|(_, tag)| tag).collect();
-        text += &if tags.is_empty() { ".".to_owned() } else { format!(" ({}).", tags.join(", ")) };
+        let text = if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
         let advice = first.details.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),

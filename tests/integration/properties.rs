@@ -144,7 +144,7 @@ fn loading_on_demand_equals_parsing_everything() {
 #[test]
 fn a_package_against_itself_is_empty() {
     seeded(40, &packages(), |[text, _]| {
-        assert_eq!(changes_json(&snapshots(&text, &text).1, Loading::ParseEverything), "[]")
+        assert_eq!(changes_json(&snapshots(&text, &text).1, Loading::ParseEverything), "[]");
     });
 }
 

@@ -20,16 +20,13 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent.parent / "scripts"))
-from wheels import CACHE, wheel  # noqa: E402
+from wheels import CACHE, wheel
 
 REMOVALS = set(
-    """module-removed module-moved class-removed function-removed name-removed name-moved name-renamed
-    method-removed attribute-removed enum-member-removed field-removed""".split()
+    ["module-removed", "module-moved", "class-removed", "function-removed", "name-removed", "name-moved", "name-renamed", "method-removed", "attribute-removed", "enum-member-removed", "field-removed"]
 )
 SIGNATURES = set(
-    """parameter-removed parameter-renamed parameter-required required-parameter-added parameter-inserted
-    parameters-reordered parameter-made-keyword-only parameter-made-positional-only parameter-name-claimed
-    field-required required-field-added""".split()
+    ["parameter-removed", "parameter-renamed", "parameter-required", "required-parameter-added", "parameter-inserted", "parameters-reordered", "parameter-made-keyword-only", "parameter-made-positional-only", "parameter-name-claimed", "field-required", "required-field-added"]
 )
 UNDECIDED = {"removal-unconfirmed", "signature-changed", "definition-changed", "parameter-absorbed"}
 GRIFFE = """
@@ -61,7 +58,9 @@ def probe(site, tops, asked=None):
         command = [sys.executable, "-S", "-P", HERE / "probe.py", site, output, *tops]
         command += [] if asked is None else ["--ask", question]
         environment = {"HOME": scratch, "PATH": os.environ["PATH"]}
-        subprocess.run(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
+        subprocess.run(
+            command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=600
+        )
         return json.loads(output.read_text())
 
 
@@ -125,7 +124,9 @@ def griffe_claims(sites, tops):
     sorts = {"OBJECT_REMOVED": "removal", "OBJECT_CHANGED_KIND": "replacement"}
     sorts |= dict.fromkeys(["PARAMETER_MOVED", "PARAMETER_REMOVED", "PARAMETER_CHANGED_KIND"], "signature")
     sorts |= dict.fromkeys(["PARAMETER_CHANGED_REQUIRED", "PARAMETER_ADDED_REQUIRED"], "signature")
-    found = {(sorts[kind], path.removesuffix(".__init__")) for kind, path in json.loads(output or "[]") if kind in sorts}
+    found = {
+        (sorts[kind], path.removesuffix(".__init__")) for kind, path in json.loads(output or "[]") if kind in sorts
+    }
     return [(sort, [path]) for sort, path in sorted(found)]
 
 
@@ -154,7 +155,9 @@ def score(claims, api, verdicts):
             if seen not in (sort, "removal"):
                 counts[sort, "false"] += 1
                 faults.append(f"false {sort}: {paths[0]}")
-    said = {level: {path for sort, paths in claims if (sort == "undecided") == level for path in paths} for level in (0, 1)}
+    said = {
+        level: {path for sort, paths in claims if (sort == "undecided") == level for path in paths} for level in (0, 1)
+    }
     gone = {path for sort, paths in claims if sort in ("removal", "replacement") for path in paths}
     facts = collections.defaultdict(list)
     for path, (definition, is_written) in api.items():

@@ -21,7 +21,7 @@ from pathlib import Path
 
 MISSING = object()
 PROTOCOLS = {
-    f"__{name}__" for name in "call iter next len getitem setitem delitem enter exit aenter aexit aiter await".split()
+    f"__{name}__" for name in ["call", "iter", "next", "len", "getitem", "setitem", "delitem", "enter", "exit", "aenter", "aexit", "aiter", "await"]
 }
 
 
@@ -101,9 +101,13 @@ def written_names(module_name):
         tree = ast.parse(inspect.getsource(sys.modules[module_name]))
     except (OSError, TypeError, KeyError):
         return set()
-    names = {node.name for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))}
+    names = {
+        node.name for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))
+    }
     names |= {node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
-    return names | {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return names | {
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
 
 
 def is_written(module_name, name):
@@ -130,7 +134,7 @@ def list_api(site, tops):
     api = {}
     for module_name in (name for top in tops for name in public_modules(site, top)):
         if (module := load(module_name)) is not None and module.__name__ == module_name:
-            api[module_name] = module_name
+            api[module_name] = (module_name, True)
             for name in public_names(module):
                 # Proxies raise all sorts of things when they are looked at.
                 with contextlib.suppress(Exception):
@@ -185,7 +189,7 @@ def main():
     sys.argv[1:] = []
     warnings.simplefilter("ignore")
     if "django" in tops:
-        apps = "auth contenttypes admin sessions messages sites flatpages redirects".split()
+        apps = ["auth", "contenttypes", "admin", "sessions", "messages", "sites", "flatpages", "redirects"]
         importlib.import_module("django.conf").settings.configure(INSTALLED_APPS=[f"django.contrib.{a}" for a in apps])
         importlib.import_module("django").setup()
     if asked is None:

@@ -1,0 +1,54 @@
+//! Reads import statements.
+
+use ruff_python_ast::{self as ast, Stmt};
+use ruff_text_size::Ranged;
+
+use super::scope::Scope;
+use super::{Export, Getattr, Import, Item, Name};
+
+impl Scope<'_> {
+    pub(super) fn read_import(&mut self, statement: &Stmt) {
+        for (name, import) in imports(statement, self.source.package) {
+            match name {
+                "*" => {
+                    self.module.stars.push(import.module);
+                    continue;
+                }
+                "__all__" => self.module.all = Some(vec![Export::Extend("__all__".into())]),
+                "__getattr__" => self.module.getattr = Some(Getattr::OPAQUE),
+                _ => {}
+            }
+            self.bind(name, Item::Import(import), statement.range());
+        }
+    }
+}
+
+/// Each name that an import statement binds, and where it comes from.
+pub(super) fn imports<'s>(statement: &'s Stmt, package: &str) -> Vec<(&'s str, Import)> {
+    let explicit = |alias: &ast::Alias| alias.asname.as_ref().is_some_and(|name| name.id == alias.name.id);
+    match statement {
+        Stmt::Import(node) => {
+            let each = node.names.iter().map(|alias| {
+                let top = alias.name.split('.').next().unwrap_or_default();
+                let (name, module) = alias.asname.as_ref().map_or((top, top), |name| (name, &alias.name));
+                (name, Import { module: module.into(), name: None, explicit: explicit(alias) })
+            });
+            each.collect()
+        }
+        Stmt::ImportFrom(node) => {
+            let base = (1..node.level).fold(package, |package, _| super::parent_part(package));
+            let parts = [if node.level == 0 { "" } else { base }, node.module.as_deref().unwrap_or_default()];
+            let module: Name = parts.join(if parts.contains(&"") { "" } else { "." }).into();
+            let each = node.names.iter().map(|alias| {
+                let import = Import {
+                    module: module.clone(),
+                    name: Some(alias.name.as_str().into()),
+                    explicit: explicit(alias),
+                };
+                (alias.asname.as_ref().unwrap_or(&alias.name).as_str(), import)
+            });
+            each.collect()
+        }
+        _ => Vec::new(),
+    }
+}
