@@ -59,7 +59,7 @@ def measure(command: Command, folder: Path, runs: int = 5, prepare: Callable[[],
             prepare()
             start = time.perf_counter()
             timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", report.name, *command]
-            done = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            done = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
             times.append(time.perf_counter() - start)
             # diff and the gate exit 1 when they find something.
             if done.returncode > 1 or b"Traceback" in done.stderr:

@@ -29,7 +29,10 @@ impl<'a> Scope<'a> {
         let clauses = self.module.getattr.iter().flat_map(|getattr| &getattr.clauses);
         let rows = |clause: &Clause| {
             let named = clause.names.iter().map(|name| (name.clone(), Vec::new()));
-            named.chain(clause.tables.iter().flat_map(|table| self.table(table).unwrap_or_default())).collect()
+            named
+                .chain(clause.written_table.as_ref().and_then(rows_of).unwrap_or_default())
+                .chain(clause.tables.iter().flat_map(|table| self.table(table).unwrap_or_default()))
+                .collect()
         };
         clauses.map(rows).collect()
     }
@@ -44,18 +47,7 @@ impl<'a> Scope<'a> {
         if let (Some("frozenset" | "set" | "dict" | "tuple"), [inner]) = (table.called(), table.items()) {
             table = inner.clone();
         }
-        let row = |key: &Expr, beside: &[Expr]| Some((key.as_str()?.into(), beside.to_vec()));
-        match &table {
-            Expr::Sequence(items) => items.iter().map(|item| row(item, &[])).collect(),
-            Expr::Dict(items) => {
-                let each = items.iter().map(|(key, value)| match value {
-                    Expr::Sequence(beside) => row(key, beside),
-                    single => row(key, std::slice::from_ref(single)),
-                });
-                each.collect()
-            }
-            _ => None,
-        }
+        rows_of(&table)
     }
 
     /// Whether a `__getattr__` that we cannot read to the end may serve `name`.
@@ -119,5 +111,20 @@ impl<'a> Scope<'a> {
             }
         }
         paths
+    }
+}
+
+fn rows_of(table: &Expr) -> Option<Vec<Row>> {
+    let row = |key: &Expr, beside: &[Expr]| Some((key.as_str()?.into(), beside.to_vec()));
+    match table {
+        Expr::Sequence(items) => items.iter().map(|item| row(item, &[])).collect(),
+        Expr::Dict(items) => {
+            let each = items.iter().map(|(key, value)| match value {
+                Expr::Sequence(beside) => row(key, beside),
+                single => row(key, std::slice::from_ref(single)),
+            });
+            each.collect()
+        }
+        _ => None,
     }
 }

@@ -78,6 +78,12 @@ impl<'a> Definition<'a> {
         Some(Self { outer: self.outer.or(Some(self.name)), name, binding, ..self })
     }
 
+    /// The class that a variable such as `_default = Client()` is an instance of.
+    fn class_of_instance(self, trail: &mut Trail) -> Option<Self> {
+        let (callee, _) = self.binding.variable()?.value.as_ref()?.split_once('(')?;
+        self.scope.lookup(callee, trail)?.definition().filter(|class| class.binding.form == Form::Class)
+    }
+
     /// What the same path leads to in the other version.
     pub fn on(self, side: Side) -> Option<Self> {
         if side == self.scope.api.side {
@@ -137,7 +143,9 @@ impl<'a> Scope<'a> {
         parts.fold(start, |target, part| {
             let found = match target {
                 Target::Module(module) => self.api.attribute(module, part, trail),
-                Target::Definition(definition) => definition.member(part).map(Target::Definition),
+                Target::Definition(definition) => {
+                    definition.class_of_instance(trail).unwrap_or(definition).member(part).map(Target::Definition)
+                }
                 Target::External(name) => Some(Target::External(name + "." + part)),
                 Target::Unknown(_) => None,
             };

@@ -2,14 +2,21 @@
 
 use super::function::Callable;
 use super::shape::Shape;
-use super::{Changes, Comparison, Kept, Kind, Subject, deprecation};
+use super::{Breaks, Cause, Changes, Comparison, Kept, Kind, Subject, deprecation};
 use crate::api::{Definition, Target};
 use crate::python::{Expr, Item};
 
 impl<'a> Comparison<'a> {
     pub fn kept(&self, Kept { subject, old, new }: &Kept<'a>, out: &mut Changes) {
         match (old, new) {
-            (Target::Definition(old), Target::Definition(new)) => self.definitions(subject, *old, *new, out),
+            (Target::Definition(old), Target::Definition(new)) => {
+                let known = out.listed.len();
+                self.definitions(subject, *old, *new, out);
+                // Between source and a stub, only what a type checker sees is certain.
+                for change in out.listed[known..].iter_mut().filter(|_| old.scope.is_stub() != new.scope.is_stub()) {
+                    change.breaks = change.breaks.map(|_| Breaks::Typing);
+                }
+            }
             (Target::Unknown(_), _) | (_, Target::Unknown(_)) => out.count(Kind::ImplementationChanged, subject),
             (Target::External(old), Target::External(new))
                 if crate::python::last_part(old) == crate::python::last_part(new) =>
@@ -42,9 +49,11 @@ impl<'a> Comparison<'a> {
         }
         match (old.item(), new.item()) {
             (Some(Item::Function(before)), Some(Item::Function(after))) => {
-                let callables =
-                    [(old, before), (new, after)].map(|(side, function)| Callable::new(side, function, None));
-                self.functions(subject, [before, after], callables.each_ref(), out);
+                let callables = [(old, before), (new, after)]
+                    .map(|(side, function)| Callable::new(side, function, side.outer.map(|_| side.name)));
+                // A method that is offered as a function has one entry with the method itself.
+                let cause = new.outer.map(|_| Cause { key: new.path(), root: new.path(), distance: 0 });
+                self.functions(&Subject { cause, ..subject.clone() }, [before, after], callables.each_ref(), out);
             }
             (Some(Item::Variable(before)), Some(Item::Variable(after))) => {
                 self.declared_types(subject, [old, new], out);

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::expression::{callee_name, dotted};
 use super::scope::{Scope, docstring, elements};
-use super::{Binding, Expr, Form, Getattr, Item, Origin, Variable, class, deprecation, exports};
+use super::{Binding, Clause, Expr, Form, Getattr, Item, Name, Origin, Variable, class, deprecation, exports};
 
 impl Scope<'_> {
     pub(super) fn assign(
@@ -111,6 +111,25 @@ impl Scope<'_> {
         }
     }
 
+    /// A helper that is handed the module's namespace adds names to it, as a rule those of its tables.
+    fn read_lazy_tables(&mut self, call: &ast::Expr) {
+        let Expr::Call { arguments, keywords, .. } = Expr::lower(call, self.text, 0) else { return };
+        let all = arguments.into_iter().map(|argument| (Name::default(), argument)).chain(keywords);
+        let clauses: Vec<Clause> = all
+            .filter(|(_, table)| matches!(table, Expr::Dict(_)))
+            .map(|(keyword, table)| Clause {
+                written_table: Some(table),
+                deprecation: keyword.contains("deprecat").then(Box::default),
+                ..Clause::default()
+            })
+            .collect();
+        if clauses.is_empty() {
+            self.module.computes_names = true;
+        } else {
+            self.module.getattr.get_or_insert_default().clauses.extend(clauses);
+        }
+    }
+
     fn note_computed_names(&mut self, node: &impl Ranged) {
         let code = &self.text[node.range()];
         let writers = ["globals()", "locals()", "vars()", "sys.modules[__name__]", "setattr(sys.modules", "exec("];
@@ -143,6 +162,11 @@ impl Scope<'_> {
                 exports::call(self.module.all.get_or_insert_default(), &callee["__all__.".len()..], argument);
             }
             (Some("setattr"), Some(_)) => self.read_setattr(call),
+            (_, Some(first))
+                if matches!(&self.text[first.range()], "globals()" | "locals()" | "sys.modules[__name__]") =>
+            {
+                self.read_lazy_tables(node)
+            }
             _ if self.rivals.is_empty() && self.module.prose.deprecation.is_none() => {
                 self.module.prose.deprecation = deprecation::of_warning(call);
                 self.note_computed_names(node);

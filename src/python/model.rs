@@ -63,6 +63,8 @@ pub struct Clause {
     pub names: Vec<Name>,
     /// Variables that hold more names.
     pub tables: Vec<Name>,
+    /// A table that is written out in place.
+    pub written_table: Option<super::Expr>,
     pub imports: Vec<Import>,
     pub returns: Option<Name>,
     pub deprecation: Option<Box<str>>,

@@ -22,12 +22,32 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent.parent / "scripts"))
 from wheels import CACHE, wheel
 
-REMOVALS = set(
-    ["module-removed", "module-moved", "class-removed", "function-removed", "name-removed", "name-moved", "name-renamed", "method-removed", "attribute-removed", "enum-member-removed", "field-removed"]
-)
-SIGNATURES = set(
-    ["parameter-removed", "parameter-renamed", "parameter-required", "required-parameter-added", "parameter-inserted", "parameters-reordered", "parameter-made-keyword-only", "parameter-made-positional-only", "parameter-name-claimed", "field-required", "required-field-added"]
-)
+REMOVALS = {
+    "module-removed",
+    "module-moved",
+    "class-removed",
+    "function-removed",
+    "name-removed",
+    "name-moved",
+    "name-renamed",
+    "method-removed",
+    "attribute-removed",
+    "enum-member-removed",
+    "field-removed",
+}
+SIGNATURES = {
+    "parameter-removed",
+    "parameter-renamed",
+    "parameter-required",
+    "required-parameter-added",
+    "parameter-inserted",
+    "parameters-reordered",
+    "parameter-made-keyword-only",
+    "parameter-made-positional-only",
+    "parameter-name-claimed",
+    "field-required",
+    "required-field-added",
+}
 UNDECIDED = {"removal-unconfirmed", "signature-changed", "definition-changed", "parameter-absorbed"}
 GRIFFE = """
 import griffe, json, sys
@@ -59,7 +79,13 @@ def probe(site, tops, asked=None):
         command += [] if asked is None else ["--ask", question]
         environment = {"HOME": scratch, "PATH": os.environ["PATH"]}
         subprocess.run(
-            command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=600
+            command,
+            cwd=scratch,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=600,
+            check=False,
         )
         return json.loads(output.read_text())
 
@@ -120,7 +146,7 @@ def our_claims(binary, package, old, new):
 
 
 def griffe_claims(sites, tops):
-    output = subprocess.run([sys.executable, "-c", GRIFFE, *sites, *tops], capture_output=True).stdout
+    output = subprocess.run([sys.executable, "-c", GRIFFE, *sites, *tops], capture_output=True, check=False).stdout
     sorts = {"OBJECT_REMOVED": "removal", "OBJECT_CHANGED_KIND": "replacement"}
     sorts |= dict.fromkeys(["PARAMETER_MOVED", "PARAMETER_REMOVED", "PARAMETER_CHANGED_KIND"], "signature")
     sorts |= dict.fromkeys(["PARAMETER_CHANGED_REQUIRED", "PARAMETER_ADDED_REQUIRED"], "signature")
@@ -199,7 +225,7 @@ def main():
     lines = [line for line in arguments.pairs.read_text().splitlines() if line[:1].isalpha() and arguments.only in line]
     totals = collections.defaultdict(collections.Counter)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for line, scores in zip(lines, pool.map(lambda line: check_pair(line, arguments), lines)):
+        for line, scores in zip(lines, pool.map(lambda line: check_pair(line, arguments), lines), strict=True):
             for tool, (counts, faults) in scores.items():
                 totals[tool] += counts
                 for fault in faults if tool == "changelog" else []:

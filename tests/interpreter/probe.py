@@ -21,7 +21,22 @@ from pathlib import Path
 
 MISSING = object()
 PROTOCOLS = {
-    f"__{name}__" for name in ["call", "iter", "next", "len", "getitem", "setitem", "delitem", "enter", "exit", "aenter", "aexit", "aiter", "await"]
+    f"__{name}__"
+    for name in [
+        "call",
+        "iter",
+        "next",
+        "len",
+        "getitem",
+        "setitem",
+        "delitem",
+        "enter",
+        "exit",
+        "aenter",
+        "aexit",
+        "aiter",
+        "await",
+    ]
 }
 
 
@@ -29,7 +44,7 @@ PROTOCOLS = {
 def load(name):
     try:
         return importlib.import_module(name)
-    except BaseException:
+    except BaseException:  # noqa: BLE001 - other people's code may raise anything
         return None
 
 
@@ -43,9 +58,12 @@ def public_modules(site, top):
 
 
 def attribute(holder, name):
+    # A metaclass's `__call__` is not the instances'.
+    if name in PROTOCOLS and inspect.isclass(holder) and not any(name in vars(base) for base in holder.__mro__):
+        return MISSING
     try:
         return getattr(holder, name)
-    except BaseException:
+    except BaseException:  # noqa: BLE001 - other people's code may raise anything
         return inspect.getattr_static(holder, name, MISSING)
 
 
@@ -82,11 +100,13 @@ def signature(value, holder=None, name=None):
     except (ValueError, TypeError, AttributeError):
         return None
     raw = inspect.getattr_static(holder, name, None) if inspect.isclass(holder) else None
-    if inspect.isfunction(raw) and parameters and parameters[0].kind <= 1:
+    if (inspect.isfunction(raw) or inspect.ismethoddescriptor(value)) and parameters and parameters[0].kind <= 1:
         parameters = parameters[1:]
     is_protocol = name in PROTOCOLS and name != "__call__"
     kinds = [0 if each.kind == 1 and (is_protocol or each.name.startswith("__")) else each.kind for each in parameters]
-    return [[each.name, int(kind), each.default is not each.empty] for each, kind in zip(parameters, kinds)]
+    return [
+        [each.name, int(kind), each.default is not each.empty] for each, kind in zip(parameters, kinds, strict=True)
+    ]
 
 
 def identity(value, path):
