@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target, is_quoted};
-use crate::python::{Class, Expr, Function, Item, Name, Origin, last_part};
+use crate::python::{Class, Expr, Form, Function, Name, Origin, last_part};
 
 /// Ancestors past this many are unknown.
 const MAX_ANCESTORS: usize = 200;
@@ -117,7 +117,7 @@ impl<'a> OwnClass<'a> {
             let sibling = self.definition.member(name).filter(|_| wrapped.is_none());
             let found =
                 sibling.or_else(|| member.scope.resolve(name).definition().filter(|found| found.outer.is_some()))?;
-            matches!(found.item()?, Item::Function(_)).then_some(found)
+            (found.binding.form == Form::Function).then_some(found)
         };
         aliased().unwrap_or(member)
     }
@@ -125,7 +125,7 @@ impl<'a> OwnClass<'a> {
 
 impl<'a> Member<'a> {
     pub fn function(self) -> Option<&'a Function> {
-        if let Item::Function(function) = self.definition.item()? { Some(function) } else { None }
+        self.definition.function()
     }
 
     pub fn is_abstract(self) -> bool {

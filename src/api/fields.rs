@@ -151,14 +151,18 @@ fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only:
     let factory = option("default_factory").or_else(|| option("factory")).map(|factory| factory.code() + "()");
     let given =
         option("default").or_else(|| assigned.as_ref()?.items().first()).filter(|value| !value.is_constant("..."));
-    let by_method = definition.scope.text.contains(&format!("@{}.default", definition.name)).then(|| Code::from("..."));
-    let default = if assigned.is_some() { by_method } else { variable.value.clone() };
+    let by_method =
+        || definition.scope.text.contains(&format!("@{}.default", definition.name)).then(|| Code::from("..."));
+    let default = || match &assigned {
+        Some(maker) => (maker.called() != Some("Field")).then(by_method).flatten(),
+        None => variable.value.clone(),
+    };
     let keyword_only = option("kw_only").map_or(keyword_only, |value| value.is_constant("True"));
     let parameter = Parameter {
         name: Name::from(definition.name),
         passing: if keyword_only { Passing::KeywordOnly } else { Passing::Either },
         annotation: None,
-        default: given.map(Expr::code).or(factory).or(default),
+        default: given.map(Expr::code).or(factory).or_else(default),
         deprecation: None,
     };
     let description = option("description").and_then(Expr::as_str).map(str::to_owned);

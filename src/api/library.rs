@@ -5,7 +5,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::exports::Exports;
 use super::{Side, Versions};
@@ -117,18 +116,19 @@ impl<'a> Library<'a> {
             let files = [pair.files[0].filter(|_| !pair.same), pair.files[1]];
             let texts = [0, 1].map(|side| files[side].map(|file| self.read(index, side, file)));
             let pieces = [0, 1].map(|side| self.cut(texts[side].as_ref()?.as_ref().ok()?));
-            let package = package_of(pair.path);
-            let mut texts = texts.into_iter();
-            [0, 1].map(|side| {
-                let text = match texts.next().flatten()? {
-                    Ok(text) => text,
-                    Err(failure) => return Some(Box::new(Parsed { text: String::new(), module: Err(failure) })),
-                };
-                let shared: FxHashSet<u64> = pieces[1 - side].iter().flatten().map(|piece| piece.hash).collect();
-                let source = Source { text: &text, package: &package, max_nesting: self.versions.limits.nesting };
-                let module =
-                    python::read(source, pieces[side].as_deref(), |piece| pair.same || shared.contains(&piece.hash));
-                Some(Box::new(Parsed { text, module }))
+            let (package, max_nesting) = (package_of(pair.path), self.versions.limits.nesting);
+            let text = |side: usize| texts[side].as_ref().and_then(|text| text.as_deref().ok());
+            let modules = [0, 1].map(|side| {
+                let other = (text(1 - side).unwrap_or_default(), pieces[1 - side].as_deref().unwrap_or_default());
+                let source = Source { text: text(side)?, package: &package, max_nesting };
+                Some(python::read(source, pieces[side].as_deref(), (!pair.same).then_some(other)))
+            });
+            let mut modules = modules.into_iter();
+            texts.map(|text| {
+                Some(Box::new(match (modules.next().flatten(), text?) {
+                    (_, Err(failure)) => Parsed { text: String::new(), module: Err(failure) },
+                    (module, Ok(text)) => Parsed { text, module: module? },
+                }))
             })
         })
     }

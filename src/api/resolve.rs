@@ -1,7 +1,7 @@
 //! Follows a name through imports and aliases to what it stands for.
 
 use super::{Api, OwnClass, Scope, Side};
-use crate::python::{Binding, Form, Import, Item, Name, Origin};
+use crate::python::{Binding, Form, Function, Import, Item, Name, Origin};
 
 /// The longest chain of imports and aliases that is followed.
 const MAX_STEPS: usize = 200;
@@ -71,6 +71,11 @@ impl<'a> Definition<'a> {
     pub fn class(self) -> Option<OwnClass<'a>> {
         let item = (self.binding.form == Form::Class).then(|| self.item()).flatten()?;
         if let Item::Class(class) = item { Some(OwnClass { definition: self, class }) } else { None }
+    }
+
+    pub fn function(self) -> Option<&'a Function> {
+        let item = (self.binding.form == Form::Function).then(|| self.item()).flatten()?;
+        if let Item::Function(function) = item { Some(function) } else { None }
     }
 
     pub fn member(self, name: &str) -> Option<Self> {

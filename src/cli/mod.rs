@@ -20,6 +20,8 @@ use crate::settings::Settings;
 use arguments::{Arguments, Command};
 use console::Console;
 
+/// More threads hold more files in memory, and gain little.
+const MAX_THREADS: usize = 16;
 const GATE_FAILED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
@@ -38,8 +40,15 @@ fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
     let with_settings = |command: &(dyn Fn(Settings) -> Result<ExitCode> + Sync)| {
         let settings = arguments.settings()?;
         // Trees are walked and dropped by recursion, so the stack grows with the nesting limit.
-        let stack_size = (8 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
-        rayon::ThreadPoolBuilder::new().stack_size(stack_size).build()?.install(|| command(settings))
+        let stack_size = (24 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+        let threads =
+            asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(stack_size)
+            .build()?
+            .install(|| command(settings))
     };
     match &arguments.command {
         Command::Gen(own) => with_settings(&|settings| generate::run(own, &settings, console)),

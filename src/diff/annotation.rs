@@ -57,8 +57,13 @@ impl<'a, 'c> Annotated<'a, 'c> {
 
 impl<'a> Comparison<'a> {
     pub fn same_annotation(&self, old: Annotated<'a, '_>, new: Annotated<'a, '_>) -> bool {
+        let is_steady = |code: &str| self.impact.is_steady(old.scope, new.scope, code);
         let same_bounds = old.parameters.iter().map(|own| &own.bound).eq(new.parameters.iter().map(|own| &own.bound));
-        old.code == new.code && same_bounds && (old.code.is_none() || self.impact.is_steady(old.scope, new.scope))
+        old.code == new.code
+            && same_bounds
+            && new.code.is_none_or(|code| {
+                is_steady(code) && new.parameters.iter().flat_map(|own| &own.bound).all(|bound| is_steady(bound))
+            })
     }
 
     pub fn annotations(
@@ -85,8 +90,9 @@ impl<'a> Comparison<'a> {
         ) else {
             return;
         };
-        let same_text = old.code.zip(new.code).is_some_and(|(old, new)| same_code(old, new));
-        match judge(subject, &before, &after, rules) {
+        let verdict = judge(subject, &before, &after, rules);
+        let same_text = verdict.is_some() && old.code.zip(new.code).is_some_and(|(old, new)| same_code(old, new));
+        match verdict {
             // The same words that lead somewhere out of sight tell of no change.
             Some(change) if same_text && change.details.old == change.details.new => {}
             Some(mut change) if same_text => {

@@ -6,8 +6,21 @@ use super::{Changes, Comparison, Kind, Subject, highlight, sentence};
 use crate::python::Docstring;
 
 fn same_words(old: &str, new: &str) -> bool {
-    let letters = |text| str::bytes(text).filter(|byte| !byte.is_ascii_whitespace());
-    old == new || letters(old).eq(letters(new))
+    // Most of two long texts is equal, and equal runs are passed over a block at a time.
+    const BLOCK: usize = 32;
+    let (mut old, mut new) = (old.as_bytes(), new.as_bytes());
+    loop {
+        while let (Some(left), Some(right)) = (old.split_first_chunk::<BLOCK>(), new.split_first_chunk::<BLOCK>())
+            && left.0 == right.0
+        {
+            (old, new) = (left.1, right.1);
+        }
+        let equal = old.iter().zip(new).take_while(|(left, right)| left == right).count();
+        (old, new) = (old[equal..].trim_ascii_start(), new[equal..].trim_ascii_start());
+        if old.is_empty() || old.first() != new.first() {
+            return old.first() == new.first();
+        }
+    }
 }
 
 impl<'a> Comparison<'a> {

@@ -221,7 +221,8 @@ impl<'a> Comparison<'a> {
         let (old_types, new_types) = (old.type_parameters(before), new.type_parameters(after));
         for (was, now) in alignment.kept {
             let types = [annotated(old.scope, was, &old_types), annotated(new.scope, now, &new_types)];
-            let is_steady = self.impact.is_steady(old.scope, new.scope) && self.same_annotation(types[0], types[1]);
+            let is_steady = self.impact.is_steady(old.scope, new.scope, now.default.as_deref().unwrap_or_default())
+                && self.same_annotation(types[0], types[1]);
             if is_steady && (&was.default, &was.deprecation) == (&now.default, &now.deprecation) {
                 continue;
             }

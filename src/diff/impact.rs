@@ -3,7 +3,9 @@
 //! Equal text means an equal definition only while the imports, aliases and bases that it names are
 //! equal too. Those are found by searching text, which costs far less than parsing it.
 
-use aho_corasick::AhoCorasick;
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,13 +17,17 @@ use crate::python::{Binding, Form, last_part};
 type Key<'a> = (usize, &'a str);
 /// Longer chains of aliases are not expanded when types are read, either.
 const MAX_ALIAS_ROUNDS: usize = 64;
+/// Searching for more words costs more than comparing.
+const MAX_WORDS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Impact<'a> {
     everything: bool,
     reached: FxHashSet<Key<'a>>,
-    /// Modules in which the same words may no longer mean the same.
-    unsteady: FxHashSet<usize>,
+    /// The reached classes that have a reached base, themselves or in a nested class.
+    heirs: FxHashSet<Key<'a>>,
+    /// For each module, the words that may no longer mean the same. `None` stands for all words.
+    unsteady: FxHashMap<usize, Option<Vec<&'a str>>>,
 }
 
 /// A name that a module imports or assigns, and what it leads to in each version.
@@ -59,9 +65,9 @@ impl<'a> Impact<'a> {
         shifts.spread_through_aliases(&scopes, &links);
         let mut impact = Self::default();
         let hits: Vec<_> = scopes.par_iter().map(|pair| (pair[1].id, shifts.reached_in(*pair))).collect();
-        for (module, names) in hits {
-            impact.unsteady.extend(names.is_some().then_some(module));
-            edited.extend(names.into_iter().flatten().map(|name| (module, name)));
+        for (module, (words, names)) in hits {
+            impact.unsteady.insert(module, words);
+            edited.extend(names.into_iter().map(|name| (module, name)));
         }
         impact.spread_through_bases(&scopes, edited);
         impact
@@ -73,12 +79,14 @@ impl<'a> Impact<'a> {
         for (base, heir) in edges {
             match base {
                 Some(base) => heirs.entry(base).or_default().push(heir),
-                None => pending.push(heir),
+                None => pending.extend(self.heirs.insert(heir).then_some(heir)),
             }
         }
         while let Some(next) = pending.pop() {
             if self.reached.insert(next) {
-                pending.extend(heirs.remove(&next).unwrap_or_default());
+                let own = heirs.remove(&next).unwrap_or_default();
+                self.heirs.extend(&own);
+                pending.extend(own);
             }
         }
     }
@@ -90,9 +98,16 @@ impl<'a> Impact<'a> {
             || key(&new.identity()).is_some_and(|key| self.reached.contains(&key))
     }
 
-    /// Whether the same words mean the same in both modules.
-    pub(super) fn is_steady(&self, old: Scope, new: Scope) -> bool {
-        !self.everything && old.id == new.id && !self.unsteady.contains(&new.id)
+    pub(super) fn inherits_change(&self, member: Definition<'a>) -> bool {
+        member.binding.form == Form::Class && key(&member.identity()).is_some_and(|key| self.heirs.contains(&key))
+    }
+
+    /// Whether `code` means the same in both modules.
+    pub(super) fn is_steady(&self, old: Scope, new: Scope, code: &str) -> bool {
+        let is_free_of = |words: &Vec<&str>| !words.iter().any(|word| code.contains(word));
+        !self.everything
+            && old.id == new.id
+            && self.unsteady.get(&new.id).is_none_or(|words| words.as_ref().is_some_and(is_free_of))
     }
 }
 
@@ -135,7 +150,9 @@ impl<'a> Shifts<'a> {
             let shifted: Vec<&Link> = links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
             let is_own = |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Own(..)));
             let global: FxHashSet<&str> = shifted.iter().filter(is_own).map(|link| link.name).collect();
-            self.global = (!global.is_empty()).then(|| AhoCorasick::new(global).ok()).flatten();
+            self.global = (!global.is_empty())
+                .then(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(global).ok())
+                .flatten();
             self.local.clear();
             for link in shifted {
                 self.local.entry(link.module).or_default().push(link.name);
@@ -156,12 +173,11 @@ impl<'a> Shifts<'a> {
         }
     }
 
-    /// The offsets in `text` of the names that mean something else now.
-    fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<usize> {
+    /// The places in `text` of the names that mean something else now.
+    fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<Range<usize>> {
         let local = self.local.get(&pair[1].id).into_iter().flatten();
         let local = local.flat_map(|name| memmem::find_iter(text.as_bytes(), *name).map(|at| (at, at + name.len())));
-        let global =
-            self.global.iter().flat_map(|names| names.find_overlapping_iter(text)).map(|hit| (hit.start(), hit.end()));
+        let global = self.global.iter().flat_map(|names| names.find_iter(text)).map(|hit| (hit.start(), hit.end()));
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
         let mut offsets = Vec::new();
@@ -174,25 +190,26 @@ impl<'a> Shifts<'a> {
             let dotted = &text[window + prefix.len()..end];
             let shifted = || self.is_shifted(&pair.map(|scope| scope.resolve(dotted).identity()));
             if *verdicts.entry(dotted).or_insert_with(shifted) {
-                offsets.push(start);
+                offsets.push(start..end);
             }
         }
         offsets
     }
 
-    /// The definitions of a module that use a shifted name. `None` if the module uses none.
-    fn reached_in(&self, pair: [Scope<'a>; 2]) -> Option<Vec<&'a str>> {
+    /// The shifted words of a module, or `None` if any may be, and the definitions that use them.
+    fn reached_in(&self, pair: [Scope<'a>; 2]) -> (Option<Vec<&'a str>>, Vec<&'a str>) {
         let [old, new] = pair;
         let same_stars = old.module.stars == new.module.stars;
-        let mut offsets = self.mentions(pair, new.text);
-        offsets.sort_unstable();
+        let mut places = self.mentions(pair, new.text);
+        places.sort_unstable_by_key(|place| place.start);
         let is_hit = |binding: &Binding| {
-            offsets
-                .get(offsets.partition_point(|offset| *offset < binding.span.start))
-                .is_some_and(|at| *at < binding.span.end)
+            let next = places.get(places.partition_point(|place| place.start < binding.span.start));
+            next.is_some_and(|place| place.start < binding.span.end)
         };
         let reached = new.module.bindings.iter().filter(|(_, binding)| !same_stars || is_hit(binding));
-        (!same_stars || !offsets.is_empty()).then(|| reached.map(|(name, _)| name.as_str()).collect())
+        let words: FxHashSet<&str> = places.iter().map(|place| &new.text[place.clone()]).collect();
+        let are_few = same_stars && words.len() <= MAX_WORDS;
+        (are_few.then(|| words.into_iter().collect()), reached.map(|(name, _)| name.as_str()).collect())
     }
 }
 

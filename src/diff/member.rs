@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::shape::{Shape, Sort, is_public};
 use super::{Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
 use crate::api::{Flavor, Member};
-use crate::python::{Expr, Item, Origin, is_dunder, last_part};
+use crate::python::{Expr, Form, Item, Origin, is_dunder, last_part};
 
 impl<'a> Comparison<'a> {
     pub(super) fn members(&self, class: &Subject<'a>, before: &Shape<'a>, after: &Shape<'a>, out: &mut Changes) {
@@ -26,14 +26,16 @@ impl<'a> Comparison<'a> {
                 }));
                 continue;
             };
-            if new.function().is_some() && new.definition.binding.typing_only && !old.definition.binding.typing_only {
+            if new.definition.binding.form == Form::Function
+                && new.definition.binding.typing_only
+                && !old.definition.binding.typing_only
+            {
                 out.push(
                     subject(after, name, *new).change(Kind::RemovalUnconfirmed).now("code outside the class body"),
                 );
             }
-            let is_steady = self.impact.is_steady(old.definition.scope, new.definition.scope);
-            let is_plain = before.flavor.or(after.flavor).is_none() && new.definition.class().is_none();
-            if !(old.definition.binding.hash == new.definition.binding.hash && is_steady && is_plain) {
+            let is_field = before.fields.contains_key(name) || after.fields.contains_key(name);
+            if is_field || !self.same_member(old.definition, new.definition) {
                 self.member(&subject(after, name, *new), name, [before, after], out);
             }
         }

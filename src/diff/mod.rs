@@ -97,6 +97,13 @@ impl<'a> Comparison<'a> {
         self.impact.reaches(old, new)
     }
 
+    /// Whether a member is the same in text and in meaning, which needs no parsing to tell.
+    pub fn same_member(&self, old: Definition<'a>, new: Definition<'a>) -> bool {
+        old.binding.hash == new.binding.hash
+            && self.impact.is_steady(old.scope, new.scope, new.text())
+            && !self.impact.inherits_change(new)
+    }
+
     fn is_compared(&self, module: usize) -> bool {
         !self.excluded.contains(&module)
     }

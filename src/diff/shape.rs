@@ -76,8 +76,8 @@ impl<'a> Shape<'a> {
         };
         let mut callable = read(member.owner, member.definition, member.function()?);
         for own in self.view.own_classes().skip_while(|own| !std::ptr::eq(own.class, member.owner.class)).skip(1) {
-            if let (true, Some(definition), Some(function)) =
-                (is_forwarder(&callable), own.definition.member(name), own.class.method(name))
+            if let Some(definition) = own.definition.member(name).filter(|_| is_forwarder(&callable))
+                && let Some(function) = definition.function()
             {
                 callable = read(own, definition, function);
             }

@@ -14,7 +14,7 @@ impl<'a> Comparison<'a> {
     /// Both values as the notes show them, if they differ.
     fn differing(&self, old: Value<'a, '_>, new: Value<'a, '_>) -> Option<[String; 2]> {
         // A stub writes `...` for a value that it leaves out.
-        if old.1 == new.1 && self.impact.is_steady(old.0, new.0) || old.1 == "..." || new.1 == "..." {
+        if old.1 == new.1 && self.impact.is_steady(old.0, new.0, new.1) || old.1 == "..." || new.1 == "..." {
             return None;
         }
         let ((before, before_shown), (after, after_shown)) = (meaning(old), meaning(new));
@@ -35,7 +35,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn values(&self, subject: &Subject<'a>, old: Definition<'a>, new: Definition<'a>, out: &mut Changes) {
         let value = |side: Definition<'a>| Some((side.scope, side.binding.variable()?.value.as_deref()?));
         let (Some(before), Some(after)) = (value(old), value(new)) else { return };
-        if before.1 == after.1 && self.impact.is_steady(old.scope, new.scope) {
+        if before.1 == after.1 && self.impact.is_steady(old.scope, new.scope, after.1) {
             return;
         }
         if is_alias(old) || is_alias(new) {

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::fold::{self, Fact};
 use super::roles::{self, Role, role, sibling};
@@ -126,7 +127,23 @@ fn compare_fields<'a>(
     facts: &mut Vec<Fact<'a>>,
     out: &mut Changes,
 ) {
-    let sides = holders.map(|holder| schema::fields(holder, direction));
+    // A constructor also tells whether a field is required or deprecated.
+    let [old_inputs, new_inputs] = holders.map(|holder| {
+        let constructor = holder.class().and_then(|own| own.class.method("__init__"));
+        let inputs = constructor.into_iter().flat_map(schema::schema_parameters);
+        inputs
+            .map(|own| (own.name.as_str(), (&own.annotation, own.is_required(), &own.deprecation)))
+            .collect::<FxHashMap<_, _>>()
+    });
+    let may_differ = |name: &str| match holders.map(|holder| holder.member(name)) {
+        [Some(old), Some(new)] => !comparison.same_member(old, new) || old_inputs.get(name) != new_inputs.get(name),
+        _ => true,
+    };
+    // Before resources had `XArgs`, their inputs were documented in the constructor alone.
+    let is_early = direction == Direction::Input
+        && object.role == Role::Resource
+        && (0..2).any(|side| holders[side].name == object.sides[side].name);
+    let sides = holders.map(|holder| schema::some_fields(holder, direction, &|name| is_early || may_differ(name)));
     let mut pairs: IndexMap<&str, [Option<&Field>; 2], rustc_hash::FxBuildHasher> = IndexMap::default();
     for (side, fields) in sides.iter().enumerate() {
         for field in fields {

@@ -107,7 +107,14 @@ fn edges_from<'a>(holder: Definition<'a>, target: Definition<'a>, direction: Dir
         (Some(Role::Resource), Direction::Input) if roles::arguments_of(holder).is_none() => Role::Resource,
         _ => return Vec::new(),
     };
-    let fields = schema::fields(holder, direction).into_iter();
+    let finder = memchr::memmem::Finder::new(target.name);
+    let may_name_it = |name: &str| {
+        holder
+            .member(name)
+            .filter(|_| role != Role::Resource || direction == Direction::Output)
+            .is_none_or(|getter| finder.find(getter.text().as_bytes()).is_some())
+    };
+    let fields = schema::some_fields(holder, direction, &may_name_it).into_iter();
     let naming =
         fields.filter(|field| field.annotation.is_some_and(|code| crate::api::count_word(code, target.name) > 0));
     let each = naming.filter_map(|field| {

@@ -1,5 +1,7 @@
 //! What each generated class or function is for, told from its text so that nothing need be parsed.
 
+use memchr::memmem;
+
 use crate::api::{Definition, Scope, Versions};
 use crate::diff::Subject;
 use crate::python::{Form, last_part};
@@ -49,7 +51,7 @@ pub(super) fn role(definition: Definition) -> Option<Role> {
         Form::Function if name.strip_suffix("_output").is_some_and(|plain| sibling_is(plain, Role::Function)) => {
             return Some(Role::OutputForm);
         }
-        Form::Function => return text.rfind("pulumi.runtime.invoke").map(|_| Role::Function),
+        Form::Function => return memmem::rfind(text.as_bytes(), b"pulumi.runtime.invoke").map(|_| Role::Function),
         _ => return None,
     }
     let class_start = text.find("class ")?;
@@ -86,7 +88,7 @@ pub(super) fn role(definition: Definition) -> Option<Role> {
 /// The class that a resource's `args:` overload names, which may be `XArgs` or `XInitArgs`.
 pub(super) fn arguments_of(resource: Definition<'_>) -> Option<Definition<'_>> {
     let text = resource.text();
-    let mut after = text.match_indices(" args: ").map(|(at, mark)| &text[at + mark.len()..]);
+    let mut after = memmem::find_iter(text.as_bytes(), " args: ").map(|at| &text[at + " args: ".len()..]);
     let named = after.find_map(|rest| {
         let name = rest.trim_start_matches("Optional[").trim_start_matches(['\'', '"']);
         sibling(resource.scope, name.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?)
@@ -110,7 +112,8 @@ pub(super) fn input_twin(output: Definition<'_>) -> Option<Definition<'_>> {
 
 /// The class whose getters are a function's outputs.
 pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
-    let (_, rest) = function.text().split_once("Awaitable")?;
+    let text = function.text();
+    let rest = &text[memmem::find(text.as_bytes(), b"Awaitable")? + "Awaitable".len()..];
     sibling(function.scope, rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?)
 }
 

@@ -50,13 +50,22 @@ pub(super) fn holder(primary: Definition<'_>, own: Role, direction: Direction) -
 }
 
 pub(super) fn fields(holder: Definition<'_>, direction: Direction) -> Vec<Field<'_>> {
+    some_fields(holder, direction, &|_| true)
+}
+
+/// Reading a field may mean parsing its getter, so only the `wanted` ones are read.
+pub(super) fn some_fields<'a>(
+    holder: Definition<'a>,
+    direction: Direction,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Vec<Field<'a>> {
     match (holder.item(), direction) {
-        (Some(Item::Function(function)), _) => parameters(holder, function),
+        (Some(Item::Function(function)), _) => parameters(holder, function, wanted),
         (Some(Item::Class(class)), Direction::Input) => match class.method("__init__") {
-            Some(constructor) => parameters(holder, constructor),
-            None => attributes(holder),
+            Some(constructor) => parameters(holder, constructor, wanted),
+            None => attributes(holder, wanted),
         },
-        (Some(Item::Class(_)), _) => attributes(holder),
+        (Some(Item::Class(_)), _) => attributes(holder, wanted),
         _ => Vec::new(),
     }
 }
@@ -66,10 +75,10 @@ pub(super) fn schema_parameters(function: &Function) -> impl Iterator<Item = &Pa
     all.filter(|parameter| !parameter.is_variadic() && !PLUMBING.contains(&parameter.name.as_str()))
 }
 
-fn parameters<'a>(holder: Definition<'a>, function: &'a Function) -> Vec<Field<'a>> {
+fn parameters<'a>(holder: Definition<'a>, function: &'a Function, wanted: &dyn Fn(&str) -> bool) -> Vec<Field<'a>> {
     let is_resource = role(holder) == Some(Role::Resource);
     let listed = std::cell::LazyCell::new(|| Docstring::parse(function.prose.doc.as_deref().unwrap_or_default()));
-    let each = schema_parameters(function).map(|parameter| {
+    let each = schema_parameters(function).filter(|parameter| wanted(&parameter.name)).map(|parameter| {
         let getter = holder.member(&parameter.name).filter(|_| !is_resource);
         let prose = getter.and_then(|getter| getter.item()?.prose());
         // Before resources had `XArgs`, every parameter defaulted to `None` and the body checked.
@@ -93,30 +102,35 @@ fn parameters<'a>(holder: Definition<'a>, function: &'a Function) -> Vec<Field<'
     each.collect()
 }
 
-fn attributes(holder: Definition<'_>) -> Vec<Field<'_>> {
+fn attributes<'a>(holder: Definition<'a>, wanted: &dyn Fn(&str) -> bool) -> Vec<Field<'a>> {
     let Some(own) = holder.class() else { return Vec::new() };
     let warned =
         own.class.method("__init__").into_iter().flat_map(schema_parameters).filter(|own| own.deprecation.is_some());
     let warned: Vec<&Parameter> = warned.collect();
-    let each = own.class.members.iter().filter(|(name, _)| !name.starts_with("__")).filter_map(|(name, binding)| {
-        let place = Definition { outer: Some(holder.name), name, binding, ..holder };
-        let (annotation, prose) = match binding.parsed()? {
-            Item::Function(getter) if getter.is_property() => {
-                (getter.implementation.as_ref()?.returns.as_deref(), &getter.prose)
-            }
-            Item::Variable(variable) => (Some(variable.annotation.as_deref()?), &variable.prose),
-            _ => return None,
-        };
-        let in_constructor = || warned.iter().find(|parameter| parameter.name == name)?.deprecation.as_deref();
-        Some(Field {
-            name,
-            place,
-            annotation,
-            required: annotation.is_some_and(|code| !code.starts_with("NotRequired[")),
-            doc: prose.doc.as_deref().map(Cow::Borrowed),
-            deprecation: prose.deprecation.as_deref().or_else(in_constructor).map(Cow::Borrowed),
-        })
-    });
+    let each = own
+        .class
+        .members
+        .iter()
+        .filter(|(name, _)| !name.starts_with("__") && *name != "_internal_init" && wanted(name))
+        .filter_map(|(name, binding)| {
+            let place = Definition { outer: Some(holder.name), name, binding, ..holder };
+            let (annotation, prose) = match place.item()? {
+                Item::Function(getter) if getter.is_property() => {
+                    (getter.implementation.as_ref()?.returns.as_deref(), &getter.prose)
+                }
+                Item::Variable(variable) => (Some(variable.annotation.as_deref()?), &variable.prose),
+                _ => return None,
+            };
+            let in_constructor = || warned.iter().find(|parameter| parameter.name == name)?.deprecation.as_deref();
+            Some(Field {
+                name,
+                place,
+                annotation,
+                required: annotation.is_some_and(|code| !code.starts_with("NotRequired[")),
+                doc: prose.doc.as_deref().map(Cow::Borrowed),
+                deprecation: prose.deprecation.as_deref().or_else(in_constructor).map(Cow::Borrowed),
+            })
+        });
     each.collect()
 }
 
@@ -152,6 +166,7 @@ pub(super) fn deprecation(primary: Definition<'_>) -> Option<&str> {
 
 /// The first argument of `super().__init__`.
 pub(super) fn token(resource: Definition<'_>) -> Option<&str> {
-    let (_, call) = resource.text().rsplit_once(").__init__(")?;
+    const CALL: &str = ").__init__(";
+    let call = &resource.text()[memchr::memmem::find(resource.text().as_bytes(), CALL.as_bytes())? + CALL.len()..];
     call.trim_start().strip_prefix(['\'', '"'])?.split(['\'', '"']).next()
 }

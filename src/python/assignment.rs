@@ -165,7 +165,7 @@ impl Scope<'_> {
             (_, Some(first))
                 if matches!(&self.text[first.range()], "globals()" | "locals()" | "sys.modules[__name__]") =>
             {
-                self.read_lazy_tables(node)
+                self.read_lazy_tables(node);
             }
             _ if self.rivals.is_empty() && self.module.prose.deprecation.is_none() => {
                 self.module.prose.deprecation = deprecation::of_warning(call);

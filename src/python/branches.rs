@@ -58,7 +58,7 @@ impl Scope<'_> {
             if checking && test.starts_with("not") {
                 only_checkers_left = true;
                 fallbacks.push((vec![body], false));
-            } else if test.contains("version_info<") || test.ends_with("PY2") && !test.starts_with("not") {
+            } else if is_for_old_pythons(&test) {
                 fallbacks.push((vec![body], false));
             } else {
                 branches.push((vec![body], checking || only_checkers_left));
@@ -81,4 +81,13 @@ impl Scope<'_> {
         }
         self.typing_only = outer_typing_only;
     }
+}
+
+/// `test` has no spaces.
+fn is_for_old_pythons(test: &str) -> bool {
+    let flag = test.to_ascii_lowercase();
+    let names = |python: &str| flag.trim_end_matches('k').ends_with(python);
+    let by_number =
+        ["version_info<", "version_info[0]<", "version_info[0]==2", "version_info[:2]<", "major<", "major==2"];
+    by_number.iter().any(|check| test.contains(check)) || names(if test.starts_with("not") { "py3" } else { "py2" })
 }

@@ -1,15 +1,22 @@
-//! Cuts a file at its top-level definitions, so that unchanged ones need no parsing.
+//! Cuts a file at its top-level definitions, and a class at its members, so that unchanged ones need no parsing.
 //!
-//! This finds triple-quoted strings and unindented lines, and nothing more. When in doubt it gives
+//! This finds triple-quoted strings and lines at one indent, and nothing more. When in doubt it gives
 //! up, and the whole file is parsed.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::{memchr_iter, memmem, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::parser::count_lines;
 use super::{Form, Name};
+
+/// Classes that are indented otherwise are parsed whole.
+pub(super) const MEMBER_INDENT: usize = 4;
+const MOST_SEARCHED: usize = 8;
+const SHORTEST_MEMBER: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Piece {
@@ -18,35 +25,101 @@ pub struct Piece {
     /// `None` for the statements between definitions.
     pub definition: Option<(Form, Name)>,
     pub hash: u64,
+    members: OnceCell<Vec<Piece>>,
 }
 
 impl Piece {
-    pub(super) fn whole(text: &str) -> Self {
-        Self { span: 0..text.len(), line: 1, definition: None, hash: 0 }
+    pub(super) fn new(span: Range<usize>, line: u32, definition: Option<(Form, Name)>) -> Self {
+        Self { span, line, definition, hash: 0, members: OnceCell::new() }
+    }
+
+    pub(super) fn is_member(&self, text: &str) -> bool {
+        text[..self.span.start].ends_with(' ')
+    }
+
+    /// The pieces of a top-level class's body.
+    pub(super) fn members(&self, text: &str) -> &[Self] {
+        self.members.get_or_init(|| {
+            let class = &text[self.span.clone()];
+            let is_class =
+                matches!(self.definition, Some((Form::Class, _))) && !self.is_member(text) && !class.starts_with("if ");
+            let mut members = is_class.then(|| pieces(class, MEMBER_INDENT)).flatten().unwrap_or_default();
+            for member in &mut members {
+                let (length, start) =
+                    (class[member.span.clone()].trim_ascii_end().len(), self.span.start + member.span.start);
+                (member.span, member.line) = (start..start + length, self.line + member.line - 1);
+            }
+            members
+        })
+    }
+
+    /// The members that are `unchanged` and can be parsed apart from their class.
+    pub(super) fn waiting_members(&self, text: &str, unchanged: impl Fn(&Self) -> bool) -> Vec<Self> {
+        let can_wait = |member: &&Self| {
+            let stands_alone =
+                |(form, _): &(Form, Name)| *form == Form::Class || !may_set_attributes(&text[member.span.clone()]);
+            member.span.len() >= SHORTEST_MEMBER
+                && unchanged(member)
+                && member.definition.as_ref().is_some_and(stands_alone)
+        };
+        self.members(text).iter().filter(can_wait).cloned().collect()
     }
 }
 
+/// The top-level definitions of a file, and the statements between them.
 pub fn cut(text: &str) -> Option<Vec<Piece>> {
-    let starts = statement_starts(text.as_bytes())?;
+    pieces(text, 0)
+}
+
+/// What a method sets on `self` belongs to its class, so such a method cannot wait.
+fn may_set_attributes(method: &str) -> bool {
+    static FINDERS: LazyLock<[memmem::Finder; 2]> = LazyLock::new(|| ["def ", "setattr"].map(memmem::Finder::new));
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let sets_through_first_parameter = |definition: usize| {
+        let parameters =
+            method[definition..].split_once('(').map_or("", |(_, parameters)| parameters.trim_ascii_start());
+        let (first, rest) = parameters.split_at(parameters.find(|letter| !is_word(letter)).unwrap_or(0));
+        let is_target = |dot: usize| {
+            let goes_on = || {
+                rest[dot + 1..]
+                    .trim_ascii_start()
+                    .trim_start_matches(is_word)
+                    .trim_ascii_start()
+                    .starts_with(['(', '.', '['])
+            };
+            rest[..dot].trim_ascii_end().ends_with(first) && !goes_on()
+        };
+        !parameters.starts_with(')') && (first.is_empty() || memchr_iter(b'.', rest.as_bytes()).any(is_target))
+    };
+    // A getter, a setter and overloads are a few definitions; more are not worth the search.
+    let mut definitions = FINDERS[0].find_iter(method.as_bytes()).enumerate();
+    definitions.any(|(index, at)| index >= MOST_SEARCHED || sets_through_first_parameter(at))
+        || FINDERS[1].find(method.as_bytes()).is_some()
+}
+
+fn pieces(text: &str, indent: usize) -> Option<Vec<Piece>> {
+    let starts = statement_starts(text.as_bytes(), indent)?;
     let mut pieces: Vec<Piece> = Vec::new();
     let mut decorated_from = None;
     for (index, &(start, line)) in starts.iter().enumerate() {
         let end = starts.get(index + 1).map_or(text.len(), |next| next.0);
         let statement = &text[start..end];
-        if statement.starts_with('@') {
+        let is_header = indent > 0 && index == 0;
+        if statement.starts_with('@') && !is_header {
             decorated_from.get_or_insert((start, line));
             continue;
         }
         let (start, line) = decorated_from.take().unwrap_or((start, line));
-        let definition = defined(statement).or_else(|| guarded_class(statement));
+        let definition =
+            defined(statement).or_else(|| guarded_class(statement).filter(|_| indent == 0)).filter(|_| !is_header);
         match pieces.last_mut() {
             // Overloads share a name, and a branch that never runs defines nothing.
             Some(last) if last.definition == definition || statement.starts_with("elif False:") => last.span.end = end,
-            _ => pieces.push(Piece { span: start..end, line, definition, hash: 0 }),
+            _ => pieces.push(Piece::new(start..end, line, definition)),
         }
     }
-    for piece in &mut pieces {
-        piece.hash = xxh3_64(text[piece.span.clone()].trim_end().as_bytes());
+    for piece in pieces.iter_mut().filter(|piece| piece.definition.is_some()) {
+        piece.hash = xxh3_64(text[piece.span.clone()].trim_ascii_end().as_bytes());
     }
     decorated_from.is_none().then_some(pieces)
 }
@@ -69,19 +142,24 @@ fn guarded_class(statement: &str) -> Option<(Form, Name)> {
     defined(body).filter(|(form, _)| is_flag && alone && *form == Form::Class)
 }
 
-/// The offset and number of each unindented line that is outside strings and starts a statement.
-fn statement_starts(text: &[u8]) -> Option<Vec<(usize, u32)>> {
+/// The offset and number of each line at `indent` that is outside strings and starts a statement.
+fn statement_starts(text: &[u8], indent: usize) -> Option<Vec<(usize, u32)>> {
     let (mut starts, mut line, mut position) = (vec![(0, 1)], 1, 0);
     let mut strings = LongStrings::new(text);
     while position < text.len() {
         let string = strings.next_from(position)?;
         for newline in memchr_iter(b'\n', &text[position..string.start]).map(|at| position + at) {
             line += 1;
-            match text.get(newline + 1) {
-                None | Some(b' ' | b'\n' | b'\t' | b'#' | b')' | b']' | b'}') => {}
-                Some(b'\x0c' | b'\\') => return None,
+            let spaces = text[newline + 1..].iter().take(indent).take_while(|byte| **byte == b' ').count();
+            match text.get(newline + 1 + spaces) {
+                None | Some(b' ' | b'\n' | b'#' | b')' | b']' | b'}') => {}
+                Some(b'\t') if indent == 0 => {}
+                Some(b'\x0c' | b'\\' | b'\t') => return None,
+                // The class's own decorators and header.
+                Some(_) if spaces == 0 && indent > 0 && starts.len() == 1 => {}
+                Some(_) if spaces < indent => return None,
                 Some(_) if text[..newline].ends_with(b"\\") => {}
-                Some(_) => starts.push((newline + 1, line)),
+                Some(_) => starts.push((newline + 1 + spaces, line)),
             }
         }
         line += count_lines(&text[string.clone()]);

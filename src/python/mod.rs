@@ -14,6 +14,7 @@ mod imports;
 mod model;
 mod parser;
 mod scope;
+mod stand_in;
 mod text;
 
 pub use cut::{Piece, cut, long_strings};
@@ -23,6 +24,7 @@ pub use model::*;
 pub use parser::Failure;
 pub use text::decode;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scope;
 
 /// A file to read, and what its relative imports start from.
@@ -33,21 +35,36 @@ pub struct Source<'a> {
     pub max_nesting: usize,
 }
 
-/// Reads a module. With `pieces`, the definitions for which `can_wait` holds are parsed on first use.
-pub fn read(source: Source, pieces: Option<&[Piece]>, can_wait: impl Fn(&Piece) -> bool) -> Result<Module, Failure> {
+/// A version of a file, cut into pieces.
+pub type Cut<'a> = (&'a str, &'a [Piece]);
+
+/// Reads a module. Of its `pieces`, only the definitions that the `other` version lacks are parsed now,
+/// which shows that they are valid; the rest wait for their first use. An unchanged file has no other.
+pub fn read(source: Source, pieces: Option<&[Piece]>, other: Option<Cut>) -> Result<Module, Failure> {
+    let (other_text, other_pieces) = other.unwrap_or_default();
+    let twins: FxHashMap<_, _> =
+        other_pieces.iter().filter_map(|piece| Some((&piece.definition.as_ref()?.1, piece))).collect();
     let in_pieces = |pieces: &[Piece]| {
         let mut scope = Scope::new(source);
         for piece in pieces {
-            if !(piece.definition.is_some() && can_wait(piece) && scope.defer(piece)) {
-                scope.read_piece(piece)?;
+            let twin = piece.definition.as_ref().and_then(|(_, name)| twins.get(name));
+            if (other.is_none() || twin.is_some_and(|twin| twin.hash == piece.hash)) && scope.defer(piece) {
+                continue;
             }
+            let shared: FxHashSet<u64> =
+                twin.iter().flat_map(|twin| twin.members(other_text)).map(|member| member.hash).collect();
+            let is_shared = |member: &Piece| shared.contains(&member.hash);
+            scope.read_piece(
+                piece,
+                if shared.is_empty() { Vec::new() } else { piece.waiting_members(source.text, is_shared) },
+            )?;
         }
         Ok(scope.into_module())
     };
     // A piece that does not parse may have been cut wrongly; only the whole file can tell.
     match pieces.map(in_pieces) {
         Some(Ok(module)) => Ok(module),
-        _ => in_pieces(&[Piece::whole(source.text)]),
+        _ => in_pieces(&[Piece::new(0..source.text.len(), 1, None)]),
     }
 }
 
@@ -55,11 +72,14 @@ impl Binding {
     /// What the name is bound to, parsed now if that was put off. `None` if it does not parse.
     pub fn parse(&self, source: Source) -> Option<&Item> {
         let parse = || {
-            let mut scope = Scope::new(source);
             let line = self.line - u32::from(source.text[self.span.clone()].starts_with("if "));
-            let piece = Piece { span: self.span.clone(), line, definition: None, hash: self.hash };
-            scope.read_piece(&piece).ok()?;
-            scope.into_module().bindings.pop()?.1.item.into_inner()?
+            let piece = Piece::new(self.span.clone(), line, Some((self.form, Name::default())));
+            let read = |members| {
+                let mut scope = Scope::new(source);
+                scope.read_piece(&piece, members).ok()?;
+                scope.into_module().bindings.pop()?.1.item.into_inner()?
+            };
+            read(piece.waiting_members(source.text, |_| true)).or_else(|| read(Vec::new()))
         };
         self.item.get_or_init(parse).as_ref()
     }

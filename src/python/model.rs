@@ -85,7 +85,7 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// The item of anything but a top-level class or function, whose parsing may have been put off.
+    /// The item of an import, a variable or a dunder; the parsing of other definitions may have been put off.
     pub fn parsed(&self) -> Option<&Item> {
         self.item.get()?.as_ref()
     }
@@ -281,6 +281,7 @@ impl Class {
         self.keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value.as_str())
     }
 
+    /// A dunder method. Other members are reached through [`Binding::parse`].
     pub fn method(&self, name: &str) -> Option<&Function> {
         if let Item::Function(function) = self.members.get(name)?.parsed()? { Some(function) } else { None }
     }

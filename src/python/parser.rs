@@ -7,7 +7,7 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::{Mode, ParseOptions, lexer, parse_unchecked};
 
 /// Longer text is measured before it is parsed. Shorter text cannot nest deep enough to hurt the parser.
-const MEASURE_FIRST_BYTES: usize = 32 * 1024;
+const MEASURE_FIRST_BYTES: usize = 128 * 1024;
 /// The interpreter's own limit.
 const MAX_INDENTS: usize = 100;
 

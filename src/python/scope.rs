@@ -1,6 +1,7 @@
 //! Walks the statements of a module or a class body, and records which names they leave bound.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use ruff_python_ast::{self as ast, Mod, Stmt};
@@ -12,6 +13,7 @@ use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
     Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports, function, getattr,
+    stand_in,
 };
 
 pub(super) struct Scope<'a> {
@@ -21,6 +23,8 @@ pub(super) struct Scope<'a> {
     offset: usize,
     /// An offset in `text` and its line, moved along so that lines are counted once.
     cursor: (usize, u32),
+    /// The members that placeholders stand for in the piece.
+    waiting: Rc<[Piece]>,
     pub module: Module,
     pub serial: u32,
     /// The serials bound by earlier branches of the `if` and `try` statements that we are in.
@@ -39,6 +43,7 @@ impl<'a> Scope<'a> {
             text,
             offset: 0,
             cursor: (0, 1),
+            waiting: Rc::default(),
             module,
             serial: 0,
             rivals,
@@ -50,23 +55,50 @@ impl<'a> Scope<'a> {
 
     /// An empty scope for the body of a class in this one.
     pub(super) fn nested(&self) -> Self {
-        Self { text: self.text, offset: self.offset, cursor: self.cursor, is_class: true, ..Self::new(self.source) }
+        Self {
+            text: self.text,
+            offset: self.offset,
+            cursor: self.cursor,
+            is_class: true,
+            waiting: self.waiting.clone(),
+            ..Self::new(self.source)
+        }
     }
 
     pub(super) fn into_module(self) -> Module {
         self.module
     }
 
-    pub(super) fn read_piece(&mut self, piece: &Piece) -> Result<(), Failure> {
-        (self.text, self.offset) = (&self.source.text[piece.span.clone()], piece.span.start);
-        self.cursor = (0, piece.line);
-        if let Mod::Module(parsed) = parser::parse(self.text, Mode::Module, self.source.max_nesting)? {
+    /// Parses a piece, but for the `waiting` members of its class.
+    pub(super) fn read_piece(&mut self, piece: &Piece, waiting: Vec<Piece>) -> Result<(), Failure> {
+        let is_member = piece.is_member(self.source.text);
+        let (start, stand_in) = stand_in::of(self.source.text, piece, &waiting);
+        (self.text, self.offset) = (&self.source.text[start..piece.span.end], start);
+        (self.cursor, self.waiting) = ((piece.span.start - start, piece.line), waiting.into());
+        if let Mod::Module(parsed) = parser::parse(&stand_in, Mode::Module, self.source.max_nesting)? {
             if piece.span.start == 0 {
                 self.module.prose.doc = docstring(&parsed.body);
             }
-            self.read(&parsed.body);
+            match &parsed.body[..] {
+                [Stmt::If(wrapper)] if is_member => self.read(&wrapper.body),
+                body => self.read(body),
+            }
         }
         Ok(())
+    }
+
+    /// Binds the member that a placeholder stands for, and says whether `statement` is one.
+    fn read_placeholder(&mut self, statement: &Stmt) -> bool {
+        let waiting = self.waiting.clone();
+        let start = self.offset + usize::from(statement.start());
+        let Ok(index) = waiting.binary_search_by_key(&start, |member| member.span.start) else { return false };
+        if !self.defer(&waiting[index]) {
+            let place = (self.text, self.offset, self.cursor);
+            // An equal member that does not parse is no change.
+            let _ = self.read_piece(&waiting[index], Vec::new());
+            ((self.text, self.offset, self.cursor), self.waiting) = (place, waiting);
+        }
+        true
     }
 
     /// Binds a definition without parsing it. One that meets an earlier binding cannot wait.
@@ -162,6 +194,7 @@ impl<'a> Scope<'a> {
             let range = statement.range();
             let doc = || body.get(index + 1).filter(|next| docstring(std::slice::from_ref(next)).is_some());
             match statement {
+                Stmt::FunctionDef(_) if self.is_class && self.read_placeholder(statement) => {}
                 Stmt::FunctionDef(node) => {
                     if node.name.as_str() == "__getattr__" {
                         self.module.getattr = Some(getattr::read(node, self.source.package));

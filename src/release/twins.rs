@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diff::{Category, Change, Kind};
+use crate::diff::{Change, Kind};
 use crate::python::last_part;
 
 const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
@@ -28,15 +28,22 @@ fn by_cause(changes: Vec<Change>) -> Vec<Change> {
     let causes = || changes.iter().filter_map(|change| Some((change.kind, change.cause.as_ref()?)));
     let roots: FxHashSet<String> =
         causes().filter(|(_, cause)| cause.key == cause.root).map(|(_, cause)| cause.root.clone()).collect();
-    let is_certain = |(kind, _): &(Kind, _)| kind.row().category == Category::Breaking;
-    let certain: FxHashSet<String> = causes().filter(is_certain).map(|(_, cause)| cause.key.clone()).collect();
     let mut changes =
         merge(changes, |change| Some(change.cause.as_ref()?.root.clone()).filter(|root| roots.contains(root)));
-    // Where one class surely lost a member, the doubt about its subclasses adds nothing.
-    changes.retain(|change| {
-        change.kind != Kind::RemovalUnconfirmed
-            || change.cause.as_ref().is_none_or(|cause| !certain.contains(&cause.key))
-    });
+    // Where one class surely lost a member, the doubt about its subclasses goes under that entry.
+    let key = |change: &Change| Some(change.cause.as_ref()?.key.clone());
+    let certain: FxHashSet<String> = changes.iter().filter(|change| change.is_breaking()).filter_map(key).collect();
+    let is_doubt = |change: &mut Change| {
+        change.kind == Kind::RemovalUnconfirmed && key(change).is_some_and(|key| certain.contains(&key))
+    };
+    let mut doubts: FxHashMap<_, Vec<Change>> = FxHashMap::default();
+    for doubt in changes.extract_if(.., is_doubt) {
+        doubts.entry(key(&doubt)).or_default().push(doubt);
+    }
+    for change in changes.iter_mut().filter(|change| change.is_breaking()) {
+        let own = doubts.remove(&key(change));
+        change.includes.extend(own.unwrap_or_default());
+    }
     changes
 }
 

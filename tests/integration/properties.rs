@@ -52,6 +52,24 @@ const PARTS: &[&[&str]] = &[
         "class Base:\n    def run(self, n: Size = LIMIT): ...",
         "class Base(_Mixin):\n    '''Base.\n\ndef no(): ...'''",
     ],
+    &[
+        "class Big:\n    \"\"\"Doc.\n    def no(self): ...\n    \"\"\"\n    x = [\n    len]\n",
+        "class Big(Base):\n    x = 1\n",
+        "class Big:\n    def one(self): ...\n",
+    ],
+    &[
+        "    @property\n    def size(self) -> Size: ...\n    @size.setter\n    def size(self, value): ...",
+        "    def size(this, to: Size):\n        this.é = to",
+    ],
+    &[
+        "    def one(self, a: Sizes):\n        self.run(a)\n    # A comment.\n    two = one",
+        "    def one(self, a: Sizes):\n        self.kept, b = a",
+    ],
+    &[
+        "    class Part(Base):\n        def é(self): ...",
+        "    class Part:\n        def é(self): ...",
+        "    def x(self, longer_name): ...",
+    ],
     &["class Child(Base): ...", "class Child(\n    Base,\n):\n    def run(self, n=1): ..."],
     &[
         "def total(all: Sizes) -> _types.Size: ...",
