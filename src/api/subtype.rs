@@ -1,5 +1,7 @@
 //! Decides whether every value of one type is also a value of another.
 
+use rustc_hash::FxHashSet;
+
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Side, Type};
 use crate::python::last_part;
@@ -26,6 +28,16 @@ impl Type<'_> {
     pub fn fits(&self, wider: &Self) -> Fit {
         use Type::{Any, Foreign, Known, Literal, Own, Parameters, Union, Variable};
         match (self, wider) {
+            // Enumerations run to thousands of literals, which must not be tried each against each.
+            (Union(members), Union(others)) => {
+                let literals: FxHashSet<&str> = others.iter().filter_map(Self::literal).collect();
+                let classes = Union(others.iter().filter(|other| other.literal().is_none()).cloned().collect());
+                all(members.iter().map(|member| match member.literal() {
+                    Some(code) if literals.contains(code) => Fit::Yes,
+                    Some(_) => member.fits(&classes),
+                    None => member.fits(wider),
+                }))
+            }
             (Union(members), _) => all(members.iter().map(|member| member.fits(wider))),
             (_, Any) | (Type::None, Type::None) | (Type::Ellipsis | Parameters(_), Type::Ellipsis) => Fit::Yes,
             _ if wider.is_known("object") => Fit::Yes,
@@ -51,6 +63,10 @@ impl Type<'_> {
         }
     }
 
+    fn literal(&self) -> Option<&str> {
+        if let Self::Literal(code) = self { Some(code) } else { None }
+    }
+
     fn name(&self) -> &str {
         match self {
             Self::Own(class, _) => class.name,
@@ -61,7 +77,7 @@ impl Type<'_> {
     }
 
     fn fits_one_of(&self, members: &[Self]) -> Fit {
-        let has = |code: &str| members.iter().any(|member| matches!(member, Self::Literal(own) if own == code));
+        let has = |code: &str| members.iter().any(|member| member.literal() == Some(code));
         let mut best = Fit::from(self.is_known("bool") && has("True") && has("False"));
         for member in members {
             best = best.max(self.fits(member));

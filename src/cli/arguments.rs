@@ -83,9 +83,9 @@ pub(super) struct Inputs {
 pub(super) struct Gen {
     #[command(flatten)]
     pub inputs: Inputs,
-    /// What to write
-    #[arg(long, value_enum, default_value_t = Format::Markdown)]
-    pub format: Format,
+    /// What to write [default: by the suffix of --output, or else markdown]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -145,8 +145,8 @@ pub(super) enum Service {
 
 #[derive(Args)]
 pub(super) struct Diff {
-    /// The old version, or OLD..NEW
-    pub old: String,
+    /// The old version, or OLD..NEW [default: the last release tag, against the working tree]
+    pub old: Option<String>,
     /// The new version
     pub new: Option<String>,
     /// Show only the files that match
@@ -180,6 +180,13 @@ impl Arguments {
         settings.package = self.package.clone().or(settings.package);
         settings.tag_prefix = self.tag_prefix.clone().or(settings.tag_prefix);
         Ok(settings)
+    }
+}
+
+impl Gen {
+    pub(super) fn format(&self) -> Format {
+        let by_suffix = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        self.format.or_else(|| by_suffix().filter(|_| self.template.is_none())).unwrap_or(Format::Markdown)
     }
 }
 

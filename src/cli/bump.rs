@@ -6,17 +6,22 @@ use anyhow::{Context, Result};
 
 use super::arguments::Inputs;
 use super::console::Console;
-use crate::diff::Kind;
 use crate::release::next_version;
 use crate::settings::Settings;
+use crate::version::Bump;
 
 pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) -> Result<ExitCode> {
     let releases = super::releases(&arguments.request(), settings, console)?;
     super::ensure_all_parsed(&releases)?;
     let newest = releases.first().context("there is nothing to compare")?;
-    let is_first = newest.changes.iter().any(|change| change.kind == Kind::PackageAdded);
-    let first =
-        || is_first.then(|| newest.heading.version.as_ref().map_or("0.1.0", |version| version.as_str()).to_owned());
+    if newest.bump == Bump::None {
+        console.warn("nothing changed, so the version stays");
+    }
+    let first = || {
+        newest
+            .is_first()
+            .then(|| newest.heading.version.as_ref().map_or("0.1.0", |version| version.as_str()).to_owned())
+    };
     let next = next_version(newest, &settings.check).or_else(first).with_context(|| {
         format!(
             "the old input has no version to take a {} step from; pass a wheel, a tag or a project with a version",

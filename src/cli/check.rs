@@ -22,6 +22,9 @@ pub(super) fn run(arguments: &Check, mut settings: Settings, console: &Console) 
     for release in &releases {
         let findings = findings(release, &settings.check);
         let name = release.heading.version.as_ref().map(ToString::to_string);
+        if release.is_first() {
+            console.warn("there is no earlier release to check against; if there should be, run `git fetch --tags`");
+        }
         if findings.is_empty() {
             console.notice(&format!("check passed for {}", name.as_deref().unwrap_or("the unreleased changes")));
             continue;
@@ -30,7 +33,10 @@ pub(super) fn run(arguments: &Check, mut settings: Settings, console: &Console) 
         console.print(&lines.collect::<String>())?;
         let problem = match name {
             Some(name) => format!("version {name} does not announce {}", counted(findings.len(), "change")),
-            None => format!("{}, and no new version to announce that", counted(findings.len(), "breaking change")),
+            None => format!(
+                "{}, and no new version in a tag, pyproject.toml or --release",
+                counted(findings.len(), "breaking change")
+            ),
         };
         let next = next_version(release, &settings.check).unwrap_or_else(|| "a new major version".to_owned());
         console.fail(&format!(

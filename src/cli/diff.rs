@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::arguments::Diff;
 use super::console::Console;
 use crate::api::{FilePair, Versions};
-use crate::inputs::{Input, Observer, Plan, Request};
+use crate::inputs::{Input, Observer, Plan, Request, Spec, Step};
 use crate::render::text::printable;
 use crate::render::{DiffStyle, file_diff};
 use crate::settings::Settings;
@@ -20,8 +20,8 @@ const BATCH: usize = 256;
 
 pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> Result<ExitCode> {
     let words: Vec<&String> =
-        [Some(&arguments.old), arguments.new.as_ref(), arguments.glob.as_ref()].into_iter().flatten().collect();
-    let is_range = crate::inputs::Spec::parse(&arguments.old)?.len() == 2;
+        [arguments.old.as_ref(), arguments.new.as_ref(), arguments.glob.as_ref()].into_iter().flatten().collect();
+    let is_range = arguments.old.as_deref().map(Spec::parse).transpose()?.is_some_and(|specs| specs.len() == 2);
     let (inputs, glob) = words.split_at(if is_range { 1 } else { words.len().min(2) });
     let glob = glob
         .first()
@@ -34,7 +34,7 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
         ..Request::default()
     };
     let plan = Plan::new(&request, settings, console)?;
-    let [crate::inputs::Step { old: Some(old), new, .. }] = &plan.steps[..] else {
+    let [Step { old: Some(old), new, .. }] = &plan.steps[..] else {
         bail!("a diff is between exactly two versions; pass OLD and NEW");
     };
     let (before, after) = rayon::join(|| old.open(&settings.limits), || new.open(&settings.limits));

@@ -15,9 +15,10 @@ use crate::render::{DiffStyle, Renderer, Template, file_diff};
 use crate::settings::Settings;
 
 pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Result<ExitCode> {
+    let format = arguments.format();
     let is_for_markdown = arguments.write.is_some() || arguments.template.is_some() || arguments.max_bytes.is_some();
     ensure!(
-        arguments.format == Format::Markdown || !is_for_markdown,
+        format == Format::Markdown || !is_for_markdown,
         "--write, --template and --max-bytes are for Markdown; drop them or --format"
     );
     let template = match &arguments.template {
@@ -47,7 +48,7 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         }
         return write(&file, &entries, arguments.dry_run, console).map(|()| ExitCode::SUCCESS);
     }
-    let text = match arguments.format {
+    let text = match format {
         Format::Markdown => renderer.markdown(&mut releases, &template)?,
         Format::Json => renderer.json(&mut releases)?,
         Format::Html => renderer.html(&releases)?,
@@ -84,6 +85,7 @@ fn default_changelog(plan: &Plan) -> PathBuf {
 
 fn write(file: &Path, entries: &[Entry], dry_run: bool, console: &Console) -> Result<()> {
     let name = file.display().to_string();
+    ensure!(!name.ends_with(".rst"), "{name} is reStructuredText, and --write edits Markdown; name another file");
     let before = match std::fs::read_to_string(file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         read => read.with_context(|| format!("cannot read {name}; it must be a readable file, saved as UTF-8"))?,

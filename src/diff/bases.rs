@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use super::{Cause, Change, Kind, Subject};
-use crate::api::{Ancestor, OwnClass, Versions, is_same_class};
+use crate::api::{Ancestor, Definition, OwnClass, Side, Versions, is_same_class};
 use crate::python::{Name, last_part};
 
 /// Whether users can name the ancestor in `isinstance` or `except`.
@@ -21,6 +21,13 @@ fn is_nameable(ancestor: &Ancestor) -> bool {
         Ancestor::Known(known) => !known.is_marker(),
         Ancestor::Unknown(_) => true,
     }
+}
+
+fn has_own_metaclass(class: Definition) -> bool {
+    let metaclass = class.class().and_then(|own| own.class.keyword("metaclass"));
+    metaclass
+        .and_then(|name| class.scope.resolve(name).definition())
+        .is_some_and(|own| own.text().contains("__instancecheck__"))
 }
 
 fn descends_from<'a>(shape: &Shape<'a>, ancestor: &Ancestor<'a>) -> bool {
@@ -77,8 +84,10 @@ fn base_change<'a>(
         |own: OwnClass| own.definition.scope.text.contains(&format!("{name}.register({})", own.definition.name));
     let mut change = match base {
         _ if is_lost && other.view.own_classes().any(is_registered) => return None,
+        // A metaclass can answer `isinstance` as it likes.
+        Ancestor::Own(own) if is_lost && own.definition.on(Side::New).is_some_and(has_own_metaclass) => return None,
         // A base that is gone altogether has its own entry.
-        Ancestor::Own(own) if is_lost && own.definition.on(crate::api::Side::New).is_none() => return None,
+        Ancestor::Own(own) if is_lost && own.definition.on(Side::New).is_none() => return None,
         _ if !is_lost => subject.change(Kind::BaseAdded).now(name),
         _ if is_structural
             || matches!(base, Ancestor::Unknown(_))

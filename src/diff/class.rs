@@ -1,5 +1,9 @@
 //! Compares two classes: their bases, how they are called, and then their members.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashMap;
+
 use super::bases::bases;
 use super::function::{Callable, parameter_name};
 use super::shape::Shape;
@@ -33,8 +37,11 @@ impl<'a> Comparison<'a> {
             out.push(subject.change(Kind::AttributeMadeReadOnly));
         }
         deprecation(subject, Kind::NameDeprecated, [old, new].map(|own| own.class.prose.deprecation.as_deref()), out);
+        let parameters = LazyCell::new(|| {
+            constructors.each_ref().map(|own| own.as_ref().map(Callable::parameter_names).unwrap_or_default())
+        });
         let in_both = |name: &str| {
-            let is_parameter = constructors.iter().all(|own| own.as_ref().is_some_and(|own| own.has_parameter(name)));
+            let is_parameter = parameters.iter().all(|names| names.contains(name));
             let member = after.members.get(name).filter(|_| before.members.contains_key(name));
             let as_member = || member.map(|member| subject.member("attribute", name, member.definition));
             is_parameter.then(|| subject.parameter(name)).or_else(as_member)
@@ -93,10 +100,9 @@ impl<'a> Comparison<'a> {
         {
             found.count(Kind::ImplementationChanged, subject);
         }
-        let in_both =
-            |name: &str| (old.has_parameter(name) && new.has_parameter(name)).then(|| subject.parameter(name));
+
         if initializers.iter().all(Option::is_some) {
-            self.docstrings(subject, [old.doc, new.doc], in_both, &mut found);
+            self.parameter_docs(subject, old, new, &mut found);
         }
         out.append(found);
     }
@@ -104,29 +110,23 @@ impl<'a> Comparison<'a> {
 
 /// Keeps of a generated constructor's changes those that its fields' entries do not tell already.
 fn merge_with_fields(constructor: Vec<Change>, after: &Shape, members: &mut Vec<Change>) {
+    use Kind::{FieldAdded, FieldRemoved, FieldRequired, InputMadeOptional, RemovalUnconfirmed, RequiredFieldAdded};
+    let is_structural = |(_, field): &(usize, &Change)| {
+        matches!(
+            field.kind,
+            FieldAdded | FieldRemoved | FieldRequired | InputMadeOptional | RequiredFieldAdded | RemovalUnconfirmed
+        )
+    };
+    let told: FxHashMap<String, usize> =
+        members.iter().enumerate().filter(is_structural).map(|(index, field)| (field.path.clone(), index)).collect();
     for mut change in constructor {
-        let name = parameter_name(&change).to_owned();
-        let path = format!("{}.{name}", change.owner.as_deref().unwrap_or_default());
-        change.cause = after.cause(&name).or(change.cause);
-        let is_structural = |field: &Change| {
-            use Kind::{
-                FieldAdded, FieldRemoved, FieldRequired, InputMadeOptional, RemovalUnconfirmed, RequiredFieldAdded,
-            };
-            field.path == path
-                && matches!(
-                    field.kind,
-                    FieldAdded
-                        | FieldRemoved
-                        | FieldRequired
-                        | InputMadeOptional
-                        | RequiredFieldAdded
-                        | RemovalUnconfirmed
-                )
-        };
-        match members.iter().position(is_structural) {
+        let (class, name) = change.parent_and_name();
+        let field = told.get(&format!("{class}.{name}"));
+        change.cause = after.cause(name).or(change.cause);
+        match field {
             Some(index) if change.kind == Kind::ParameterInserted => {
-                change.includes.push(members.remove(index));
-                members.push(change);
+                let field = std::mem::replace(&mut members[*index], change);
+                members[*index].includes.push(field);
             }
             Some(_) => {}
             None => members.push(change),

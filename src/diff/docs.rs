@@ -54,7 +54,7 @@ impl<'a> Comparison<'a> {
         if !same_words(&old.examples, &new.examples) {
             out.push(subject.change(Kind::ExampleChanged));
         }
-        let names: indexmap::IndexSet<_> = new.parameters.iter().chain(&old.parameters).map(|(name, _)| name).collect();
+        let names: indexmap::IndexSet<_> = new.parameters.keys().chain(old.parameters.keys()).collect();
         for name in names {
             let [old, new] = [&old, &new].map(|doc| doc.parameter(name).unwrap_or_default());
             if let Some(subject) = (old != new).then(|| parameter(name)).flatten() {

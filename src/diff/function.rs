@@ -1,5 +1,9 @@
 //! Compares what can be called: its overloads, parameters, types, docs and body.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use super::signature::{self, Alignment, align};
 use super::{Annotated, Breaks, Change, Changes, Comparison, Direction, Kind, Subject, TypeRules, deprecation};
 use crate::api::{Definition, Scope, Type, is_quoted};
@@ -86,8 +90,12 @@ impl<'a> Callable<'a> {
         if self.overloads.is_empty() { self.implementation.as_slice() } else { &self.overloads }
     }
 
-    pub(super) fn has_parameter(&self, name: &str) -> bool {
-        self.advertised().iter().any(|signature| signature.parameters.iter().any(|parameter| parameter.name == name))
+    pub(super) fn parameter_names(&self) -> FxHashSet<&str> {
+        self.advertised()
+            .iter()
+            .flat_map(|signature| &signature.parameters)
+            .map(|parameter| parameter.name.as_str())
+            .collect()
     }
 
     fn type_parameters<'s>(&'s self, signature: &'s Signature) -> Vec<&'s TypeParameter> {
@@ -129,9 +137,24 @@ impl<'a> Comparison<'a> {
         if functions[0].body_hash != functions[1].body_hash && out.listed.len() == listed {
             out.count(Kind::ImplementationChanged, subject);
         }
-        let in_both =
-            |name: &str| (old.has_parameter(name) && new.has_parameter(name)).then(|| subject.parameter(name));
-        self.docstrings(subject, [old.doc, new.doc], in_both, out);
+        self.parameter_docs(subject, old, new, out);
+    }
+
+    /// Compares the docstrings, and in them the parameters that both versions have.
+    pub(super) fn parameter_docs(
+        &self,
+        subject: &Subject<'a>,
+        old: &Callable<'a>,
+        new: &Callable<'a>,
+        out: &mut Changes,
+    ) {
+        let shared = LazyCell::new(|| &old.parameter_names() & &new.parameter_names());
+        self.docstrings(
+            subject,
+            [old.doc, new.doc],
+            |name| shared.contains(name).then(|| subject.parameter(name)),
+            out,
+        );
     }
 
     pub(super) fn callables(&self, subject: &Subject<'a>, old: &Callable<'a>, new: &Callable<'a>, out: &mut Changes) {
@@ -154,7 +177,7 @@ impl<'a> Comparison<'a> {
             }
             found.append(by_overloads);
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         found.listed.retain(|change| {
             seen.insert((
                 change.kind,
@@ -223,14 +246,10 @@ impl<'a> Comparison<'a> {
             let types = [annotated(old.scope, was, &old_types), annotated(new.scope, now, &new_types)];
             let is_steady = self.impact.is_steady(old.scope, new.scope, now.default.as_deref().unwrap_or_default())
                 && self.same_annotation(types[0], types[1]);
-            if is_steady && (&was.default, &was.deprecation) == (&now.default, &now.deprecation) {
+            if now.is_private() || is_steady && (&was.default, &was.deprecation) == (&now.default, &now.deprecation) {
                 continue;
             }
             let subject = subject.parameter(&signature::label(now));
-            if now.is_private() {
-                out.count(Kind::ImplementationChanged, &subject);
-                continue;
-            }
             if let (Some(was), Some(now)) = (&was.default, &now.default) {
                 self.defaults(&subject, (old.scope, was), (new.scope, now), out);
             }

@@ -31,6 +31,11 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"[`"']([^`"' #]+)[`"']|(?:[,:*\[-] ?|(?:are|or|and|include) |^ )([A-Z][A-Z0-9_]{2,})(?-u:\b)"#)
 });
 
+/// Said of the thing itself, not of deprecation in general or of something else.
+static DEPRECATED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"DEPRECATED|Deprecated[:.*)\]]|^Deprecated|[Tt]his (?:[a-z]+ )?(?:is|has been) (?:now )?deprecated")
+});
+
 /// Both texts are on one line.
 pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
     let in_both = |words: &[&str]| [old, new].iter().all(|text| words.iter().any(|word| text.contains(word)));
@@ -49,7 +54,7 @@ pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
         (is_same_list && added.len() + removed.len() > 0).then_some(Highlight::Values { added, removed })
     };
     let says_deprecated =
-        |text: &str| ["deprecated", "Deprecated", "DEPRECATED"].iter().any(|word| text.contains(word));
+        |text: &str| (text.contains("eprecated") || text.contains("DEPRECATED")) && DEPRECATED.is_match(text);
     (in_both(&["efault"]).then(default).flatten())
         .or_else(|| in_both(&[" values", " options", "ne of"]).then(values).flatten())
         .or_else(|| (says_deprecated(new) && !says_deprecated(old)).then_some(Highlight::Deprecation))
@@ -62,7 +67,7 @@ fn default(text: &str) -> Option<&str> {
 }
 
 fn values(text: &str) -> Option<Vec<&str>> {
-    let list = VALUES.captures(text)?.get(1)?.as_str();
+    let list = VALUES.captures(text)?.get(1)?.as_str().split(" ** ").next()?;
     let each = VALUE.captures_iter(list).filter_map(|found| found.get(1).or_else(|| found.get(2)));
     let values: indexmap::IndexSet<&str> = each.map(|value| value.as_str()).collect();
     Some(values.into_iter().collect())
@@ -73,6 +78,8 @@ fn promises_are_told_from_rewording() {
     let default = Highlight::Default { old: "A".into(), new: "B".into() };
     assert_eq!(find("Defaults to `A`.", "If unset, it defaults to `B`."), Some(default));
     assert_eq!(find("Defaults to `5`.", "The default is 5."), None);
+    assert_eq!(find("An option.", "A deprecated option cannot prompt."), None);
+    assert_eq!(find("A size.", "A size. This field is deprecated."), Some(Highlight::Deprecation));
     let values = Highlight::Values { added: vec!["HDD".into()], removed: vec![] };
     assert_eq!(find("Possible values are: `SSD`.", "Possible values: [\"SSD\", \"HDD\"]"), Some(values));
 }

@@ -92,7 +92,7 @@ kinds! {
         FunctionMadeAsync "function-made-async" "[is|are] now async" "Callers must await it.";
         FunctionMadeSync "function-made-sync" "[is|are] no longer async" "Callers must not await it.";
         ParameterRemoved "parameter-removed" "[was|were] removed" "Calls that pass it no longer bind.";
-        ParameterRenamed "parameter-renamed" "is now called {new}" "Calls that pass it by keyword no longer bind.";
+        ParameterRenamed "parameter-renamed" "was replaced by {new}" "Calls that pass it by keyword no longer bind.";
         ParameterRequired "parameter-required" "[is|are] now required" "A parameter lost its default.";
         RequiredParameterAdded "required-parameter-added" "[is|are] new and required" "Every call must pass one more argument.";
         ParameterInserted "parameter-inserted" "[is|are] new and come[s|] before {new}, which shifts positional arguments" "A new parameter moves later ones.";
@@ -127,6 +127,7 @@ kinds! {
         ExportAdded "export-added" "can now also be imported from {new}" "An existing definition has one more public path.";
         MethodAdded "method-added" "" "A new method.";
         AttributeAdded "attribute-added" "" "A new attribute, property or nested class.";
+        AttributeMadeWritable "attribute-made-writable" "can now be set" "A read-only property gained a setter.";
         EnumMemberAdded "enum-member-added" "" "An enum gained a member.";
         FieldAdded "field-added" "" "A new optional field, or a new Pulumi output.";
         ParameterAdded "parameter-added" "" "A new optional parameter.";

@@ -1,6 +1,9 @@
 //! Compares the members of two classes, inherited ones included.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Shape, Sort, is_public};
 use super::{Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
@@ -14,15 +17,24 @@ impl<'a> Comparison<'a> {
             Subject { cause: shape.cause(name), ..class.member(noun, name, member.definition) }
         };
         let is_public = |name: &str| is_public(name) || after.flavor == Some(Flavor::TypedDict) && !is_dunder(name);
-        let mut added: Vec<_> = after.members.iter().filter(|(name, _)| !before.members.contains_key(*name)).collect();
+        let added = || after.members.iter().filter(|(name, _)| !before.members.contains_key(*name));
+        let body = |member: &Member| member.function()?.body_hash;
+        let by_body: LazyCell<FxHashMap<u64, &str>, _> = LazyCell::new(|| {
+            added().filter(|(name, _)| is_public(name)).filter_map(|(name, new)| Some((body(new)?, *name))).collect()
+        });
+        let mut renamed_to = FxHashSet::default();
         for (name, old) in before.members.iter().filter(|(name, _)| is_public(name)) {
             let Some(new) = after.members.get(name) else {
                 let subject = subject(before, name, *old);
-                let renamed = added.iter().position(|(name, new)| is_public(name) && is_renamed(*old, **new));
+                let renamed = body(old)
+                    .and_then(|hash| by_body.get(&hash))
+                    .filter(|name| is_renamed(*old, after.members[**name]));
                 let change = removal(&subject, name, *old, before, after);
-                out.listed.extend(change.map(|change| match renamed.filter(|_| change.is_breaking()) {
-                    Some(index) => change.recast(Kind::NameRenamed).now(*added.remove(index).0),
-                    None => change,
+                out.listed.extend(change.map(|change| {
+                    match renamed.filter(|name| change.is_breaking() && renamed_to.insert(**name)) {
+                        Some(name) => change.recast(Kind::NameRenamed).now(*name),
+                        None => change,
+                    }
                 }));
                 continue;
             };
@@ -39,7 +51,9 @@ impl<'a> Comparison<'a> {
                 self.member(&subject(after, name, *new), name, [before, after], out);
             }
         }
-        for (name, new) in added.into_iter().filter(|(name, new)| is_public(name) || new.is_abstract()) {
+        for (name, new) in
+            added().filter(|(name, new)| (is_public(name) || new.is_abstract()) && !renamed_to.contains(*name))
+        {
             self.addition(&subject(after, name, *new), name, *new, [before, after], out);
         }
     }
@@ -134,8 +148,14 @@ impl<'a> Comparison<'a> {
                     found.listed = found.listed.into_iter().map(|change| keyed(change, after)).collect();
                     out.append(found);
                 }
-                if is_writable(before, old) == Some(true) && is_writable(after, new) == Some(false) && now == Property {
-                    out.push(subject.change(Kind::AttributeMadeReadOnly));
+                match (is_writable(before, old), is_writable(after, new)) {
+                    (Some(true), Some(false)) if now == Property => {
+                        out.push(subject.change(Kind::AttributeMadeReadOnly));
+                    }
+                    (Some(false), Some(true)) if now == Property => {
+                        out.push(subject.change(Kind::AttributeMadeWritable));
+                    }
+                    _ => {}
                 }
                 if matches!(now, Attribute | Computed | EnumMember) && was != Sort::Field {
                     self.values(subject, old.definition, new.definition, out);

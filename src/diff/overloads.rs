@@ -33,7 +33,7 @@ impl<'a> Comparison<'a> {
             out.push(signature::undecided(subject, unmatched[0], &after[0]));
             return out;
         }
-        let untouched = matched.clone();
+        let (untouched, known) = (matched.clone(), old.parameter_names());
         for was in unmatched {
             let trials = after.iter().enumerate().map(|(index, now)| {
                 let mut trial = Changes::default();
@@ -53,7 +53,7 @@ impl<'a> Comparison<'a> {
             } else if untouched[index] || before.len() != after.len() && breaks(&trial) == 0 {
                 trial
                     .listed
-                    .retain(|change| change.kind == Kind::ParameterAdded && !old.has_parameter(parameter_name(change)));
+                    .retain(|change| change.kind == Kind::ParameterAdded && !known.contains(parameter_name(change)));
             }
             matched[index] = true;
             out.append(trial);

@@ -88,7 +88,16 @@ fn dependencies(old: &Metadata, new: &Metadata, out: &mut Changes) {
             by_name.entry((extra, name)).or_default()[side].push(constraint);
         }
     }
-    for ((extra, name), [was, now]) in by_name.into_iter().filter(|(_, [was, now])| was != now) {
+    // `>=3.6.0` is `>=3.6`, except after `~=`.
+    let plain = |constraint: &&str| {
+        let parts = constraint
+            .split([',', ';'])
+            .map(|part| if part.starts_with('~') { part } else { part.trim_end_matches(".0") });
+        parts.collect::<Vec<_>>().join(",")
+    };
+    for ((extra, name), [was, now]) in
+        by_name.into_iter().filter(|(_, [was, now])| !was.iter().map(plain).eq(now.iter().map(plain)))
+    {
         let in_both =
             |extra: &String| [old, new].iter().all(|side| side.extras.as_ref().is_none_or(|all| all.contains(extra)));
         let show = |constraints: &[&str]| {

@@ -128,7 +128,9 @@ impl Aligner<'_, '_, '_> {
             return in_place.map(|_| index);
         }
         let is_renamed = |new: &&Parameter| {
-            !self.old.has_keyword(&new.name) && (&old.default, &old.annotation) == (&new.default, &new.annotation)
+            !self.old.has_keyword(&new.name)
+                && old.default == new.default
+                && (old.is_required() || old.annotation == new.annotation)
         };
         self.new.by_name.get(old.name.as_str()).copied().or_else(|| in_place.filter(is_renamed).map(|_| index))
     }

@@ -26,7 +26,14 @@ pub struct Entry {
 /// `entries` are newest first.
 pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     let (mark, text) = document.split_at(if document.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 });
-    let line_end = if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" };
+    let [pairs, returns, newlines] = ["\r\n", "\r", "\n"].map(|end| text.matches(end).count());
+    let line_end = if newlines == 0 && returns > 0 {
+        "\r"
+    } else if pairs * 2 > newlines {
+        "\r\n"
+    } else {
+        "\n"
+    };
     let text = if text.trim().is_empty() { &format!("{text}{TITLE}") } else { text };
     let outline = outline::read(text)?;
     let editor = Editor { text, outline: &outline };
@@ -43,7 +50,8 @@ pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     for Edit { span, text: new, stands_apart, .. } in edits {
         edited.push_str(&text[position..span.start]);
         position = span.end;
-        let is_apart = |edited: &str| edited.is_empty() || edited.ends_with("\n\n") || edited.ends_with("\n\r\n");
+        let is_apart =
+            |edited: &str| edited.is_empty() || ["\n\n", "\n\r\n", "\r\r"].iter().any(|gap| edited.ends_with(gap));
         while stands_apart && !is_apart(&edited) {
             edited.push_str(line_end);
         }
@@ -101,7 +109,7 @@ impl Editor<'_> {
 
     /// Puts the version where the heading says "Unreleased", and the date after it.
     fn rename(&self, section: &Section, entry: &Entry) -> Option<Edit> {
-        let line = self.text[section.heading.clone()].lines().next()?.trim_end_matches(['#', ' ']);
+        let line = self.text[section.heading.clone()].split(['\r', '\n']).next()?.trim_end_matches(['#', ' ']);
         let word = line.to_ascii_lowercase().find("unreleased")?;
         let date = entry.date.as_ref().map(|date| format!(" - {date}")).unwrap_or_default();
         let text = format!("{}{}{date}", entry.version.as_ref()?, &line[word + "unreleased".len()..]);

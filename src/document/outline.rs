@@ -32,6 +32,8 @@ struct Heading {
 }
 
 pub(super) fn read(text: &str) -> Result<Outline> {
+    // A lone carriage return ends a line too, and this keeps every offset.
+    let text = &text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     let (headings, blocks, content_end) = scan(text)?;
     let rest_of_line =
         text[content_end..].find('\n').filter(|_| content_end > 0 && !text[..content_end].ends_with('\n'));

@@ -58,17 +58,17 @@ impl Planner<'_> {
     fn open_all(&mut self, specs: &[Spec]) -> Result<Vec<Input>> {
         let mut revisions = Vec::new();
         for spec in specs {
-            revisions.push(if let Spec::Revision(revision) = spec {
-                Some(self.revision_input(revision)?.1)
-            } else {
-                None
+            revisions.push(match spec {
+                Spec::Revision(revision) => Some(self.revision_input(revision)?.1),
+                Spec::ForkPoint(pair) => Some(self.fork_point(pair)?),
+                _ => None,
             });
         }
         let open = |(spec, revision): (&Spec, Option<Input>)| match spec {
             Spec::Archive(path) => Ok(vec![Input::archive(path, &self.settings.limits)?]),
             Spec::Directory(path) => Ok(vec![Input::new(Origin::Directory(path.clone()), path.display().to_string())]),
             Spec::Requirement(name, versions) => self.fetch_matching(name, versions),
-            Spec::Revision(_) => Ok(Vec::from_iter(revision)),
+            Spec::Revision(_) | Spec::ForkPoint(_) => Ok(Vec::from_iter(revision)),
         };
         let open_each = || specs.par_iter().zip(revisions).map(open).collect::<Vec<_>>();
         let opened = if specs.iter().any(|spec| matches!(spec, Spec::Requirement(..))) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::settings::Settings;
 use crate::source::git::Repository;
@@ -148,6 +148,13 @@ impl Project {
                 "{revision} is not a file, a folder or a git revision; check its spelling, or run `git fetch --tags`"
             ),
         }
+    }
+
+    pub(super) fn fork_point(&self, left: &str, right: &str) -> Result<String> {
+        let found = self.repository.run(&["merge-base", &self.commit(left)?, &self.commit(right)?]);
+        found
+            .map(|commit| commit.trim().to_owned())
+            .map_err(|_| anyhow!("{left} and {right} share no commit here; in a shallow clone, {DEEPEN}"))
     }
 
     /// Those of `tags` that `commit` descends from, its own included.

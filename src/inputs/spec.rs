@@ -13,6 +13,8 @@ pub enum Spec {
     Directory(PathBuf),
     Requirement(String, VersionSpecifiers),
     Revision(String),
+    /// The old end of `A...B`: the commit where the two parted.
+    ForkPoint([String; 2]),
 }
 
 impl Spec {
@@ -37,8 +39,9 @@ impl Spec {
             return Ok(vec![Self::single(text, probe)?]);
         };
         let (old, new) = (&text[..*at], &text[at + 2..]);
-        if new.starts_with('.') && probe(Path::new(new)).is_none() && !new.contains('/') {
-            bail!("{text} has three dots; write OLD..NEW with two");
+        if let Some(new) = new.strip_prefix('.').filter(|new| !new.starts_with(['.', '/', '\\'])) {
+            let new = if new.is_empty() { "HEAD" } else { new };
+            return Ok(vec![Self::ForkPoint([old.to_owned(), new.to_owned()]), Self::Revision(new.to_owned())]);
         }
         Ok(vec![Self::single(old, probe)?, Self::single(if new.is_empty() { "HEAD" } else { new }, probe)?])
     }
@@ -50,6 +53,7 @@ impl Spec {
         let rest = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(rest, |(_, rest)| rest).trim();
         Ok(match probe(path) {
             Some(true) => Self::Directory(path.to_owned()),
+            _ if text.ends_with(".md") => bail!("{text} is no input; to write to it, use --write={text} or -o {text}"),
             Some(false) => Self::Archive(path.to_owned()),
             None if text.contains("://") => {
                 bail!("an input cannot be a URL; download the file, or pass a requirement such as name==1.2")

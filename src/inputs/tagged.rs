@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use rayon::prelude::*;
 
 use super::Step;
@@ -33,6 +33,13 @@ impl Planner<'_> {
             None => Input::new(Origin::Commit(project.clone(), project.commit(revision)?), revision),
         };
         Ok((project, input))
+    }
+
+    /// The commit where two revisions parted.
+    pub(super) fn fork_point(&mut self, revisions: &[String; 2]) -> Result<Input> {
+        let (project, _) = self.revision_input(&revisions[0])?;
+        let commit = project.fork_point(&revisions[0], &revisions[1])?;
+        Ok(Input::new(Origin::Commit(project, commit), &revisions[0]))
     }
 
     pub(super) fn revision(&mut self, revision: &str) -> Result<Vec<Step>> {
@@ -65,6 +72,15 @@ impl Planner<'_> {
             Some(tag) if tag.open(limits)?.is_identical(&snapshot)? => tag,
             _ => tree,
         };
+        if let (None, Some(release)) = (&target.version, &self.request.release) {
+            let taken = tags.iter().find(|tag| tag.version == *release);
+            if let Some(tag) = taken.or(ancestors.last().filter(|newest| newest.version > *release)) {
+                bail!(
+                    "--release {release} is not new, because {0} exists; pick a higher version, or describe that release with `changelog gen {0}`",
+                    tag.name
+                );
+            }
+        }
         self.since_last_tag(&project, target, &ancestors, tags)
     }
 

@@ -2,13 +2,15 @@
 //!
 //! Sphinx fields, Google sections, `NumPy` sections and Markdown are all recognised in one pass.
 
+use indexmap::IndexMap;
+
 use super::Name;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Docstring {
     pub prose: String,
     pub examples: String,
-    pub parameters: Vec<(Name, String)>,
+    pub parameters: IndexMap<Name, String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +28,7 @@ enum Section {
 /// What the lines that are indented below the current one belong to.
 #[derive(Clone, Copy)]
 enum Block {
-    Parameter,
+    Parameter(usize),
     Example,
     Ignored,
 }
@@ -61,7 +63,7 @@ impl Docstring {
     }
 
     pub fn parameter(&self, name: &str) -> Option<&str> {
-        self.parameters.iter().find(|(own, _)| own == name).map(|(_, text)| text.as_str())
+        self.parameters.get(name).map(String::as_str)
     }
 
     /// The message of the first `.. deprecated::` directive in `text`.
@@ -86,10 +88,10 @@ impl Reader {
     /// Files one line, and says whether the underline below it is used up too.
     fn read(&mut self, line: &str, indent: usize, underlined: bool) -> bool {
         if let Some((block, _)) = self.block.filter(|(_, start)| line.is_empty() || indent > *start) {
-            match (block, self.doc.parameters.last_mut()) {
-                (Block::Parameter, Some((_, text))) => push(text, line),
-                (Block::Example, _) => push(&mut self.doc.examples, line),
-                _ => {}
+            match block {
+                Block::Parameter(index) => push(&mut self.doc.parameters[index], line),
+                Block::Example => push(&mut self.doc.examples, line),
+                Block::Ignored => {}
             }
             return false;
         }
@@ -115,7 +117,7 @@ impl Reader {
     /// Reads `:param type name: text` and the other Sphinx fields.
     fn read_field(&mut self, line: &str, indent: usize) -> bool {
         let Some((label, text)) = line.strip_prefix(':').and_then(split_at_colon) else { return false };
-        if text.starts_with('`') {
+        if !text.is_empty() && !text.starts_with(' ') {
             return false;
         }
         self.section = Section::Prose;
@@ -187,10 +189,9 @@ impl Reader {
     }
 
     fn start_parameter(&mut self, name: &str, text: &str, indent: usize) {
-        let mut description = String::new();
-        push(&mut description, text.trim());
-        self.doc.parameters.push((name.trim_start_matches(['*', '\\']).into(), description));
-        self.block = Some((Block::Parameter, indent));
+        let entry = self.doc.parameters.entry(name.trim_start_matches(['*', '\\']).into());
+        self.block = Some((Block::Parameter(entry.index()), indent));
+        push(entry.or_default(), text.trim());
     }
 }
 

@@ -7,8 +7,11 @@ use crate::version::Bump;
 
 /// The reason that the settings give for accepting a break.
 pub(super) fn accepted<'c>(change: &Change, check: &'c Check) -> Option<&'c str> {
+    // A commit's id does not survive a rebase, so its subject names it too.
+    let subject = change.details.description.as_ref().filter(|_| change.noun == "commit");
     let applies = |rule: &&crate::settings::Accepted| {
-        rule.kind.is_none_or(|kind| kind == change.kind) && change.spellings().any(|path| matches(&rule.path, path))
+        rule.kind.is_none_or(|kind| kind == change.kind)
+            && change.spellings().chain(subject).any(|path| matches(&rule.path, path))
     };
     check.accept.iter().filter(|_| change.is_breaking()).find(applies).map(|rule| rule.reason.as_str())
 }
@@ -42,7 +45,7 @@ pub fn findings<'r>(release: &'r Release, check: &'r Check) -> Vec<&'r Change> {
     demands(release, check).filter(|(_, bump)| is_unannounced(*bump)).map(|(change, _)| change).collect()
 }
 
-/// The lowest version that `check --strict` passes. `None` if the previous version is unknown.
+/// The next version, raised as far as the changes that gate ask. `None` if the previous version is unknown.
 pub fn next_version(release: &Release, check: &Check) -> Option<String> {
     let bump = demands(release, check).map(|(_, bump)| bump).max().unwrap_or(release.bump);
     Some(release.heading.previous.as_ref()?.bumped(bump))

@@ -22,7 +22,8 @@ pub(super) fn group(mut changes: Vec<Change>, is_sdk: bool) -> Vec<Change> {
         gather(changes, SWEEP, |change| (is_retyped(change) && (is_sdk || !change.is_breaking())).then_some(()));
     let changes = gather(changes, SAME_NAME, |change| {
         let name = change.parent_and_name().1;
-        (change.owner.is_some() && !name.is_empty()).then(|| (name.to_owned(), change.details.description.clone()))
+        ((change.owner.is_some() || change.noun == "field") && !name.is_empty())
+            .then(|| (name.to_owned(), change.details.description.clone()))
     });
     let changes =
         gather(changes, 2, |change| (is_sdk && is_retyped(change)).then(|| change.parent_and_name().0.to_owned()));

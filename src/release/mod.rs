@@ -43,6 +43,10 @@ pub struct Release {
 }
 
 impl Release {
+    pub fn is_first(&self) -> bool {
+        self.changes.iter().any(|change| change.kind == Kind::PackageAdded)
+    }
+
     /// Describes `new`. Without `old` it is the first release.
     pub fn describe(
         heading: Heading,

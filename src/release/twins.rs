@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diff::{Change, Kind};
+use crate::diff::{Category, Change, Kind};
 use crate::python::last_part;
 
 const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
@@ -19,7 +19,7 @@ pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
     }
     let is_named = |change: &Change| !change.module.is_empty() && change.noun != "module";
     let changes = merge(changes, |change| is_named(change).then(|| synchronous(&change.path)));
-    under_aliases(with_their_attributes(changes))
+    under_aliases(under_deprecations(with_their_attributes(changes)))
 }
 
 /// Subclasses follow the class that they inherit from, and overrides follow a base that changed too.
@@ -43,6 +43,22 @@ fn by_cause(changes: Vec<Change>) -> Vec<Change> {
     for change in changes.iter_mut().filter(|change| change.is_breaking()) {
         let own = doubts.remove(&key(change));
         change.includes.extend(own.unwrap_or_default());
+    }
+    changes
+}
+
+/// What a stand-in gains as it is deprecated is no feature.
+fn under_deprecations(mut changes: Vec<Change>) -> Vec<Change> {
+    let deprecated = changes.iter().filter(|change| change.kind == Kind::NameDeprecated && change.noun == "class");
+    let deprecated: FxHashSet<String> = deprecated.map(|change| change.path.clone()).collect();
+    let is_gain =
+        |change: &mut Change| change.category == Category::Added && deprecated.contains(change.parent_and_name().0);
+    let mut gains: FxHashMap<String, Vec<Change>> = FxHashMap::default();
+    for gain in changes.extract_if(.., is_gain) {
+        gains.entry(gain.parent_and_name().0.to_owned()).or_default().push(gain);
+    }
+    for change in changes.iter_mut().filter(|change| change.kind == Kind::NameDeprecated) {
+        change.includes.extend(gains.remove(&change.path).unwrap_or_default());
     }
     changes
 }

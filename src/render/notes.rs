@@ -101,12 +101,14 @@ fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
 }
 
 fn summary(release: &Release) -> String {
+    if release.is_first() {
+        return String::new();
+    }
     let mut counts: BTreeMap<(Category, usize, String), usize> = BTreeMap::new();
     for change in &release.changes {
         let (rank, noun) = match (change.category, change.noun) {
             (Category::Breaking, _) => (0, "breaking change".to_owned()),
             (Category::Deprecated, _) => (0, "deprecation".to_owned()),
-            (Category::Added, "package") if change.kind == Kind::PackageAdded => return String::new(),
             (Category::Added, _) if !change.kind.row().phrase.is_empty() => (9, "other addition".to_owned()),
             (Category::Added, noun) => {
                 let noun = if matches!(noun, "input" | "output" | "argument") { "field" } else { noun };
@@ -166,8 +168,7 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
 
         let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{');
         let sides = shows_sides.then_some([&details.old, &details.new]);
-        let noun =
-            if change.owner.is_some() || is_plain_addition || change.noun == "module" { change.noun } else { "" };
+
         let wording =
             (sides, &details.description, &details.advice, &details.accepted, &details.highlight, change.breaks);
         let parent = match &details.highlight {
@@ -176,7 +177,7 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
             None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => area(change),
             None => change.parent_and_name().0,
         };
-        runs.entry((tells_more.then_some(index), change.kind, noun, parent, wording)).or_default().push(change);
+        runs.entry((tells_more.then_some(index), change.kind, change.noun, parent, wording)).or_default().push(change);
     }
     runs.into_values().collect()
 }

@@ -72,7 +72,7 @@ impl Wording {
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
             _ => prose(&advice),
         });
-        let description = first.details.description.as_deref().filter(|_| changes.len() == 1).map(prose);
+        let description = first.details.description.as_deref().filter(|_| changes.len() == 1).map(described);
         let accepted = first.details.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
         let notes = [this.contents(changes), description, advice, accepted].into_iter().flatten();
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
@@ -163,7 +163,7 @@ impl Wording {
             .as_ref()
             .filter(|own| changes.iter().all(|other| other.details.description.as_ref() == Some(own)));
         let notes = [
-            shared.map(|text| prose(text)),
+            shared.map(|text| described(text)),
             self.new_type(first).filter(|_| changes.len() == 1),
             self.contents(changes),
         ];
@@ -256,7 +256,9 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
     let value = |side: &Option<String>| match side.as_deref().unwrap_or_default() {
         words if is_wording(change.kind, words) => words.to_owned(),
         source => match source.char_indices().nth(LONGEST_CODE) {
-            Some((limit, _)) => code(&format!("{}…", &source[..limit])),
+            Some((limit, _)) => {
+                code(&format!("{}…", &source[..source[..limit].rfind(' ').map_or(limit, |space| space + 1)]))
+            }
             None => code(source),
         },
     };
@@ -290,6 +292,12 @@ fn is_wording(kind: Kind, text: &str) -> bool {
                 kind,
                 DefinitionChanged | DefinitionReplaced | ParameterRelaxed | RemovalUnconfirmed | SignatureChanged
             )
+}
+
+/// A description that starts with an ordinary word starts with a capital.
+fn described(text: &str) -> String {
+    let is_ordinary = text.split(' ').next().is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
+    prose(&if is_ordinary { capitalized(text) } else { text.to_owned() })
 }
 
 fn shortened(advice: &str) -> String {

@@ -35,7 +35,9 @@ pub struct Snapshot {
 impl Snapshot {
     /// Picks the package out of all the files of an input. `folder` names the input's own folder.
     fn assemble(label: String, files: Vec<File>, folder: &str, limits: &Limits) -> Result<Self> {
-        let (metadata, mut files) = layout::select(files, folder, limits)?;
+        let (mut metadata, mut files) = layout::select(files, folder, limits)?;
+        // Build tools write `a_b` for the project that its users call `a-b`.
+        metadata.name = metadata.name.filter(|name| !name.is_empty()).map(|name| name.replace('_', "-"));
         if !files.iter().any(|file| file.module_path().is_some()) {
             bail!("it holds no Python module; pass a wheel, an sdist, a project folder or a package folder");
         }

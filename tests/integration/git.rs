@@ -70,6 +70,10 @@ fn tags_ranges_and_branches() {
             "{inputs:?}"
         );
     }
+    scratch.package(".", "def a(): ...\ndef b(): ...\ndef d(): ...").commit("main moves on");
+    assert_eq!(scratch.entries(&["gen", "main...topic"]), ["function-added pkg.c"]);
+    scratch.run(&["gen", "--release", "1.1.0"]).refused(&["v1.1.0 exists"]);
+    scratch.run(&["check", "--release", "0.5"]).refused(&["v1.1.0 exists"]);
     scratch.run(&["gen", "nowhere"]).refused(&["nowhere is not"]);
 }
 

@@ -15,7 +15,11 @@ fn repository() -> Scratch {
 #[track_caller]
 fn assert_written(before: &str, after: &str) {
     let after = after.replace('%', "## [1.1.0] - 2024-05-06\n\n@").replace('@', BLOCK);
-    for dress in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+    for dress in [
+        |text: &str| text.to_owned(),
+        |text: &str| text.replace('\n', "\r"),
+        |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    ] {
         let scratch = repository();
         scratch.write("CHANGELOG.md", dress(before));
         for _ in 0..2 {
