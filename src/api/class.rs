@@ -28,6 +28,8 @@ pub struct Member<'a> {
     pub definition: Definition<'a>,
     /// The class whose body names it.
     pub owner: OwnClass<'a>,
+    /// The class wraps a function from elsewhere in `staticmethod(...)`.
+    pub made_static: bool,
 }
 
 pub struct ClassView<'a> {
@@ -114,9 +116,8 @@ impl<'a> OwnClass<'a> {
             let wrapped = ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
             let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
             name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.')).then_some(())?;
-            let sibling = self.definition.member(name).filter(|_| wrapped.is_none());
-            let found =
-                sibling.or_else(|| member.scope.resolve(name).definition().filter(|found| found.outer.is_some()))?;
+            let sibling = self.definition.member(name);
+            let found = sibling.or_else(|| member.scope.resolve(name).definition())?;
             (found.binding.form == Form::Function).then_some(found)
         };
         aliased().unwrap_or(member)
@@ -177,7 +178,9 @@ impl<'a> ClassView<'a> {
                 let outer = owner.definition.outer.or(Some(owner.definition.name));
                 let definition = Definition { outer, name, binding, ..owner.definition };
                 if members.get(name.as_str()).is_none_or(is_bare) {
-                    members.insert(name, Member { definition: owner.dealias(definition), owner });
+                    let value = binding.variable().and_then(|variable| variable.value.as_deref());
+                    let made_static = value.is_some_and(|value| value.starts_with("staticmethod("));
+                    members.insert(name, Member { definition: owner.dealias(definition), owner, made_static });
                 }
             }
         }

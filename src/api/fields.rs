@@ -1,8 +1,10 @@
 //! The fields and constructors that dataclasses, attrs, pydantic, `NamedTuple` and `TypedDict` generate.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 
-use super::{Ancestor, ClassView, Definition, OwnClass};
+use super::{Ancestor, ClassView, Definition, OwnClass, Scope, Target};
 use crate::python::{Code, Expr, Name, Origin, Parameter, Passing, Signature, Variable, last_part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +21,8 @@ pub struct GeneratedField<'a> {
     pub definition: Definition<'a>,
     /// `None` where the constructor does not take the field.
     pub parameter: Option<Parameter>,
+    /// The keyword that the constructor wants in place of the field's name.
+    pub alias: Option<String>,
     pub description: Option<String>,
     pub deprecation: Option<String>,
 }
@@ -31,8 +35,8 @@ impl OwnClass<'_> {
         self.class.decorators.iter().map(|code| Expr::parse(code)).find(|decorator| {
             let Some(name) = decorator.head() else { return false };
             match self.definition.scope.resolve(name) {
-                super::Target::Definition(own) => own.text().contains("dataclass_transform") || own.name == "dataclass",
-                super::Target::External(name) if name.starts_with("attr") => {
+                Target::Definition(own) => own.text().contains("dataclass_transform") || own.name == "dataclass",
+                Target::External(name) if name.starts_with("attr") => {
                     matches!(
                         last_part(&name),
                         "s" | "attrs" | "attributes" | "define" | "frozen" | "mutable" | "dataclass"
@@ -72,7 +76,18 @@ impl<'a> ClassView<'a> {
             decorator.head().is_some_and(|name| last_part(name) == "frozen")
                 || decorator.keyword("frozen").is_some_and(|value| value.is_constant("True"))
         };
-        self.is_a("typing.NamedTuple") || self.own.generator().is_some_and(freezes)
+        self.is_a("typing.NamedTuple") || self.own.generator().is_some_and(freezes) || self.is_configured("frozen")
+    }
+
+    /// Whether a model turns an option on, as a class keyword or in its `model_config`.
+    pub fn is_configured(&self, option: &str) -> bool {
+        self.own_classes().any(|own| {
+            let config = own.class.members.get("model_config").and_then(|config| config.variable()?.value.as_deref());
+            own.class.keyword(option) == Some("True")
+                || config.is_some_and(|config| {
+                    config.replace([' ', '"', '\''], "").replace(':', "=").contains(&format!("{option}=True"))
+                })
+        })
     }
 
     /// Whether the generator, not a written `__init__`, decides how the class is called.
@@ -111,7 +126,7 @@ impl<'a> ClassView<'a> {
                 let Some(variable) = binding.variable().filter(|variable| variable.origin == Origin::Assignment) else {
                     continue;
                 };
-                let annotation = variable.annotation.as_deref().unwrap_or_default();
+                let annotation = &spelled_out(own.definition.scope, variable.annotation.as_deref().unwrap_or_default());
                 keyword_only |= annotation.ends_with("KW_ONLY");
                 let is_private = flavor == Flavor::Model && (name.starts_with('_') || name == "model_config");
                 if is_private || annotation.contains("ClassVar") || annotation.ends_with("KW_ONLY") {
@@ -133,6 +148,18 @@ impl<'a> ClassView<'a> {
     }
 }
 
+/// The code with its first name as its home module spells it, so that `NR[int]` is `NotRequired[int]`.
+fn spelled_out<'c>(scope: Scope, code: &'c str) -> Cow<'c, str> {
+    let (name, rest) = code.split_at(code.find(['[', '(']).unwrap_or(code.len()));
+    let is_alias = scope.module.bindings.get(name).is_some_and(|binding| {
+        binding.import().is_some_and(|import| import.name.as_deref() != Some(name)) || binding.variable().is_some()
+    });
+    match is_alias.then(|| scope.resolve_base(name)) {
+        Some(Target::External(full)) => format!("{}{rest}", last_part(&full)).into(),
+        _ => code.into(),
+    }
+}
+
 fn is_required_key(annotation: &str, own: OwnClass) -> bool {
     let total = own.class.keyword("total") != Some("False");
     !annotation.contains("NotRequired[") && (total || annotation.contains("Required["))
@@ -140,7 +167,12 @@ fn is_required_key(annotation: &str, own: OwnClass) -> bool {
 
 fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only: bool) -> Option<GeneratedField<'a>> {
     let is_maker = |call: &Expr| call.called().is_some_and(|name| FIELD_MAKERS.contains(&name));
-    let assigned = variable.value.as_deref().filter(|value| value.contains('(')).map(Expr::parse).filter(is_maker);
+    let assigned = variable
+        .value
+        .as_deref()
+        .filter(|value| value.contains('('))
+        .map(|value| Expr::parse(&spelled_out(definition.scope, value)))
+        .filter(is_maker);
     if variable.annotation.is_none() && assigned.is_none() {
         return None;
     }
@@ -154,6 +186,10 @@ fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only:
     let by_method =
         || definition.scope.text.contains(&format!("@{}.default", definition.name)).then(|| Code::from("..."));
     let default = || match &assigned {
+        // Options that come from a table may hold a default.
+        Some(_) if variable.value.as_ref().is_some_and(|value| value.contains("(**") || value.contains(" **")) => {
+            Some("...".into())
+        }
         Some(maker) => (maker.called() != Some("Field")).then(by_method).flatten(),
         None => variable.value.clone(),
     };
@@ -173,6 +209,7 @@ fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only:
         definition,
         parameter: (!option("init").is_some_and(|init| init.is_constant("False"))).then_some(parameter),
         deprecation: marked.map(|mark| message(mark).or_else(|| description.clone()).unwrap_or_default()),
+        alias: option("validation_alias").or_else(|| option("alias")).and_then(Expr::as_str).map(str::to_owned),
         description,
     })
 }

@@ -17,15 +17,15 @@ pub use fields::{Flavor, GeneratedField};
 pub use library::{Api, Layer, Library, Scope, Strategy};
 pub use resolve::{Definition, Identity, Target};
 pub use subtype::{Fit, is_same_class};
-pub use types::Type;
+pub use types::{MAX_TYPE_DEPTH, Type};
 pub use versions::{FilePair, ModuleEntry, Side, Versions};
+
+use crate::python::is_word;
 
 /// How often `text` holds `word` with no letter, digit or underscore on either side.
 pub fn count_word(text: &str, word: &str) -> usize {
-    let is_word = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    let bytes = text.as_bytes();
-    let whole = |at: &usize| !is_word(bytes[..*at].last()) && !is_word(bytes.get(at + word.len()));
-    memchr::memmem::find_iter(bytes, word).filter(whole).count()
+    let whole = |at: &usize| !text[..*at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word);
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(whole).count()
 }
 
 /// Whether `text` holds `name` as a string literal of its own.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Side, Type};
-use crate::python::last_part;
+use crate::python::{is_dunder, last_part};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
@@ -44,13 +44,22 @@ impl Type<'_> {
             (Variable(_, bound), Variable(_, other)) => bound.fits(other),
             (_, Union(members)) => self.fits_one_of(members),
             (Variable(_, bound), _) => bound.fits(wider),
-            (_, Variable(_, bound)) => self.fits(bound),
+            (_, Variable(_, bound)) => self.fits(bound).min(Fit::Maybe),
             (Any | Type::Ellipsis, _) => Fit::Maybe,
             (Parameters(own), Parameters(other)) if own.len() == other.len() => {
                 all(own.iter().zip(other).map(|(own, other)| other.fits(own)))
             }
             (Literal(own), Literal(other)) => (own == other).into(),
             (Literal(code), _) => literal_class(code).map_or(Fit::Maybe, |class| Known(class, Vec::new()).fits(wider)),
+            (Type::None, Own(other, _))
+                if is_structural(*other)
+                    && other.class().is_some_and(|own| {
+                        own.class.members.keys().all(|name| is_dunder(name) && name != "__call__")
+                    }) =>
+            {
+                Fit::Maybe
+            }
+            (Known(..), _) if self.is_known("type") && wider.is_known("collections.abc.Callable") => Fit::Maybe,
             (Type::None, _) => wider.is_known("collections.abc.Hashable").into(),
             (_, Type::None) => Fit::No,
             (Foreign(..), _) | (_, Foreign(..)) if self.name() == wider.name() => unknown_variance(self, wider),
@@ -110,10 +119,26 @@ impl Type<'_> {
             let is_sent = index == 1 && wider.name.ends_with("Generator");
             match () {
                 () if is_sent => expected.fits(given).max(Fit::Maybe),
-                () if is_mutable => given.fits(expected).min(expected.fits(given)),
+                () if is_mutable => {
+                    let (there, back) = both_ways(given, expected);
+                    there.min(back)
+                }
                 () => given.fits(expected),
             }
         }))
+    }
+}
+
+/// Asking both ways doubles the work at each level, so deep types are only told equal or not.
+fn both_ways<'a>(left: &Type<'a>, right: &Type<'a>) -> (Fit, Fit) {
+    fn depth(annotation: &Type) -> usize {
+        1 + annotation.arguments().iter().map(depth).max().unwrap_or(0)
+    }
+    const DEEPEST: usize = 8;
+    match depth(left).min(depth(right)) {
+        ..=DEEPEST => (left.fits(right), right.fits(left)),
+        _ if left.to_string() == right.to_string() => (Fit::Yes, Fit::Yes),
+        _ => (Fit::Maybe, Fit::Maybe),
     }
 }
 
@@ -134,7 +159,7 @@ fn fits_tuple<'a>(given: &[Type<'a>], expected: &[Type<'a>]) -> Fit {
 /// Two uses of one generic class, whose variance we do not read.
 fn unknown_variance<'a>(own: &Type<'a>, wider: &Type<'a>) -> Fit {
     let pairs = own.arguments().iter().zip(wider.arguments());
-    let each = pairs.map(|(own, other)| match (own.fits(other), other.fits(own)) {
+    let each = pairs.map(|(own, other)| match both_ways(own, other) {
         (there, back) if there == back => there,
         _ => Fit::Maybe,
     });

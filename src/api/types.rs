@@ -8,7 +8,7 @@ use crate::python::{Code, Expr, Form, Name, TypeParameter, last_part};
 
 /// Aliases can double at each step, so one annotation gets this many parts and no more.
 const MAX_PARTS: usize = 5000;
-const MAX_DEPTH: usize = 60;
+pub const MAX_TYPE_DEPTH: usize = 60;
 
 #[derive(Clone)]
 pub enum Type<'a> {
@@ -134,7 +134,7 @@ struct Reader<'a, 'p> {
 impl<'a> Reader<'a, '_> {
     fn read(&mut self, scope: Scope<'a>, expression: &Expr) -> Type<'a> {
         self.parts += 1;
-        if self.parts > MAX_PARTS || self.depth > MAX_DEPTH {
+        if self.parts > MAX_PARTS || self.depth > MAX_TYPE_DEPTH {
             return Type::Any;
         }
         self.depth += 1;
@@ -224,23 +224,24 @@ impl<'a> Reader<'a, '_> {
             _ => self.read(alias.scope, &value),
         };
         self.expanding.pop();
-        self.apply(expanded, arguments)
+        let declared = alias.binding.variable().map_or(&[][..], |variable| &variable.type_parameters);
+        self.apply(expanded, declared, arguments)
     }
 
-    /// Fills an alias's type variables, in the order that they first appear.
-    fn apply(&mut self, alias: Type<'a>, arguments: Vec<Type<'a>>) -> Type<'a> {
+    /// Fills an alias's type variables, in the order that they are declared, or else first appear.
+    fn apply(&mut self, alias: Type<'a>, declared: &[TypeParameter], arguments: Vec<Type<'a>>) -> Type<'a> {
         match alias {
             _ if arguments.is_empty() => alias,
             Type::Known(class, own) if own.is_empty() => Type::Known(class, arguments),
             Type::Foreign(name, own) if own.is_empty() => Type::Foreign(name, arguments),
             generic => {
-                let mut variables: Vec<Name> = Vec::new();
+                let mut variables: Vec<Name> = declared.iter().map(|own| own.name.clone()).collect();
                 generic.map(&mut |part| {
-                    // The parameters of a `type` statement are bound nowhere else.
-                    let name = match &part {
-                        Type::Variable(name, _) => name,
-                        Type::Foreign(name, _) if name.starts_with("typing.") && name.len() < "typing.".len() + 3 => {
-                            name
+                    let name: &Name = &match &part {
+                        Type::Variable(name, _) => name.clone(),
+                        // The parameters of a `type` statement are bound nowhere else.
+                        Type::Foreign(name, _) if declared.iter().any(|own| own.name == last_part(name)) => {
+                            last_part(name).into()
                         }
                         _ => return part,
                     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Breaks, Category, Highlight, Kind, sentence};
+use super::{Breaks, Category, Highlight, Kind, Trait, sentence};
 use crate::api::Definition;
 
 #[derive(Clone, Debug, Serialize)]
@@ -100,7 +100,8 @@ impl Change {
         Self {
             kind,
             category,
-            breaks: (category == Category::Breaking).then(|| kind.usually_breaks()),
+            breaks: (category == Category::Breaking)
+                .then(|| if kind.is(Trait::Typing) { Breaks::Typing } else { Breaks::Runtime }),
             path: path.into(),
             message: String::new(),
             noun,

@@ -5,13 +5,14 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::bases::bases;
-use super::function::{Callable, parameter_name};
+use super::callable::Callable;
+use super::function::parameter_name;
 use super::shape::Shape;
-use super::{Change, Changes, Comparison, Kind, Subject, deprecation, signature};
+use super::{Change, Changes, Comparison, Kind, Subject, Trait, deprecation, signature};
 use crate::api::OwnClass;
 use crate::python::{Docstring, last_part};
 
-/// Classes nested deeper are compared by their text alone.
+/// Classes nested deeper are counted, not compared.
 const MAX_NESTED_CLASSES: usize = 12;
 
 impl<'a> Comparison<'a> {
@@ -31,7 +32,13 @@ impl<'a> Comparison<'a> {
 
         let has = |class: OwnClass, name: &str| class.class.decorators.iter().any(|code| last_part(code) == name);
         if has(new, "final") && !has(old, "final") {
-            out.push(subject.change(Kind::ClassMadeFinal));
+            out.push(subject.change(Kind::MadeFinal));
+        }
+        let lost_order = before.is_ordered() && !after.is_ordered() && !after.members.contains_key("__lt__");
+        let lost_hash = (before.is_hashable(), after.is_hashable()) == (Some(true), Some(false));
+        for (name, _) in [("__lt__", lost_order), ("__hash__", lost_hash)].into_iter().filter(|(_, is_lost)| *is_lost) {
+            let cause = after.cause("__eq__").filter(|_| name == "__hash__");
+            out.push(Subject { cause, ..subject.member("method", name, new.definition) }.change(Kind::MethodRemoved));
         }
         if after.view.is_frozen() && !before.view.is_frozen() && before.flavor.is_some() {
             out.push(subject.change(Kind::AttributeMadeReadOnly));
@@ -87,8 +94,7 @@ impl<'a> Comparison<'a> {
         let class_doc =
             after.view.own.class.prose.doc.as_deref().filter(|_| !found.listed.is_empty()).map(Docstring::parse);
         for change in &mut found.listed {
-            let is_new =
-                matches!(change.kind, Kind::ParameterAdded | Kind::RequiredParameterAdded | Kind::ParameterInserted);
+            let is_new = change.kind.is(Trait::NewParameter);
             if is_new && change.details.description.is_none() {
                 let doc = class_doc.as_ref().and_then(|doc| doc.parameter(parameter_name(change)));
                 change.details.description = doc.and_then(super::sentence::first);

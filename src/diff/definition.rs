@@ -1,6 +1,6 @@
 //! Compares what one public name stands for in each version.
 
-use super::function::Callable;
+use super::callable::Callable;
 use super::shape::Shape;
 use super::{Breaks, Cause, Changes, Comparison, Kept, Kind, Subject, deprecation};
 use crate::api::{Definition, Target};

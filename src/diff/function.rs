@@ -4,118 +4,12 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
+use super::callable::{Callable, annotated};
+use super::shims;
 use super::signature::{self, Alignment, align};
-use super::{Annotated, Breaks, Change, Changes, Comparison, Direction, Kind, Subject, TypeRules, deprecation};
-use crate::api::{Definition, Scope, Type, is_quoted};
-use crate::python::{Docstring, Function, Name, Parameter, Passing, Signature, TypeParameter, is_dunder, last_part};
-
-/// Decorators that leave the set of valid calls as the signature states it.
-const TRANSPARENT: &[&str] = &[
-    "abstractmethod",
-    "asynccontextmanager",
-    "cache",
-    "classmethod",
-    "contextmanager",
-    "deprecated",
-    "final",
-    "lru_cache",
-    "no_type_check",
-    "overload",
-    "override",
-    "staticmethod",
-    "wraps",
-];
-
-/// A function as its callers see it: without `self`.
-pub(super) struct Callable<'a> {
-    pub scope: Scope<'a>,
-    pub implementation: Option<Signature>,
-    pub overloads: Vec<Signature>,
-    /// Those of the enclosing class.
-    pub type_parameters: &'a [TypeParameter],
-    pub decorators: &'a [Name],
-    pub doc: Option<&'a str>,
-    pub text: &'a str,
-}
-
-impl<'a> Callable<'a> {
-    /// `method` is the name that a class offers it under.
-    pub(super) fn new(definition: Definition<'a>, function: &'a Function, method: Option<&str>) -> Self {
-        let (is_method, name) = (method.is_some(), method.unwrap_or_default());
-        let takes_self = is_method && (!function.has_decorator("staticmethod") || name == "__new__");
-        // The interpreter passes the arguments of operators by position.
-        let is_operator = is_dunder(name) && !matches!(name, "__init__" | "__new__" | "__call__" | "__init_subclass__");
-        let as_called = |signature: &Signature| {
-            let mut signature = signature.clone();
-            if takes_self && signature.parameters.first().is_some_and(Parameter::by_position) {
-                signature.parameters.remove(0);
-            }
-            for parameter in signature.parameters.iter_mut().filter(|parameter| is_operator && parameter.by_position())
-            {
-                parameter.passing = Passing::PositionalOnly;
-            }
-            if matches!(name, "__init__" | "__new__") {
-                signature.returns = None;
-            }
-            signature
-        };
-        Self {
-            implementation: function.implementation.as_ref().map(as_called),
-            overloads: function.overloads.iter().map(as_called).collect(),
-            decorators: &function.decorators,
-            doc: function.prose.doc.as_deref(),
-            text: definition.text(),
-            ..Self::generated(definition.scope, Signature::default())
-        }
-    }
-
-    pub(super) fn generated(scope: Scope<'a>, signature: Signature) -> Self {
-        let (implementation, overloads) = (Some(signature), Vec::new());
-        Self { scope, implementation, overloads, type_parameters: &[], decorators: &[], doc: None, text: "" }
-    }
-
-    /// The implementation, unless it is a catch-all behind overloads.
-    fn explicit(&self) -> Option<&Signature> {
-        let is_catch_all = |signature: &&Signature| {
-            let is_named =
-                |own: &Parameter| !own.by_keyword() || signature.parameters.iter().any(|named| named.name == own.name);
-            signature.parameters.iter().any(Parameter::is_variadic)
-                && (signature.parameters.iter().all(Parameter::is_variadic)
-                    || !self.overloads.iter().flat_map(|own| &own.parameters).all(is_named))
-        };
-        self.implementation.as_ref().filter(|signature| self.overloads.is_empty() || !is_catch_all(signature))
-    }
-
-    pub(super) fn advertised(&self) -> &[Signature] {
-        if self.overloads.is_empty() { self.implementation.as_slice() } else { &self.overloads }
-    }
-
-    pub(super) fn parameter_names(&self) -> FxHashSet<&str> {
-        self.advertised()
-            .iter()
-            .flat_map(|signature| &signature.parameters)
-            .map(|parameter| parameter.name.as_str())
-            .collect()
-    }
-
-    fn type_parameters<'s>(&'s self, signature: &'s Signature) -> Vec<&'s TypeParameter> {
-        signature.type_parameters.iter().chain(self.type_parameters).collect()
-    }
-
-    pub(super) fn parameter_type(&self, signature: &Signature, parameter: &Parameter) -> Type<'a> {
-        let parameters = self.type_parameters(signature);
-        annotated(self.scope, parameter, &parameters).read(TypeRules::plain(Direction::Input)).unwrap_or(Type::Any)
-    }
-}
-
-fn annotated<'a, 'c>(
-    scope: Scope<'a>,
-    parameter: &'c Parameter,
-    parameters: &'c [&'c TypeParameter],
-) -> Annotated<'a, 'c> {
-    let defaults_to_none = parameter.default.as_deref() == Some("None");
-    Annotated { scope, code: parameter.annotation.as_deref(), parameters, defaults_to_none }
-}
+use super::{Annotated, Breaks, Change, Changes, Comparison, Direction, Kind, Subject, Trait, TypeRules, deprecation};
+use crate::api::Type;
+use crate::python::{Docstring, Function, Signature, last_part};
 
 impl<'a> Comparison<'a> {
     /// Compares two functions or two methods.
@@ -185,50 +79,15 @@ impl<'a> Comparison<'a> {
                 change.details.old.clone().filter(|_| change.kind == Kind::OverloadRemoved),
             ))
         });
-        Self::soften_for_shims(subject, old, new, &mut found.listed);
+        shims::soften(subject, old, new, &mut found.listed);
         let doc =
             found.listed.iter().any(|change| change.owner.is_some()).then(|| new.doc.map(Docstring::parse)).flatten();
         for change in std::mem::take(&mut found.listed) {
-            let is_new =
-                matches!(change.kind, Kind::ParameterAdded | Kind::RequiredParameterAdded | Kind::ParameterInserted);
+            let is_new = change.kind.is(Trait::NewParameter);
             let description = doc.as_ref().filter(|_| is_new).and_then(|doc| doc.parameter(parameter_name(&change)));
             found.push(if is_new { change.described(description) } else { change });
         }
         out.append(found);
-    }
-
-    /// A new decorator, or a body that looks the old keyword up, may well keep old calls working.
-    fn soften_for_shims(subject: &Subject, old: &Callable, new: &Callable, changes: &mut Vec<Change>) {
-        let had = |name: &str| old.decorators.iter().any(|decorator| last_part(decorator) == name);
-        let is_wrapped =
-            new.decorators.iter().map(|name| last_part(name)).any(|name| !TRANSPARENT.contains(&name) && !had(name));
-        let takes = |side: &Callable, passing| {
-            side.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == passing)
-        };
-        let now_reads =
-            |passing| takes(new, passing) && !takes(old, passing) && new.advertised().iter().any(|own| own.forwards);
-        let decorators = new.text.split("def ").next().unwrap_or_default();
-        let is_shimmed = |change: &Change| {
-            let is_named = |text| is_quoted(text, parameter_name(change));
-            let by_hand = match change.kind {
-                Kind::ParameterRenamed => {
-                    now_reads(Passing::Keywords)
-                        || takes(new, Passing::Keywords) && is_named(new.text)
-                        || is_named(decorators)
-                }
-                Kind::ParameterRemoved => is_named(decorators),
-                Kind::ParameterMadeKeywordOnly => now_reads(Passing::Positionals),
-                _ => false,
-            };
-            change.breaks == Some(Breaks::Runtime) && (is_wrapped || by_hand)
-        };
-        let count = changes.len();
-        changes.retain(|change| !is_shimmed(change));
-        if let (true, [before, ..], [after, ..]) = (changes.len() < count, old.advertised(), new.advertised()) {
-            // The entry shows both signatures, which tells of the shim's own parameters too.
-            changes.retain(|change| change.kind != Kind::InputMadeOptional && !parameter_name(change).starts_with('*'));
-            changes.push(signature::undecided(subject, before, after));
-        }
     }
 
     pub(super) fn signatures(
@@ -263,30 +122,54 @@ impl<'a> Comparison<'a> {
                 out,
             );
         }
-        let gives_awaitable = |signature: &Signature| {
-            signature
-                .returns
-                .as_ref()
-                .is_some_and(|code| ["Awaitable", "Coroutine", "Future", "Task"].iter().any(|name| code.contains(name)))
-        };
-        match (before.is_async, after.is_async) {
-            (false, true) if !gives_awaitable(before) => out.push(subject.change(Kind::FunctionMadeAsync)),
-            (true, false) if !gives_awaitable(after) => out.push(subject.change(Kind::FunctionMadeSync)),
-            (was, now) if was == now && with_types => {
-                let results = [
-                    Annotated { parameters: &old_types, ..Annotated::new(old.scope, before.returns.as_deref()) },
-                    Annotated { parameters: &new_types, ..Annotated::new(new.scope, after.returns.as_deref()) },
-                ];
-                let mut found = Changes::default();
-                self.annotations(&subject.result(), results, TypeRules::plain(Direction::Output), &mut found);
-                // Nobody uses the result of a function that had none.
-                if before.returns.as_ref().is_some_and(|code| code == "None" || code.ends_with("NoReturn")) {
-                    found.listed = found.listed.into_iter().map(|change| change.recast(Kind::TypeChanged)).collect();
-                }
-                out.append(found);
-            }
-            _ => {}
+        let results = [
+            Annotated { parameters: &old_types, ..Annotated::new(old.scope, before.returns.as_deref()) },
+            Annotated { parameters: &new_types, ..Annotated::new(new.scope, after.returns.as_deref()) },
+        ];
+        // Such a decorator makes the annotation say something else of the same result.
+        let manages_context = |side: &Callable| side.decorators.iter().any(|name| name.ends_with("contextmanager"));
+        if before.is_async != after.is_async {
+            out.listed.extend(awaiting(subject, [before, after], results, new.text));
+        } else if with_types && manages_context(old) == manages_context(new) {
+            self.results(subject, results, out);
         }
+    }
+
+    fn results(&self, subject: &Subject<'a>, results: [Annotated<'a, '_>; 2], out: &mut Changes) {
+        let (rules, mut found) = (TypeRules::plain(Direction::Output), Changes::default());
+        self.annotations(&subject.result(), results, rules, &mut found);
+        // Nobody uses the result of a function that had none.
+        let had_none = |old: Type| old.members().iter().all(|member| matches!(member, Type::None));
+        if !found.listed.is_empty() && results[0].read(rules).is_some_and(had_none) {
+            found.listed = found.listed.into_iter().map(|change| change.recast(Kind::TypeChanged)).collect();
+        }
+        out.append(found);
+    }
+}
+
+/// The change when one of two signatures is async, unless both are used alike.
+fn awaiting(subject: &Subject, signatures: [&Signature; 2], results: [Annotated; 2], new_text: &str) -> Option<Change> {
+    let plain = usize::from(signatures[0].is_async);
+    let is_awaitable = |result: Type| match &result {
+        Type::Known(class, _) => class.is_a("collections.abc.Awaitable"),
+        Type::Own(class, _) => class.member("__await__").is_some(),
+        Type::Foreign(name, _) => ["Future", "Task", "Deferred"].contains(&last_part(name)),
+        _ => false,
+    };
+    let used_alike = if signatures[1 - plain].is_generator {
+        !signatures[plain].is_generator
+    } else {
+        results[plain].read(TypeRules::plain(Direction::Output)).is_some_and(is_awaitable)
+    };
+    let may_return_coroutine = signatures[1].returns.is_none()
+        && new_text.split("return ").skip(1).any(|rest| rest.lines().next().is_some_and(|value| value.contains('(')));
+    match plain {
+        _ if used_alike => None,
+        0 => Some(subject.change(Kind::FunctionMadeAsync)),
+        _ if may_return_coroutine => {
+            Some(subject.change(Kind::DefinitionChanged).was("an async function").now("a plain one"))
+        }
+        _ => Some(subject.change(Kind::FunctionMadeSync)),
     }
 }
 

@@ -10,13 +10,11 @@ use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::api::{Api, Definition, Identity, Scope, Strategy};
-use crate::python::{Binding, Form, last_part};
+use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Scope, Strategy};
+use crate::python::{Binding, Form, is_word, last_part};
 
 /// A module and a top-level name in it.
 type Key<'a> = (usize, &'a str);
-/// Longer chains of aliases are not expanded when types are read, either.
-const MAX_ALIAS_ROUNDS: usize = 64;
 /// Searching for more words costs more than comparing.
 const MAX_WORDS: usize = 32;
 
@@ -146,7 +144,8 @@ impl<'a> Shifts<'a> {
     }
 
     fn spread_through_aliases(&mut self, scopes: &[[Scope<'a>; 2]], links: &[Link<'a>]) {
-        for _ in 0..MAX_ALIAS_ROUNDS {
+        // Longer chains of aliases are not expanded when types are read, either.
+        for _ in 0..MAX_TYPE_DEPTH {
             let shifted: Vec<&Link> = links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
             let is_own = |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Own(..)));
             let global: FxHashSet<&str> = shifted.iter().filter(is_own).map(|link| link.name).collect();
@@ -178,7 +177,6 @@ impl<'a> Shifts<'a> {
         let local = self.local.get(&pair[1].id).into_iter().flatten();
         let local = local.flat_map(|name| memmem::find_iter(text.as_bytes(), *name).map(|at| (at, at + name.len())));
         let global = self.global.iter().flat_map(|names| names.find_iter(text)).map(|hit| (hit.start(), hit.end()));
-        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
         let mut offsets = Vec::new();
         for (start, end) in local.chain(global) {
@@ -213,7 +211,7 @@ impl<'a> Shifts<'a> {
     }
 }
 
-/// Each base and its heir, nested classes counting as the class around them. A base that is no
+/// Each base or borrowed function and its heir, nested classes counting as the class around them. A base that is no
 /// longer the same class is `None`.
 fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     let new = pair[1];
@@ -222,7 +220,8 @@ fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     let mut edges = Vec::new();
     for (name, binding) in new.module.bindings.iter().filter(|(_, binding)| binding.form == Form::Class) {
         let text = &new.text[binding.span.clone()];
-        for base in finder.find_iter(text.as_bytes()).flat_map(|at| header_names(&text[at + "class ".len()..])) {
+        let bases = finder.find_iter(text.as_bytes()).flat_map(|at| header_names(&text[at + "class ".len()..]));
+        for base in bases.chain(borrowed_names(text)) {
             let [old, now] =
                 resolved.entry(base).or_insert_with(|| pair.map(|scope| scope.resolve_base(base).identity()));
             if old != now {
@@ -235,12 +234,30 @@ fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     edges
 }
 
-/// The dotted names in the parentheses after a class's name.
-fn header_names(header: &str) -> impl Iterator<Item = &str> {
-    const LONGEST_HEADER: usize = 4000;
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let rest = header.trim_start_matches(is_word);
+/// The dotted names in the brackets after a class's name.
+fn header_names(header: &str) -> Vec<&str> {
+    const LONGEST_HEADER: usize = 8000;
+    let rest = header.trim_ascii_start().trim_start_matches(is_word).trim_ascii_start();
     let rest = &rest[..rest.floor_char_boundary(if rest.starts_with(['(', '[']) { LONGEST_HEADER } else { 0 })];
-    let bases = rest.find("):").map_or(rest, |end| &rest[..end]);
-    bases.split(move |letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty())
+    let (mut names, mut depth) = (Vec::new(), 0);
+    for line in rest.lines().map(|line| line.split('#').next().unwrap_or_default()) {
+        names.extend(line.split(|letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty()));
+        depth += line.matches(['(', '[']).count().cast_signed() - line.matches([')', ']']).count().cast_signed();
+        if depth <= 0 {
+            break;
+        }
+    }
+    names
+}
+
+/// The functions that a class body may take as methods: `run = _run`, `run = staticmethod(_run)`.
+fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
+    memchr::memchr_iter(b'=', class.as_bytes()).filter_map(|equals| {
+        let value = class[equals + 1..].trim_start_matches(' ');
+        let value = ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call)).unwrap_or(value);
+        let (name, after) =
+            value.split_at(value.find(|letter| !is_word(letter) && letter != '.').unwrap_or(value.len()));
+        let stands_alone = || class[..equals].trim_end_matches(' ').trim_end_matches(is_word).ends_with("  ");
+        (!name.is_empty() && name != "None" && !after.starts_with([',', '(', '[']) && stands_alone()).then_some(name)
+    })
 }

@@ -26,11 +26,6 @@ impl Category {
             _ => Bump::Patch,
         }
     }
-
-    /// Its kinds are tallied, not listed.
-    pub fn is_counted(self) -> bool {
-        matches!(self, Self::Cosmetic | Self::Internal)
-    }
 }
 
 /// Where correct code for the old version now fails.
@@ -48,10 +43,25 @@ pub struct Row {
     /// `{difference}` and `{count}` are filled in. With `{what}`, the phrase places the name itself.
     pub phrase: &'static str,
     pub explanation: &'static str,
+    pub traits: &'static [Trait],
+}
+
+/// What the code that groups and words changes needs to know of a kind.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trait {
+    /// It breaks in a type checker, not at run time, unless its rule says otherwise.
+    Typing,
+    /// It tells of a changed annotation.
+    Retyping,
+    NewParameter,
+    /// Its verdict assumes that users build the class.
+    ForBuilders,
+    /// Its old and new may be plain words, not code.
+    Words,
 }
 
 macro_rules! kinds {
-    ($($category:ident { $($variant:ident $id:literal $phrase:literal $explanation:literal;)* })*) => {
+    ($($category:ident { $($variant:ident $id:literal $phrase:literal $explanation:literal $($trait:ident)*;)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         pub enum Kind {
             $($(#[serde(rename = $id)] $variant,)*)*
@@ -59,7 +69,7 @@ macro_rules! kinds {
 
         /// In the order that the notes list them.
         pub const KINDS: &[Row] = &[
-            $($(Row { id: $id, category: Category::$category, phrase: $phrase, explanation: $explanation },)*)*
+            $($(Row { id: $id, category: Category::$category, phrase: $phrase, explanation: $explanation, traits: &[$(Trait::$trait),*] },)*)*
         ];
     };
 }
@@ -79,34 +89,34 @@ kinds! {
         EnumMemberRemoved "enum-member-removed" "[was|were] removed" "An enum lost a member.";
         FieldRemoved "field-removed" "[was|were] removed" "A field of a data class, model, `TypedDict` or Pulumi type is gone.";
         FieldRenamed "field-renamed" "is now {new}, a single object" "A Pulumi list field became one object of the same type.";
-        FieldRequired "field-required" "[is|are] now required" "A field lost its default.";
-        RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given.";
+        FieldRequired "field-required" "[is|are] now required" "A field lost its default." ForBuilders;
+        RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given." ForBuilders;
         InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone.";
         OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone.";
         TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias.";
-        DefinitionReplaced "definition-replaced" "changed from {old} to {new}" "A name stands for another sort of thing, such as a property in place of a method.";
+        DefinitionReplaced "definition-replaced" "changed from {old} to {new}" "A name stands for another sort of thing, such as a property in place of a method." Words;
         AttributeMadeReadOnly "attribute-made-read-only" "can no longer be set" "A setter is gone, or the class is now frozen.";
         BaseRemoved "base-removed" "no longer inherit[s|] from {old}" "`isinstance` and `except` with that base no longer match.";
         AbstractMemberAdded "abstract-member-added" "must now be implemented by subclasses" "An abstract class or a protocol asks for more.";
-        ClassMadeFinal "class-made-final" "can no longer be subclassed" "A class gained `@final`.";
+        MadeFinal "made-final" "can no longer be subclassed or overridden" "A class or method gained `@final`." Typing;
         FunctionMadeAsync "function-made-async" "[is|are] now async" "Callers must await it.";
         FunctionMadeSync "function-made-sync" "[is|are] no longer async" "Callers must not await it.";
         ParameterRemoved "parameter-removed" "[was|were] removed" "Calls that pass it no longer bind.";
         ParameterRenamed "parameter-renamed" "was replaced by {new}" "Calls that pass it by keyword no longer bind.";
         ParameterRequired "parameter-required" "[is|are] now required" "A parameter lost its default.";
-        RequiredParameterAdded "required-parameter-added" "[is|are] new and required" "Every call must pass one more argument.";
-        ParameterInserted "parameter-inserted" "[is|are] new and come[s|] before {new}, which shifts positional arguments" "A new parameter moves later ones.";
+        RequiredParameterAdded "required-parameter-added" "[is|are] new and required" "Every call must pass one more argument." NewParameter;
+        ParameterInserted "parameter-inserted" "[is|are] new and come[s|] before {new}, which shifts positional arguments" "A new parameter moves later ones." NewParameter;
         ParametersReordered "parameters-reordered" "now take[s|] positional arguments in the order {new} (was {old})" "Positional arguments bind to other parameters.";
         ParameterMadeKeywordOnly "parameter-made-keyword-only" "must now be passed by keyword" "Calls that pass it by position no longer bind.";
         ParameterMadePositionalOnly "parameter-made-positional-only" "must now be passed by position" "Calls that pass it by keyword no longer bind.";
         ParameterNameClaimed "parameter-name-claimed" "now claims a keyword that used to go to {old}" "A positional-only parameter now clashes with a keyword of its name.";
         OverloadRemoved "overload-removed" "no longer accept[s|] {old}" "No overload takes the calls that this one took.";
-        InputNarrowed "input-narrowed" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts less.";
-        InputRestricted "input-restricted" "no longer accept[s|] {difference}" "A parameter or input field lost members of its union.";
-        OutputExtended "output-extended" "may now also be {difference}" "A return value or output field gained members of its union.";
-        OutputWidened "output-widened" "[is|are] now {new} ([was|were] {old})" "A return value or output field may be more.";
-        OutputMadeOptional "output-made-optional" "may now be `None`" "A return value or output field gained `None`.";
-        TypeReplaced "type-replaced" "[is|are] now {new} ([was|were] {old})" "Neither type holds the other.";
+        InputNarrowed "input-narrowed" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts less." Typing Retyping ForBuilders;
+        InputRestricted "input-restricted" "no longer accept[s|] {difference}" "A parameter or input field lost members of its union." Typing Retyping ForBuilders;
+        OutputExtended "output-extended" "may now also be {difference}" "A return value or output field gained members of its union." Typing Retyping;
+        OutputWidened "output-widened" "[is|are] now {new} ([was|were] {old})" "A return value or output field may be more." Typing Retyping;
+        OutputMadeOptional "output-made-optional" "may now be `None`" "A return value or output field gained `None`." Typing;
+        TypeReplaced "type-replaced" "[is|are] now {new} ([was|were] {old})" "Neither type holds the other." Typing Retyping;
         ScriptRemoved "script-removed" "[was|were] removed" "A console script is no longer installed.";
         ExtraRemoved "extra-removed" "[was|were] removed" "An extra no longer installs its dependencies.";
         BreakAnnounced "break-announced" "" "A conventional commit that touches the package is marked as breaking.";
@@ -130,7 +140,7 @@ kinds! {
         AttributeMadeWritable "attribute-made-writable" "can now be set" "A read-only property gained a setter.";
         EnumMemberAdded "enum-member-added" "" "An enum gained a member.";
         FieldAdded "field-added" "" "A new optional field, or a new Pulumi output.";
-        ParameterAdded "parameter-added" "" "A new optional parameter.";
+        ParameterAdded "parameter-added" "" "A new optional parameter." NewParameter;
         OverloadAdded "overload-added" "now also accept[s|] {new}" "A new overload.";
         InputTypeAdded "input-type-added" "" "A new Pulumi input type, usually under the field that brings it.";
         OutputTypeAdded "output-type-added" "" "A new Pulumi output type, usually under the field that brings it.";
@@ -145,23 +155,23 @@ kinds! {
         PythonRangeChanged "python-range-changed" "The supported Python versions are now {new} (were {old})" "`Requires-Python` changed in another way.";
         DependencyAdded "dependency-added" "Now requires {new}" "A new dependency.";
         DependencyRemoved "dependency-removed" "No longer requires {old}" "A dependency is gone.";
-        DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers.";
-        RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
+        DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers." Words;
+        RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it." Words;
         NameUnexported "name-unexported" "[is|are] no longer in `__all__`, but can still be imported" "A name left `__all__` and is still bound.";
-        DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";
-        SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work.";
+        DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was." Words;
+        SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work." Words;
         ParameterAbsorbed "parameter-absorbed" "[is|are] now taken by {new}" "A named parameter gave way to `*args` or `**kwargs`.";
-        ParameterRelaxed "parameter-relaxed" "can now be passed {new} too" "A keyword-only or positional-only parameter takes both forms.";
+        ParameterRelaxed "parameter-relaxed" "can now be passed {new} too" "A keyword-only or positional-only parameter takes both forms." Words;
         ArgumentsShifted "arguments-shifted" "[has|have] new or moved arguments, so pass arguments by keyword" "A Pulumi function's alphabetical parameters moved, which matters to positional callers.";
-        InputMadeOptional "input-made-optional" "[is|are] now optional" "A parameter or field gained a default.";
+        InputMadeOptional "input-made-optional" "[is|are] now optional" "A parameter or field gained a default." ForBuilders;
         DefaultChanged "default-changed" "now default[s|] to {new} (was {old})" "A default has another value.";
         ValueChanged "value-changed" "[is|are] now {new} ([was|were] {old})" "A constant, class attribute or enum member has another value.";
         ValueRevised "value-revised" "[has|have] a new value" "A value that is computed, or too long to show, changed.";
-        InputWidened "input-widened" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts more.";
-        OutputNarrowed "output-narrowed" "[is|are] now {new} ([was|were] {old})" "A return value or output field promises more.";
+        InputWidened "input-widened" "[is|are] now {new} ([was|were] {old})" "A parameter or input field accepts more." Retyping;
+        OutputNarrowed "output-narrowed" "[is|are] now {new} ([was|were] {old})" "A return value or output field promises more." Retyping;
         OutputMadeCertain "output-made-certain" "can no longer be `None`" "A return value or output field lost `None`.";
-        TypeExtended "type-extended" "now also allow[s|] {difference}" "A union or `Literal` gained members.";
-        TypeChanged "type-changed" "[is|are] now {new} ([was|were] {old})" "A type changed, and `Any` or a class from elsewhere hides whether it is compatible.";
+        TypeExtended "type-extended" "now also allow[s|] {difference}" "A union or `Literal` gained members." Retyping;
+        TypeChanged "type-changed" "[is|are] now {new} ([was|were] {old})" "A type changed, and `Any` or a class from elsewhere hides whether it is compatible." Retyping;
         BaseAdded "base-added" "now inherit[s|] from {new}" "A class gained a public base.";
         DeprecationWithdrawn "deprecation-withdrawn" "[is|are] no longer deprecated" "A deprecation was taken back.";
     }
@@ -197,15 +207,7 @@ impl Kind {
         &KINDS[self as usize]
     }
 
-    /// It tells of an annotation, whatever the verdict.
-    pub fn is_retyping(self) -> bool {
-        use Kind::{InputNarrowed, InputRestricted, InputWidened, OutputExtended, OutputNarrowed, OutputWidened};
-        matches!(self, InputNarrowed | InputRestricted | InputWidened | OutputExtended | OutputNarrowed | OutputWidened)
-            || matches!(self, Self::TypeReplaced | Self::TypeChanged | Self::TypeExtended)
-    }
-
-    pub(super) fn usually_breaks(self) -> Breaks {
-        let is_typing = self.is_retyping() || matches!(self, Self::OutputMadeOptional | Self::ClassMadeFinal);
-        if is_typing { Breaks::Typing } else { Breaks::Runtime }
+    pub fn is(self, wanted: Trait) -> bool {
+        self.row().traits.contains(&wanted)
     }
 }

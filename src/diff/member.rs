@@ -1,14 +1,16 @@
 //! Compares the members of two classes, inherited ones included.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shape::{Shape, Sort, is_public};
-use super::{Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
+use super::attribute::{field, field_deprecation, keyed};
+use super::shape::Shape;
+use super::shims::is_transparent;
+use super::sort::{Sort, is_public};
+use super::{Breaks, Change, Changes, Comparison, Kind, Subject};
 use crate::api::{Flavor, Member};
-use crate::python::{Expr, Form, Item, Origin, is_dunder, last_part};
+use crate::python::{Form, Item, is_dunder};
 
 impl<'a> Comparison<'a> {
     pub(super) fn members(&self, class: &Subject<'a>, before: &Shape<'a>, after: &Shape<'a>, out: &mut Changes) {
@@ -85,19 +87,10 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn rules(&self, shape: &Shape<'a>, sort: Sort) -> TypeRules {
-        TypeRules::plain(match shape.flavor.filter(|_| sort == Sort::Field) {
-            None => Direction::Output,
-            Some(_) if self.is_only_received(shape) => Direction::Output,
-            Some(Flavor::TypedDict) => Direction::Input,
-            Some(_) => Direction::Both,
-        })
-    }
-
     fn member(&self, subject: &Subject<'a>, name: &'a str, shapes: [&Shape<'a>; 2], out: &mut Changes) {
-        use Sort::{Attribute, Class, Computed, EnumMember, Method, Property};
+        use Sort::{Attribute, Class, Computed, Method, Property};
         let pair = shapes.map(|shape| (shape, shape.members[name]));
-        let [(before, old), (after, new)] = pair;
+        let [(_, old), (after, new)] = pair;
         let [was, now] = pair.map(|(shape, member)| Sort::of(shape, name, member));
         if new.is_abstract() && !old.is_abstract() {
             let breaks = if is_enforced(after) { Breaks::Runtime } else { Breaks::Typing };
@@ -112,12 +105,17 @@ impl<'a> Comparison<'a> {
                 let binding = |function: &crate::python::Function| {
                     ["staticmethod", "classmethod"].into_iter().find(|name| function.has_decorator(name))
                 };
-                if let (Some(was), None) = (binding(functions.0), binding(functions.1)) {
+                if let (Some(was), None, Some(_)) =
+                    (binding(functions.0), binding(functions.1), new.definition.outer.filter(|_| !new.made_static))
+                {
                     let is_wrapped = functions.1.decorators.iter().any(|name| !functions.0.decorators.contains(name));
                     let kind = if is_wrapped { Kind::DefinitionChanged } else { Kind::DefinitionReplaced };
                     out.push(
                         subject.change(kind).was(article(&was.replace("method", " method"))).now("an instance method"),
                     );
+                }
+                if functions.1.has_decorator("final") && !functions.0.has_decorator("final") {
+                    out.push(subject.change(Kind::MadeFinal));
                 }
                 self.functions(subject, functions.into(), [&old_call, &new_call], out);
             }
@@ -125,6 +123,11 @@ impl<'a> Comparison<'a> {
                 if let (Some(old), Some(new)) = (old.definition.class(), new.definition.class()) {
                     self.classes(subject, old, new, out);
                 }
+            }
+            (Method, Computed, _)
+                if new.definition.binding.variable().is_some_and(|own| own.value.as_deref() == Some("None")) =>
+            {
+                out.push(subject.change(Kind::DefinitionReplaced).was("a method").now("None"));
             }
             (Method | Class, Computed, _) | (Computed, Method | Class, _) => {
                 out.count(Kind::ImplementationChanged, subject);
@@ -136,44 +139,13 @@ impl<'a> Comparison<'a> {
                 out.push(replaced(Kind::DefinitionReplaced));
             }
             (Method | Class, ..) | (_, Method | Class, _) => out.push(replaced(Kind::DefinitionChanged)),
-            _ => {
-                let mut fields = pair.map(|(shape, member)| field(shape, name, member));
-                if was != now {
-                    fields[1].required = fields[0].required;
-                }
-                if !self.same_field(&fields[0], &fields[1]) {
-                    let mut found = Changes::default();
-                    let rules = if was == now { self.rules(after, now) } else { TypeRules::plain(Direction::Output) };
-                    self.fields(subject, fields.each_ref().map(Some), rules, &mut found);
-                    found.listed = found.listed.into_iter().map(|change| keyed(change, after)).collect();
-                    out.append(found);
-                }
-                match (is_writable(before, old), is_writable(after, new)) {
-                    (Some(true), Some(false)) if now == Property => {
-                        out.push(subject.change(Kind::AttributeMadeReadOnly));
-                    }
-                    (Some(false), Some(true)) if now == Property => {
-                        out.push(subject.change(Kind::AttributeMadeWritable));
-                    }
-                    _ => {}
-                }
-                if matches!(now, Attribute | Computed | EnumMember) && was != Sort::Field {
-                    self.values(subject, old.definition, new.definition, out);
-                } else if old.function().zip(new.function()).is_some_and(|(old, new)| old.body_hash != new.body_hash) {
-                    out.count(Kind::ImplementationChanged, subject);
-                }
-            }
+            _ => self.attributes(subject, name, shapes, [was, now], out),
         }
     }
 }
 
 fn article(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e']) { "an" } else { "a" })
-}
-
-/// Nothing checks the keys of a `TypedDict` at run time.
-fn keyed(change: Change, shape: &Shape) -> Change {
-    if shape.flavor == Some(Flavor::TypedDict) { change.breaking_at(Breaks::Typing) } else { change }
 }
 
 /// Whether instantiating a subclass that lacks an abstract member fails.
@@ -183,29 +155,7 @@ fn is_enforced(shape: &Shape) -> bool {
 
 /// Whether a decorator that we do not know decides what the member is.
 fn is_wrapped(member: Member) -> bool {
-    let known =
-        ["property", "cached_property", "abstractmethod", "staticmethod", "classmethod", "override", "deprecated"];
-    member.function().is_some_and(|function| function.decorators.iter().any(|name| !known.contains(&last_part(name))))
-}
-
-fn is_writable(shape: &Shape, member: Member) -> Option<bool> {
-    match member.definition.item()? {
-        Item::Function(function) if function.setter.is_some() => Some(true),
-        Item::Function(function) => function.has_decorator("property").then_some(false),
-        Item::Variable(variable) => match variable.value.as_deref().filter(|value| value.starts_with("property(")) {
-            Some(value) => {
-                Some(Expr::parse(value)).map(|call| call.items().len() > 1 || call.keyword("fset").is_some())
-            }
-            // A constant of the class is overridden, not set.
-            None => (variable.origin == Origin::Instance
-                || variable
-                    .annotation
-                    .as_ref()
-                    .is_some_and(|code| !code.contains("ClassVar") && !code.contains("Final")))
-            .then(|| !shape.view.is_frozen()),
-        },
-        _ => None,
-    }
+    member.function().is_some_and(|function| !function.decorators.iter().all(|name| is_transparent(name)))
 }
 
 fn is_renamed(old: Member, new: Member) -> bool {
@@ -217,10 +167,9 @@ fn removal(subject: &Subject, name: &str, old: Member, before: &Shape, after: &S
     let falls_back = matches!(name, "__contains__" | "__reversed__")
         && ["__iter__", "__getitem__"].iter().any(|own| after.members.contains_key(own))
         || name.starts_with("__i") && after.members.contains_key(name.replacen("__i", "__", 1).as_str());
-    let is_ordered = after.view.own.class.decorators.iter().any(|code| code.contains("order=True"));
-    if after.view.inherits_known(name) && !matches!(sort, Sort::Field | Sort::EnumMember)
-        || falls_back
-        || is_dunder(name) && is_ordered
+    let is_generated = matches!(name, "__lt__" | "__le__" | "__gt__" | "__ge__") && after.is_ordered()
+        || name == "__eq__" && after.flavor.is_some();
+    if after.view.inherits_known(name) && !matches!(sort, Sort::Field | Sort::EnumMember) || falls_back || is_generated
     {
         return None;
     }
@@ -235,30 +184,4 @@ fn removal(subject: &Subject, name: &str, old: Member, before: &Shape, after: &S
         None if old.definition.binding.typing_only => subject.change(sort.kinds().0).breaking_at(Breaks::Typing),
         None => keyed(subject.change(sort.kinds().0).advised(message), after),
     })
-}
-
-fn field_deprecation<'s>(shape: &'s Shape, name: &str, member: Member<'s>) -> Option<&'s str> {
-    let generated = shape.fields.get(name).and_then(|field| field.deprecation.as_deref());
-    generated.or_else(|| member.definition.item()?.prose()?.deprecation.as_deref())
-}
-
-fn field<'a>(shape: &Shape<'a>, name: &'a str, member: Member<'a>) -> Field<'a> {
-    let generated = shape.fields.get(name);
-    let item = member.definition.item();
-    let annotation = match item {
-        Some(Item::Variable(variable)) => variable.annotation.as_deref(),
-        Some(Item::Function(getter)) => getter.implementation.as_ref().and_then(|getter| getter.returns.as_deref()),
-        _ => None,
-    };
-    let doc = item.and_then(Item::prose).and_then(|prose| prose.doc.as_deref()).map(Cow::Borrowed);
-    let parameter = generated.and_then(|field| field.parameter.as_ref()).filter(|_| shape.is_generated());
-    Field {
-        name,
-        place: member.definition,
-        annotation: annotation
-            .filter(|code| !code.is_empty() && !code.ends_with("Final") && !code.ends_with("ClassVar")),
-        required: parameter.is_some_and(crate::python::Parameter::is_required),
-        doc: doc.or_else(|| generated?.description.clone().map(Cow::Owned)),
-        deprecation: field_deprecation(shape, name, member).map(|message| Cow::Owned(message.to_owned())),
-    }
 }

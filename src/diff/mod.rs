@@ -1,7 +1,9 @@
 //! Two APIs in, changes out. Each file holds the rules for one subject.
 
 mod annotation;
+mod attribute;
 mod bases;
+mod callable;
 mod change;
 mod class;
 mod definition;
@@ -19,7 +21,9 @@ mod packaging;
 mod pairing;
 mod sentence;
 mod shape;
+mod shims;
 mod signature;
+mod sort;
 mod usage;
 mod value;
 
@@ -34,7 +38,7 @@ pub use change::{Cause, Change, Changes, Details, FieldSummary, Subject};
 pub use docs::deprecation;
 pub use field::Field;
 pub use highlight::Highlight;
-pub use kind::{Breaks, Category, KINDS, Kind, Row};
+pub use kind::{Breaks, Category, KINDS, Kind, Row, Trait};
 pub use packaging::compare_packaging;
 pub use pairing::{Kept, Lone, Pairing};
 pub use sentence::one_line;

@@ -1,6 +1,7 @@
 //! Matches the overloads of two versions of a function.
 
-use super::function::{Callable, parameter_name};
+use super::callable::Callable;
+use super::function::parameter_name;
 use super::signature::{self, align, outline};
 use super::{Breaks, Change, Changes, Comparison, Kind, Subject};
 use crate::api::{Fit, Type};

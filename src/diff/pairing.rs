@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Comparison, Subject};
 use crate::api::{Identity, Presence, Scope, Target, Versions};
-use crate::python::{Form, Name};
+use crate::python::{Form, Name, last_part, parent_part};
 
 /// A definition that both versions offer, and that a change may have reached.
 pub struct Kept<'a> {
@@ -198,11 +198,19 @@ fn settle<'a>(spelling: &mut Spelling<'a>, old: Scope<'a>, new: Scope<'a>) {
             if after.is_none() && old.is_listed(name) && spelling.standing == Standing::Same {
                 spelling.standing = Standing::Unlisted;
             }
-            spelling.targets[1] = Some(new.export(name));
+            let target = new.export(name);
+            spelling.targets[1] = (is_lost(before) || !is_broken_import(&target, old, new)).then_some(target);
         }
         Presence::Absent if after.is_none() || !is_served => spelling.targets[1] = None,
         Presence::Absent | Presence::Possible => {
             (spelling.targets[1], spelling.standing) = (None, Standing::Unconfirmed);
         }
     }
+}
+
+/// Whether the target is imported from a module of the package that certainly lost it.
+fn is_broken_import<'a>(target: &Target, old: Scope<'a>, new: Scope<'a>) -> bool {
+    let Target::Unknown(path) = target else { return false };
+    let [before, after] = [old, new].map(|scope| scope.api.scope(scope.api.module_id(parent_part(path))?));
+    before.zip(after).is_some_and(|(before, after)| after.presence(last_part(path), before) == Presence::Absent)
 }

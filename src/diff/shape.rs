@@ -1,12 +1,12 @@
-//! One version of a class as the rules see it: its members, their sorts and how it is called.
+//! One version of a class as the rules see it: its members, and how it is called.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::function::Callable;
-use super::{Cause, Kind};
+use super::Cause;
+use super::callable::Callable;
 use crate::api::{Ancestor, ClassView, Flavor, GeneratedField, Member, OwnClass};
-use crate::python::{Function, Item, Parameter, Signature, is_dunder};
+use crate::python::{Function, Parameter, Signature};
 
 /// One version of a class, with all that it inherits.
 pub(super) struct Shape<'a> {
@@ -46,12 +46,7 @@ impl<'a> Shape<'a> {
             return Some(Callable::generated(scope, GeneratedField::constructor(self.fields.values())));
         }
         let Some(member) = self.initializer() else {
-            let is_plain = |ancestor: &Ancestor| match ancestor {
-                Ancestor::Own(own) => own.class.decorators.is_empty() && !own.definition.scope.is_stub(),
-                Ancestor::Known(known) => known.is_marker(),
-                Ancestor::Unknown(_) => false,
-            };
-            return self.view.lineage.iter().all(is_plain).then(|| Callable::generated(scope, Signature::default()));
+            return self.is_plain().then(|| Callable::generated(scope, Signature::default()));
         };
         let mut callable = self.callable(member.definition.name, member)?;
         // With both methods, the other one may be what reads the arguments.
@@ -64,7 +59,7 @@ impl<'a> Shape<'a> {
     pub(super) fn callable(&self, name: &str, member: Member<'a>) -> Option<Callable<'a>> {
         let read = |own: OwnClass<'a>, definition, function| Callable {
             type_parameters: &own.class.type_parameters,
-            ..Callable::new(definition, function, Some(name))
+            ..Callable::new(definition, function, Some(name).filter(|_| !member.made_static))
         };
         let passes_all = |own: &Signature| {
             own.forwards && own.parameters.len() == 2 && own.parameters.iter().all(Parameter::is_variadic)
@@ -85,165 +80,32 @@ impl<'a> Shape<'a> {
         Some(callable)
     }
 
+    /// Defining `__eq__` without `__hash__` takes hashing away. `None` where a generator or a foreign base decides.
+    pub(super) fn is_hashable(&self) -> Option<bool> {
+        let says = |own: OwnClass| match own.class.members.get("__hash__") {
+            Some(hash) => Some(hash.variable().is_none_or(|hash| hash.value.as_deref() != Some("None"))),
+            None => own.class.members.contains_key("__eq__").then_some(false),
+        };
+        (self.flavor.is_none() && self.is_plain()).then(|| self.view.own_classes().find_map(says).unwrap_or(true))
+    }
+
+    /// Whether the class bodies in this package tell all there is to know of the class.
+    fn is_plain(&self) -> bool {
+        self.view.lineage.iter().all(|ancestor| match ancestor {
+            Ancestor::Own(own) => own.class.decorators.is_empty() && !own.definition.scope.is_stub(),
+            Ancestor::Known(known) => known.is_marker(),
+            Ancestor::Unknown(_) => false,
+        })
+    }
+
+    pub(super) fn is_ordered(&self) -> bool {
+        self.view.own_classes().any(|own| own.class.decorators.iter().any(|code| code.contains("order=True")))
+    }
+
     pub(super) fn cause(&self, name: &str) -> Option<Cause> {
         let holders = self.view.own_classes().enumerate().filter(|(_, own)| own.class.members.contains_key(name));
         let (distance, root) = holders.last()?;
         let [key, root] = [self.members.get(name)?.owner, root].map(|own| format!("{}.{name}", own.definition.path()));
         Some(Cause { key, root, distance })
     }
-}
-
-/// Dunders that shape or describe the class, and are no protocol that its users call on.
-const MACHINERY: &[&str] = &[
-    "__init__",
-    "__new__",
-    "__post_init__",
-    "__attrs_post_init__",
-    "__del__",
-    "__getattr__",
-    "__setattr__",
-    "__delattr__",
-    "__getattribute__",
-    "__dir__",
-    "__repr__",
-    "__str__",
-    "__getstate__",
-    "__setstate__",
-    "__reduce__",
-    "__reduce_ex__",
-    "__getnewargs__",
-    "__copy__",
-    "__deepcopy__",
-    "__init_subclass__",
-    "__subclasshook__",
-    "__set_name__",
-    "__hash__",
-    "__ne__",
-    "__bool__",
-    "__sizeof__",
-];
-
-const PROTOCOL_STEMS: &[&str] = &[
-    "abs",
-    "add",
-    "aenter",
-    "aexit",
-    "aiter",
-    "and",
-    "anext",
-    "array",
-    "await",
-    "buffer",
-    "bytes",
-    "call",
-    "ceil",
-    "class_getitem",
-    "complex",
-    "contains",
-    "delete",
-    "delitem",
-    "divmod",
-    "enter",
-    "eq",
-    "exit",
-    "float",
-    "floor",
-    "floordiv",
-    "format",
-    "fspath",
-    "ge",
-    "get",
-    "getitem",
-    "gt",
-    "html",
-    "index",
-    "int",
-    "invert",
-    "iter",
-    "le",
-    "len",
-    "lshift",
-    "lt",
-    "matmul",
-    "missing",
-    "mod",
-    "mul",
-    "neg",
-    "next",
-    "or",
-    "pos",
-    "pow",
-    "reversed",
-    "round",
-    "rshift",
-    "set",
-    "setitem",
-    "sub",
-    "truediv",
-    "trunc",
-    "xor",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sort {
-    Method,
-    Property,
-    Attribute,
-    Field,
-    EnumMember,
-    Class,
-    /// Assigned the result of a call or another name, so it may be anything.
-    Computed,
-}
-
-impl Sort {
-    pub(super) fn of(shape: &Shape, name: &str, member: Member) -> Self {
-        match member.definition.item() {
-            Some(Item::Function(function)) if function.is_property() => Self::Property,
-            Some(Item::Function(_)) => Self::Method,
-            Some(Item::Class(_)) => Self::Class,
-            Some(Item::Variable(_)) if shape.fields.contains_key(name) => Self::Field,
-            Some(Item::Variable(variable)) => match variable.value.as_deref() {
-                Some(_) if shape.view.is_a("enum.Enum") => Self::EnumMember,
-                Some(value) if value.starts_with("property(") => Self::Property,
-                Some(value) if variable.annotation.is_none() && is_computed(value) => Self::Computed,
-                _ => Self::Attribute,
-            },
-            _ => Self::Computed,
-        }
-    }
-
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Method => "method",
-            Self::Property => "property",
-            Self::Attribute | Self::Computed => "attribute",
-            Self::Field => "field",
-            Self::EnumMember => "enum member",
-            Self::Class => "class",
-        }
-    }
-
-    /// The kinds for its removal and its addition.
-    pub(super) fn kinds(self) -> (Kind, Kind) {
-        match self {
-            Self::Method => (Kind::MethodRemoved, Kind::MethodAdded),
-            Self::Field => (Kind::FieldRemoved, Kind::FieldAdded),
-            Self::EnumMember => (Kind::EnumMemberRemoved, Kind::EnumMemberAdded),
-            _ => (Kind::AttributeRemoved, Kind::AttributeAdded),
-        }
-    }
-}
-
-fn is_computed(value: &str) -> bool {
-    let could_be_callable =
-        value.starts_with(|first: char| first.is_alphabetic() || first == '_') && !value.ends_with(['"', '\'']);
-    could_be_callable && !matches!(value, "True" | "False")
-}
-
-pub(super) fn is_public(name: &str) -> bool {
-    let stem = name.trim_matches('_');
-    let is_protocol =
-        || PROTOCOL_STEMS.contains(&stem) || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']));
-    !name.starts_with('_') || is_dunder(name) && !MACHINERY.contains(&name) && is_protocol()
 }

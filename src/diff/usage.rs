@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Shape;
-use super::{Change, Comparison, Kind};
+use super::{Change, Comparison, Trait};
 use crate::api::{Definition, Flavor, Scope};
 use crate::python::Item;
 
@@ -21,31 +21,29 @@ struct Mentions<'a> {
 }
 
 /// A client's models extend a base model of its own; a library that means its models to be built
-/// tends to use pydantic's directly.
-pub(super) fn is_client_model(shape: &Shape) -> bool {
+/// tends to use pydantic's directly. A `TypedDict` can be either, unless its name says so.
+pub(super) fn may_be_response(shape: &Shape) -> bool {
     let is_base_model = |own: crate::api::OwnClass| own.definition.name.ends_with("Model");
-    shape.flavor == Some(Flavor::Model) && shape.view.own_classes().skip(1).any(is_base_model)
+    let name = shape.view.own.definition.outer.unwrap_or(shape.view.own.definition.name);
+    match shape.flavor {
+        Some(Flavor::Model) => shape.view.own_classes().skip(1).any(is_base_model),
+        Some(Flavor::TypedDict) => {
+            !["Param", "Args", "Kwargs", "Options", "Config"].iter().any(|word| name.contains(word))
+        }
+        _ => false,
+    }
 }
 
 impl<'a> Comparison<'a> {
     /// Whether a verdict would differ if users never built the class.
     pub(super) fn depends_on_usage(class: Option<Definition<'a>>, changes: &[Change]) -> bool {
-        let is_for_builders = |change: &Change| {
-            matches!(
-                change.kind,
-                Kind::RequiredFieldAdded
-                    | Kind::FieldRequired
-                    | Kind::InputNarrowed
-                    | Kind::InputRestricted
-                    | Kind::InputMadeOptional
-            )
-        };
+        let is_for_builders = |change: &Change| change.kind.is(Trait::ForBuilders);
         changes.iter().any(is_for_builders)
-            && class.and_then(Definition::class).is_some_and(|own| is_client_model(&Shape::new(own)))
+            && class.and_then(Definition::class).is_some_and(|own| may_be_response(&Shape::new(own)))
     }
 
     pub(super) fn is_only_received(&self, shape: &Shape) -> bool {
-        is_client_model(shape)
+        may_be_response(shape)
             && self.received.get().is_some_and(|names| names.contains(shape.view.own.definition.name))
     }
 

@@ -20,7 +20,6 @@ pub use spec::Spec;
 
 use crate::diff::Options;
 use crate::release::{Heading, Release};
-use crate::render::text::code;
 use crate::settings::Settings;
 use crate::version::{Bump, Version};
 
@@ -119,7 +118,7 @@ impl Step {
             .old
             .as_ref()
             .filter(|old| old.version.is_none() && old.revision().is_some())
-            .map(|old| code(&old.label));
+            .map(|old| old.label.clone());
         let mut heading = Heading {
             version: version.or_else(|| declared().filter(|_| !was_planned)),
             since: branch.or_else(|| previous.as_ref().map(ToString::to_string)),

@@ -9,7 +9,7 @@ use super::roles::{Role, public_path};
 use super::schema::classes_in;
 use super::types::{Unclaimed, stem, without_number};
 use crate::api::{Definition, Identity, Type};
-use crate::diff::{Breaks, Category, Change, Changes, Comparison, Direction, Kind};
+use crate::diff::{Breaks, Category, Change, Changes, Comparison, Direction, Kind, Trait};
 use crate::python::{Form, last_part};
 
 /// A change to one field of one generated class.
@@ -129,7 +129,7 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
         Kind::FieldRequired | Kind::InputMadeOptional | Kind::OutputMadeOptional | Kind::OutputMadeCertain => {
             Event::Requirement
         }
-        kind if kind.is_retyping() => Event::Retyped,
+        kind if kind.is(Trait::Retyping) => Event::Retyped,
         other => Event::Other(other),
     };
     let current = types.iter().rev().flatten().next();

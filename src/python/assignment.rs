@@ -24,7 +24,9 @@ impl Scope<'_> {
         match (name, value) {
             ("__all__", Some(value)) => {
                 // `__all__ = __all__ + [...]` and the branches of an `if` add up.
-                let adds = !self.rivals.is_empty() || self.text[value.range()].starts_with("__all__");
+                let code = &self.text[value.range()];
+                let adds =
+                    !self.rivals.is_empty() || code.matches("__all__").count() > code.matches(".__all__").count();
                 let all = self.module.all.get_or_insert_default();
                 all.retain(|_| adds);
                 return exports::extend(all, value);

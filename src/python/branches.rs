@@ -25,7 +25,7 @@ impl Scope<'_> {
                 targets.for_each(|target| self.bind_leftover(target));
                 self.read(&node.body);
             }
-            Stmt::For(ast::StmtFor { body, .. }) | Stmt::While(ast::StmtWhile { body, .. }) => {
+            Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 if let Stmt::For(node) = statement {
                     let values = Expr::lower(&node.iter, self.text, 0);
                     self.counting = (
@@ -41,6 +41,7 @@ impl Scope<'_> {
                         variable.origin = Origin::Leftover;
                     }
                 }
+                self.read(orelse);
             }
             _ => {}
         }
@@ -52,14 +53,15 @@ impl Scope<'_> {
         for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
             let test = test.map(|test| self.text[test.range()].replace([' ', '\n'], "")).unwrap_or_default();
             let checking = test.ends_with("TYPE_CHECKING") && !test.contains("or");
-            if matches!(test.as_str(), "False" | "0") || test.starts_with("__name__==") && test.contains("__main__") {
+            if matches!(test.as_str(), "False" | "0") || test.contains("__main__") && test.contains("==") {
                 continue;
             }
             if checking && test.starts_with("not") {
                 only_checkers_left = true;
                 fallbacks.push((vec![body], false));
             } else if is_for_old_pythons(&test) {
-                fallbacks.push((vec![body], false));
+                // What only old Pythons get is no part of the API, but may still describe a name.
+                fallbacks.push((vec![body], true));
             } else {
                 branches.push((vec![body], checking || only_checkers_left));
             }

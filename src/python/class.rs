@@ -63,13 +63,18 @@ fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
         node.as_name_expr().is_some_and(|name| name.id == first || is_constructor && name.id == "self")
     };
     each_statement(&method.body, &mut |statement| {
-        let (targets, annotation) = match statement {
-            Stmt::Assign(node) => (&node.targets[..], None),
-            Stmt::AnnAssign(node) => (std::slice::from_ref(&*node.target), Some(&*node.annotation)),
+        let (mut targets, annotation): (Vec<&ast::Expr>, _) = match statement {
+            Stmt::Assign(node) => (node.targets.iter().collect(), None),
+            Stmt::AnnAssign(node) => (vec![&node.target], Some(&*node.annotation)),
+            Stmt::For(node) => (vec![&node.target], None),
+            Stmt::With(node) => (node.items.iter().filter_map(|item| item.optional_vars.as_deref()).collect(), None),
             Stmt::Expr(node) => return read_setattr(scope, &node.value, is_constructor, &is_self),
             _ => return,
         };
-        for target in targets.iter().flat_map(|target| elements(target).unwrap_or(std::slice::from_ref(target))) {
+        targets.reverse();
+        while let Some(target) = targets.pop() {
+            targets.extend(elements(target).unwrap_or_default().iter().rev());
+            targets.extend(target.as_starred_expr().map(|starred| &*starred.value));
             if let Some(attribute) = target.as_attribute_expr().filter(|attribute| is_self(&attribute.value)) {
                 bind_instance(scope, &attribute.attr, annotation.map(|node| scope.code(node)), statement);
             }

@@ -11,7 +11,7 @@ use memchr::{memchr_iter, memmem, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::parser::count_lines;
-use super::{Form, Name};
+use super::{Form, Name, is_word};
 
 /// Classes that are indented otherwise are parsed whole.
 pub(super) const MEMBER_INDENT: usize = 4;
@@ -74,7 +74,6 @@ pub fn cut(text: &str) -> Option<Vec<Piece>> {
 /// What a method sets on `self` belongs to its class, so such a method cannot wait.
 fn may_set_attributes(method: &str) -> bool {
     static FINDERS: LazyLock<[memmem::Finder; 2]> = LazyLock::new(|| ["def ", "setattr"].map(memmem::Finder::new));
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let sets_through_first_parameter = |definition: usize| {
         let parameters =
             method[definition..].split_once('(').map_or("", |(_, parameters)| parameters.trim_ascii_start());

@@ -87,7 +87,8 @@ fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signatur
     let mut variadics = parameters.iter().filter(|parameter| parameter.is_variadic());
     Signature {
         forwards: variadics.any(|variadic| body.contains(variadic.name.as_str())),
-        is_async: node.is_async && !(body.contains("yield") && yields(&node.body)),
+        is_async: node.is_async,
+        is_generator: body.contains("yield") && yields(&node.body),
         returns: node.returns.as_deref().map(|returns| scope.code(returns)),
         type_parameters: type_parameters(scope, node.type_params.as_deref()),
         parameters,
@@ -106,7 +107,7 @@ fn yields(body: &[Stmt]) -> bool {
     let mut found = false;
     each_statement(body, &mut |statement| {
         if let Stmt::Expr(ast::StmtExpr { value, .. }) | Stmt::Assign(ast::StmtAssign { value, .. }) = statement {
-            found |= value.is_yield_expr();
+            found |= value.is_yield_expr() || value.is_yield_from_expr();
         }
     });
     found

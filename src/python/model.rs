@@ -157,6 +157,8 @@ pub struct Variable {
     pub value: Option<Code>,
     pub prose: Prose,
     pub origin: Origin,
+    /// Those of a `type` statement.
+    pub type_parameters: Vec<TypeParameter>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -206,8 +208,8 @@ fn is_property_maker(name: &str) -> bool {
 pub struct Signature {
     pub parameters: Vec<Parameter>,
     pub returns: Option<Code>,
-    /// Calling it gives a coroutine. An asynchronous generator does not.
     pub is_async: bool,
+    pub is_generator: bool,
     /// The body hands on or picks from its `*args` or `**kwargs`, so they accept less than they seem to.
     pub forwards: bool,
     pub type_parameters: Vec<TypeParameter>,
@@ -299,4 +301,9 @@ pub fn parent_part(dotted: &str) -> &str {
 
 pub fn is_dunder(name: &str) -> bool {
     name.len() > 4 && name.starts_with("__") && name.ends_with("__")
+}
+
+/// Whether a character can be part of a name.
+pub fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }

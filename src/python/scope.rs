@@ -218,8 +218,12 @@ impl<'a> Scope<'a> {
                     exports::extend(self.module.all.get_or_insert_default(), &node.value);
                 }
                 Stmt::TypeAlias(node) => {
-                    let alias =
-                        Variable { value: Some(self.code(&*node.value)), origin: Origin::TypeAlias, ..<_>::default() };
+                    let alias = Variable {
+                        value: Some(self.code(&*node.value)),
+                        origin: Origin::TypeAlias,
+                        type_parameters: function::type_parameters(self, node.type_params.as_deref()),
+                        ..<_>::default()
+                    };
                     self.bind(&self.code(&*node.name), Item::Variable(alias), range);
                 }
                 Stmt::Delete(node) => node.targets.iter().for_each(|target| self.delete(target)),

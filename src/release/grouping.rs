@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::diff::{Category, Change, Kind};
+use crate::diff::{Category, Change, Kind, Trait};
 
 /// The same change to this many things of one name is a decision about that name.
 const SAME_NAME: usize = 3;
@@ -14,7 +14,7 @@ const SWEEP: usize = 5;
 
 pub(super) fn group(mut changes: Vec<Change>, is_sdk: bool) -> Vec<Change> {
     sort(&mut changes);
-    let is_retyped = |change: &Change| change.kind.is_retyping() || change.kind == Kind::DefaultChanged;
+    let is_retyped = |change: &Change| change.kind.is(Trait::Retyping) || change.kind == Kind::DefaultChanged;
     let changes = gather(changes, 2, |change| {
         (change.category == Category::Deprecated && change.details.advice.is_some()).then_some(())
     });

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diff::{Category, Change, Kind};
+use crate::diff::{Category, Change, Kind, Trait};
 use crate::python::last_part;
 
 const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
@@ -67,7 +67,7 @@ fn under_deprecations(mut changes: Vec<Change>) -> Vec<Change> {
 fn with_their_attributes(mut changes: Vec<Change>) -> Vec<Change> {
     let attribute_of = |change: &Change| {
         let kind = match change.kind {
-            Kind::ParameterAdded | Kind::RequiredParameterAdded | Kind::ParameterInserted => Kind::AttributeAdded,
+            kind if kind.is(Trait::NewParameter) => Kind::AttributeAdded,
             Kind::ParameterRemoved => Kind::AttributeRemoved,
             _ => return None,
         };
@@ -130,7 +130,7 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
 }
 
 fn is_alias_change(change: &Change) -> bool {
-    change.noun == "type alias" && change.kind.is_retyping()
+    change.noun == "type alias" && change.kind.is(Trait::Retyping)
 }
 
 /// Puts the uses of a changed type alias under one entry: the alias, or the gravest of its uses.

@@ -135,7 +135,10 @@ fn summary(release: &Release) -> String {
         none if none.is_empty() => "No API changes".to_owned(),
         some => some,
     };
-    format!("{what}{}.", release.heading.since.as_ref().map(|since| format!(" since {since}")).unwrap_or_default())
+    let is_version =
+        |since: &String| release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since);
+    let since = release.heading.since.as_ref().map(|since| if is_version(since) { since.clone() } else { code(since) });
+    format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
 }
 
 fn tallies(changes: &[&Change]) -> String {
@@ -187,7 +190,8 @@ fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
     // New things lead, then what existing things gained.
     if wording.is_sdk {
         runs.sort_by_key(|run| {
-            if run[0].category == Category::Added && run[0].owner.is_none() { run[0].kind } else { Kind::ExtraAdded }
+            let is_new_thing = run[0].category == Category::Added && run[0].owner.is_none();
+            (!is_new_thing, is_new_thing.then_some(run[0].kind))
         });
     }
     let is_member =

@@ -1,7 +1,7 @@
 //! Words one or more like changes as a sentence of Markdown, from the phrase in the registry.
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::diff::{Breaks, Category, Change, Highlight, Kind};
+use crate::diff::{Breaks, Category, Change, Highlight, Kind, Trait};
 
 const MOST_NAMES: usize = 8;
 const LONGEST_PLACES: usize = 300;
@@ -280,18 +280,8 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
 }
 
 fn is_wording(kind: Kind, text: &str) -> bool {
-    use Kind::{
-        DefinitionChanged, DefinitionReplaced, ParameterRelaxed, PythonFloorRaised, RemovalUnconfirmed,
-        SignatureChanged,
-    };
     let is_plain = text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
-    kind == PythonFloorRaised
-        || text == "any version"
-        || is_plain
-            && matches!(
-                kind,
-                DefinitionChanged | DefinitionReplaced | ParameterRelaxed | RemovalUnconfirmed | SignatureChanged
-            )
+    kind == Kind::PythonFloorRaised || is_plain && kind.is(Trait::Words)
 }
 
 /// A description that starts with an ordinary word starts with a capital.

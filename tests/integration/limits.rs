@@ -89,6 +89,13 @@ fn cycles_of_imports_aliases_and_bases_end() {
 }
 
 #[test]
+fn deeply_nested_invariant_types_end() {
+    let [old, new] =
+        ["int", "bool"].map(|item| format!("def f(x: {}{item}{}): ...", "list[".repeat(35), "]".repeat(35)));
+    assert_eq!(Scratch::pair(&old, &new).entries(&PAIR), ["type-changed pkg.f(x)"]);
+}
+
+#[test]
 fn long_chains_and_doubling_aliases_end() {
     let chain = |first: &str| {
         let mut text = format!("class _C0:\n    {first}\n_T0 = tuple[int, int]\n");

@@ -69,6 +69,7 @@ const PARTS: &[&[&str]] = &[
         "    class Part(Base):\n        def é(self): ...",
         "    class Part:\n        def é(self): ...",
         "    def x(self, longer_name): ...",
+        "    x = staticmethod(total)",
     ],
     &["class Child(Base): ...", "class Child(\n    Base,\n):\n    def run(self, n=1): ..."],
     &[
