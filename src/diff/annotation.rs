@@ -90,7 +90,9 @@ impl<'a> Comparison<'a> {
         ) else {
             return;
         };
-        let verdict = judge(subject, &before, &after, rules);
+        let is_self = |side: &Type| matches!(side, Type::Foreign(name, _) if name.ends_with(".Self"));
+        let respells_self = is_self(&after) && matches!(before, Type::Own(..) | Type::Variable(..));
+        let verdict = judge(subject, &before, &after, rules).filter(|_| !respells_self);
         let same_text = verdict.is_some() && old.code.zip(new.code).is_some_and(|(old, new)| same_code(old, new));
         match verdict {
             // The same words that lead somewhere out of sight tell of no change.

@@ -141,10 +141,7 @@ impl Change {
 
     #[must_use]
     pub fn advised(mut self, message: Option<&str>) -> Self {
-        let says_more =
-            |message: &String| !message.trim_end_matches('.').ends_with("deprecated") || message.split(' ').count() > 5;
-        self.details.advice =
-            message.map(sentence::one_line).filter(|message| !message.is_empty() && says_more(message));
+        self.details.advice = message.and_then(sentence::advice);
         self
     }
 

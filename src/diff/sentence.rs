@@ -29,6 +29,14 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// A deprecation message, without an opening that only says "`x` is deprecated".
+pub(super) fn advice(message: &str) -> Option<String> {
+    let message = one_line(message);
+    let (first, rest) = message.split_once(". ").unwrap_or((&message, ""));
+    let says_nothing = first.trim_end_matches('.').ends_with("deprecated") && first.split(' ').count() <= 5;
+    Some(if says_nothing { rest } else { &message }).filter(|advice| !advice.is_empty()).map(str::to_owned)
+}
+
 /// The first sentence of a description, past any labels, notes and headings.
 pub(super) fn first(doc: &str) -> Option<String> {
     let doc = crate::python::Docstring::parse(doc).prose;
@@ -57,6 +65,12 @@ pub(super) fn first(doc: &str) -> Option<String> {
     let is_filler = sentence.starts_with("Structure is documented below")
         || sentence.starts_with("Create a ") && sentence.contains("given unique name");
     (sentence.contains(char::is_alphabetic) && !is_filler).then_some(sentence)
+}
+
+#[test]
+fn advice_skips_an_empty_opening() {
+    assert_eq!(advice("vpc is deprecated. Use domain.").unwrap(), "Use domain.");
+    assert_eq!(advice("This attribute is deprecated."), None);
 }
 
 #[test]

@@ -84,7 +84,7 @@ impl<'a> Shape<'a> {
     pub(super) fn is_hashable(&self) -> Option<bool> {
         let says = |own: OwnClass| match own.class.members.get("__hash__") {
             Some(hash) => Some(hash.variable().is_none_or(|hash| hash.value.as_deref() != Some("None"))),
-            None => own.class.members.contains_key("__eq__").then_some(false),
+            None => own.class.members.get("__eq__").filter(|equals| !equals.typing_only).map(|_| false),
         };
         (self.flavor.is_none() && self.is_plain()).then(|| self.view.own_classes().find_map(says).unwrap_or(true))
     }

@@ -2,6 +2,7 @@
 
 mod outline;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -63,13 +64,10 @@ pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     edited.push_str(&text[position..]);
 
     let written = outline::read(&edited)?;
-    let blocks = |outline: &Outline| outline.sections.iter().filter(|section| section.block.is_some()).count();
-    let is_new = |entry: &&Entry| editor.section(entry.version.as_ref()).is_none_or(|section| section.block.is_none());
-    let is_found = |entry: &Entry| {
-        written.sections.iter().any(|section| section.version == entry.version && section.block.is_some())
-    };
+    let filled: BTreeSet<_> =
+        written.sections.iter().filter(|section| section.block.is_some()).map(|section| &section.version).collect();
     ensure!(
-        blocks(&written) == blocks(&outline) + entries.iter().filter(is_new).count() || entries.iter().all(is_found),
+        entries.iter().all(|entry| filled.contains(&entry.version)),
         "the notes would land inside a code fence or an HTML block that is never closed, or the template's heading names no version; correct that"
     );
     Ok(format!("{mark}{edited}"))

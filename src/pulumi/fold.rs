@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::reach::{Graph, Route};
-use super::roles::{Role, public_path};
+use super::roles::{self, Role, public_path};
 use super::schema::classes_in;
 use super::types::{Unclaimed, stem, without_number};
 use crate::api::{Definition, Identity, Type};
 use crate::diff::{Breaks, Category, Change, Changes, Comparison, Direction, Kind, Trait};
 use crate::python::{Form, last_part};
+
+const LONGEST_CLASS_NAME: usize = 30;
 
 /// A change to one field of one generated class.
 pub(super) struct Fact<'a> {
@@ -133,6 +135,11 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
         other => Event::Other(other),
     };
     let current = types.iter().rev().flatten().next();
+    // An enum's plain values still work at run time.
+    let names_enum = || types[1].iter().flat_map(classes_in).any(|class| roles::role(class) == Some(Role::Enum));
+    if event == Event::Retyped && direction == Direction::Input && names_enum() {
+        change = change.breaking_at(Breaks::Typing);
+    }
     if event == Event::Added {
         change.details.new = current.map(ToString::to_string);
     }
@@ -159,7 +166,9 @@ fn shorten_class_names(change: &mut Change, parent: &str) {
     let shorten = |text: &Option<String>| {
         let words = text.as_ref()?.split_inclusive(['[', ']', ' ', ',']).map(|word| {
             let name = word.trim_end_matches(['[', ']', ' ', ',']);
-            format!("{}{}", super::types::short_name(name, stem(parent)), &word[name.len()..])
+            let short =
+                if name.len() > LONGEST_CLASS_NAME { super::types::short_name(name, stem(parent)) } else { name };
+            format!("{short}{}", &word[name.len()..])
         });
         Some(words.collect::<String>())
     };

@@ -18,8 +18,9 @@ pub(super) fn group(mut changes: Vec<Change>, is_sdk: bool) -> Vec<Change> {
     let changes = gather(changes, 2, |change| {
         (change.category == Category::Deprecated && change.details.advice.is_some()).then_some(())
     });
-    let changes =
-        gather(changes, SWEEP, |change| (is_retyped(change) && (is_sdk || !change.is_breaking())).then_some(()));
+    let changes = gather(changes, SWEEP, |change| {
+        (is_retyped(change) && (is_sdk || !change.is_breaking()) || change.kind == Kind::ArgumentsShifted).then_some(())
+    });
     let changes = gather(changes, SAME_NAME, |change| {
         let name = change.parent_and_name().1;
         ((change.owner.is_some() || change.noun == "field") && !name.is_empty())

@@ -15,6 +15,8 @@ const LINES_WITHOUT_HEADINGS: usize = 30;
 /// Past this many lines, what was added to or changed in existing things is summarised by module.
 const MOST_LINES: usize = 120;
 const MOST_HIGHLIGHTS: usize = 20;
+/// More modules than this are named without what they hold.
+const MOST_DESCRIBED_MODULES: usize = 10;
 const MOST_DOC_EDITS: usize = 8;
 
 #[derive(Clone, Serialize)]
@@ -158,6 +160,7 @@ fn tallies(changes: &[&Change]) -> String {
 
 /// Gathers the siblings that one sentence can tell.
 fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
+    let has_few_modules = changes.iter().filter(|change| change.noun == "module").count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Change>> = IndexMap::new();
     for (index, change) in changes.iter().enumerate() {
         let details = &change.details;
@@ -165,7 +168,7 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
         let tells_more = details.grouped
             || change.module.is_empty() && !matches!(change.noun, "extra" | "command")
             || details.count.is_some()
-            || change.noun == "module" && !change.includes.is_empty()
+            || change.noun == "module" && has_few_modules && !change.includes.is_empty()
             || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()
             || is_plain_addition && change.owner.is_some() && !change.includes.is_empty() && change.noun != "parameter";
 

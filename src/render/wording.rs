@@ -112,7 +112,11 @@ impl Wording {
                 format!("{}: the {noun} {}", self.name(owner), code(Self::below_owner(first)))
             }
             Some(owner) if count == 1 && name.is_empty() => format!("{}: the {noun}", self.name(owner)),
-            Some(_) if changes.iter().all(|change| change.parent_and_name().1 == name) && count > 1 => {
+            owner
+                if (owner.is_some() || noun == "field")
+                    && count > 1
+                    && changes.iter().all(|change| change.parent_and_name().1 == name) =>
+            {
                 let name = if name.is_empty() { String::new() } else { format!(" {}", code(name)) };
                 return (format!("The {noun}{name} of {}", self.places(changes)), 1);
             }

@@ -107,9 +107,10 @@ fn a_dry_run_shows_the_edit() {
 
 #[test]
 fn a_file_that_cannot_be_edited_safely_stays_whole() {
-    let cases: [(&[u8], &str); 3] = [
+    let cases: [(&[u8], &str); 4] = [
         (b"## 1.1.0\n<!-- api-changelog:start -->\nMine.\n", "line 2"),
         (b"# Log\n```\nopen", "never closed"),
+        (b"# Log\n<!-- open", "never closed"),
         (b"# Caf\xe9\n", "UTF-8"),
     ];
     for (text, cause) in cases {

@@ -61,6 +61,8 @@ def attribute(holder, name):
     # A metaclass's `__call__` is not the instances'.
     if name in PROTOCOLS and inspect.isclass(holder) and not any(name in vars(base) for base in holder.__mro__):
         return MISSING
+    if name == "__hash__" and holder.__hash__ is None:
+        return MISSING
     try:
         return getattr(holder, name)
     except BaseException:  # noqa: BLE001 - other people's code may raise anything
@@ -100,7 +102,11 @@ def signature(value, holder=None, name=None):
     except (ValueError, TypeError, AttributeError):
         return None
     raw = inspect.getattr_static(holder, name, None) if inspect.isclass(holder) else None
-    if (inspect.isfunction(raw) or inspect.ismethoddescriptor(value)) and parameters and parameters[0].kind <= 1:
+    if (
+        (inspect.isfunction(raw) or raw is not None and inspect.ismethoddescriptor(value))
+        and parameters
+        and parameters[0].kind <= 1
+    ):
         parameters = parameters[1:]
     is_protocol = name in PROTOCOLS and name != "__call__"
     kinds = [0 if each.kind == 1 and (is_protocol or each.name.startswith("__")) else each.kind for each in parameters]
