@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribute::{field, field_deprecation, keyed};
-use super::shape::Shape;
+use super::shape::{Shape, may_pass_up};
 use super::shims::is_transparent;
 use super::sort::{Sort, is_public};
 use super::{Breaks, Change, Changes, Comparison, Kind, Subject};
@@ -49,7 +49,7 @@ impl<'a> Comparison<'a> {
                 );
             }
             let is_field = before.fields.contains_key(name) || after.fields.contains_key(name);
-            if is_field || !self.same_member(old.definition, new.definition) {
+            if is_field || may_pass_up(new.definition.text()) || !self.same_member(old.definition, new.definition) {
                 self.member(&subject(after, name, *new), name, [before, after], out);
             }
         }

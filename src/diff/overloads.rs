@@ -21,7 +21,9 @@ impl<'a> Comparison<'a> {
         let mut unmatched = Vec::new();
         for was in before {
             let own_shape = shape(was);
-            match shapes.iter().position(|shape| *shape == own_shape) {
+            // Overloads that differ only in the type of `self` have one shape.
+            let alike = (0..after.len()).filter(|index| shapes[*index] == own_shape);
+            match alike.min_by_key(|index| (after[*index].returns != was.returns, matched[*index])) {
                 Some(index) => {
                     matched[index] = true;
                     let now = &after[index];

@@ -65,9 +65,7 @@ impl<'a> Shape<'a> {
             own.forwards && own.parameters.len() == 2 && own.parameters.iter().all(Parameter::is_variadic)
         };
         let is_forwarder = |own: &Callable| {
-            own.overloads.is_empty()
-                && own.implementation.as_ref().is_some_and(passes_all)
-                && own.text.contains("super(")
+            own.overloads.is_empty() && own.implementation.as_ref().is_some_and(passes_all) && may_pass_up(own.text)
         };
         let mut callable = read(member.owner, member.definition, member.function()?);
         for own in self.view.own_classes().skip_while(|own| !std::ptr::eq(own.class, member.owner.class)).skip(1) {
@@ -108,4 +106,9 @@ impl<'a> Shape<'a> {
         let [key, root] = [self.members.get(name)?.owner, root].map(|own| format!("{}.{name}", own.definition.path()));
         Some(Cause { key, root, distance })
     }
+}
+
+/// Whether a method may take its signature from a base, so that its own text does not settle it.
+pub(super) fn may_pass_up(method: &str) -> bool {
+    method.contains("**") && method.contains("super(")
 }

@@ -154,7 +154,6 @@ fn compare_fields<'a>(
     if pairs.is_empty() {
         return;
     }
-    out.account_for(holders[1].scope.file);
     let class = roles::subject(holders[1], "type");
     let first = facts.len();
     for (name, pair) in pairs {
@@ -171,6 +170,9 @@ fn compare_fields<'a>(
             let types = pair.map(|field| field.map(|field| schema::field_type(field, direction)));
             facts.push(Fact { change, role: object.role, objects: object.sides, name, direction, types });
         }
+    }
+    if facts.len() > first {
+        out.account_for(holders[1].scope.file);
     }
     find_singulars(facts, first);
 }
