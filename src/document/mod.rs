@@ -12,7 +12,7 @@ use outline::{Outline, Section};
 
 const START: &str = "<!-- api-changelog:start -->";
 const END: &str = "<!-- api-changelog:end -->";
-const TITLE: &str = "# Changelog\n";
+const TITLE: &str = "# Changelog";
 
 /// One release's rendered notes.
 pub struct Entry {
@@ -35,7 +35,7 @@ pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     } else {
         "\n"
     };
-    let text = if text.trim().is_empty() { &format!("{text}{TITLE}") } else { text };
+    let text = if text.trim().is_empty() { &format!("{text}{TITLE}{line_end}") } else { text };
     let outline = outline::read(text)?;
     let editor = Editor { text, outline: &outline };
     let mut edits: Vec<Edit> = entries

@@ -106,6 +106,15 @@ fn a_dry_run_shows_the_edit() {
 }
 
 #[test]
+fn a_blank_file_gets_its_title_with_its_own_line_ends() {
+    for (text, expected) in [(" \r", " \r# Changelog\r\r##"), ("\r\n", "\r\n# Changelog\r\n\r\n##")] {
+        let scratch = repository();
+        scratch.write("CHANGELOG.md", text).run(&RELEASE).success();
+        assert!(scratch.read("CHANGELOG.md").starts_with(expected));
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_edited_safely_stays_whole() {
     let cases: [(&[u8], &str); 4] = [
         (b"## 1.1.0\n<!-- api-changelog:start -->\nMine.\n", "line 2"),
