@@ -28,43 +28,25 @@ fn by_cause(changes: Vec<Change>) -> Vec<Change> {
     let causes = || changes.iter().filter_map(|change| Some((change.kind, change.cause.as_ref()?)));
     let roots: FxHashSet<String> =
         causes().filter(|(_, cause)| cause.key == cause.root).map(|(_, cause)| cause.root.clone()).collect();
-    let mut changes =
+    let changes =
         merge(changes, |change| Some(change.cause.as_ref()?.root.clone()).filter(|root| roots.contains(root)));
     // Where one class surely lost a member, the doubt about its subclasses goes under that entry.
     let key = |change: &Change| Some(change.cause.as_ref()?.key.clone());
-    let certain: FxHashSet<String> = changes.iter().filter(|change| change.is_breaking()).filter_map(key).collect();
-    let is_doubt = |change: &mut Change| {
-        change.kind == Kind::RemovalUnconfirmed && key(change).is_some_and(|key| certain.contains(&key))
-    };
-    let mut doubts: FxHashMap<_, Vec<Change>> = FxHashMap::default();
-    for doubt in changes.extract_if(.., is_doubt) {
-        doubts.entry(key(&doubt)).or_default().push(doubt);
-    }
-    for change in changes.iter_mut().filter(|change| change.is_breaking()) {
-        let own = doubts.remove(&key(change));
-        change.includes.extend(own.unwrap_or_default());
-    }
-    changes
+    let certain = |change: &Change| change.is_breaking().then(|| key(change))?;
+    let doubt = |change: &Change| (change.kind == Kind::RemovalUnconfirmed).then(|| key(change))?;
+    nest(changes, certain, doubt)
 }
 
 /// What a stand-in gains as it is deprecated is no feature.
-fn under_deprecations(mut changes: Vec<Change>) -> Vec<Change> {
-    let deprecated = changes.iter().filter(|change| change.kind == Kind::NameDeprecated && change.noun == "class");
-    let deprecated: FxHashSet<String> = deprecated.map(|change| change.path.clone()).collect();
-    let is_gain =
-        |change: &mut Change| change.category == Category::Added && deprecated.contains(change.parent_and_name().0);
-    let mut gains: FxHashMap<String, Vec<Change>> = FxHashMap::default();
-    for gain in changes.extract_if(.., is_gain) {
-        gains.entry(gain.parent_and_name().0.to_owned()).or_default().push(gain);
-    }
-    for change in changes.iter_mut().filter(|change| change.kind == Kind::NameDeprecated) {
-        change.includes.extend(gains.remove(&change.path).unwrap_or_default());
-    }
-    changes
+fn under_deprecations(changes: Vec<Change>) -> Vec<Change> {
+    let deprecated =
+        |change: &Change| (change.kind == Kind::NameDeprecated && change.noun == "class").then(|| change.path.clone());
+    let gain = |change: &Change| (change.category == Category::Added).then(|| change.parent_and_name().0.to_owned());
+    nest(changes, deprecated, gain)
 }
 
 /// A constructor's parameter and the attribute of the same name come and go together.
-fn with_their_attributes(mut changes: Vec<Change>) -> Vec<Change> {
+fn with_their_attributes(changes: Vec<Change>) -> Vec<Change> {
     let attribute_of = |change: &Change| {
         let kind = match change.kind {
             kind if kind.is(Trait::NewParameter) => Kind::AttributeAdded,
@@ -74,13 +56,26 @@ fn with_their_attributes(mut changes: Vec<Change>) -> Vec<Change> {
         let (class, name) = change.parent_and_name();
         Some((kind, format!("{class}.{name}")))
     };
-    let wanted: FxHashSet<(Kind, String)> = changes.iter().filter_map(attribute_of).collect();
-    let is_wanted = |change: &mut Change| !wanted.is_empty() && wanted.contains(&(change.kind, change.path.clone()));
-    let mut attributes: FxHashMap<_, Change> =
-        changes.extract_if(.., is_wanted).map(|change| ((change.kind, change.path.clone()), change)).collect();
+    nest(changes, attribute_of, |change| Some((change.kind, change.path.clone())))
+}
+
+/// Moves each part into the `includes` of the first holder with its key. A part without a holder stays.
+fn nest<K: Hash + Eq>(
+    mut changes: Vec<Change>,
+    holder_key: impl Fn(&Change) -> Option<K>,
+    part_key: impl Fn(&Change) -> Option<K>,
+) -> Vec<Change> {
+    let mut parts: FxHashMap<K, Vec<Change>> =
+        changes.iter().filter_map(&holder_key).map(|key| (key, Vec::new())).collect();
+    if parts.is_empty() {
+        return changes;
+    }
+    for change in std::mem::take(&mut changes) {
+        part_key(&change).and_then(|key| parts.get_mut(&key)).unwrap_or(&mut changes).push(change);
+    }
     for change in &mut changes {
-        let attribute = attribute_of(change).and_then(|key| attributes.remove(&key));
-        change.includes.extend(attribute);
+        let own = holder_key(change).and_then(|key| parts.remove(&key));
+        change.includes.extend(own.unwrap_or_default());
     }
     changes
 }
