@@ -1,18 +1,18 @@
 //! Compares two versions of a Python package by meaning and writes the release notes.
 //!
-//! Data flows one way, and so do imports: `source`, `python`, `api`, `diff`, `pulumi`, `settings`,
-//! `release`, `render`, `document`, `inputs`, `cli`. `docs/architecture.md` tells why.
+//! Data flows one way, and so do imports: `snapshot`, `python`, `api`, `diff`, `pulumi`, `settings`,
+//! `release`, `render`, `document`, `plan`, `cli`. `docs/architecture.md` tells why.
 
 pub mod api;
 pub mod cli;
 pub mod diff;
 pub mod document;
-pub mod inputs;
+pub mod plan;
 mod pulumi;
 pub mod python;
 mod redact;
 pub mod release;
 pub mod render;
 pub mod settings;
-pub mod source;
+pub mod snapshot;
 pub mod version;

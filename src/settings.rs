@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_yaml::Value;
 
 use crate::diff::{Breaks, Category, Kind, Options};
-use crate::source::Limits;
+use crate::snapshot::Limits;
 
 pub const DEFAULTS: &str = include_str!("../config/default.yaml");
 pub const FILE_NAME: &str = "changelog.yaml";

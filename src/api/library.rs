@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::exports::Exports;
 use super::{Side, Versions};
 use crate::python::{self, Failure, Module, Piece, Source, parent_part};
-use crate::source::File;
+use crate::snapshot::File;
 
 /// How much work may be skipped. Every strategy gives the same result, which the tests check.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use crate::python::{last_part, parent_part};
-use crate::source::{File, Limits, Snapshot};
+use crate::snapshot::{File, Limits, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -122,7 +122,7 @@ fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHas
                 _ => files.compiled = true,
             }
         }
-        entry.changed |= !pair.same && crate::source::is_python(pair.path);
+        entry.changed |= !pair.same && crate::snapshot::is_python(pair.path);
     }
     for entry in modules.values_mut() {
         entry.changed |= entry.sides[0] != entry.sides[1];

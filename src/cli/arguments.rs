@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::inputs::Request;
+use crate::plan::Request;
 use crate::settings::Settings;
 use crate::version::Version;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::arguments::{Check, Service};
 use super::console::Console;
 use crate::diff::Change;
-use crate::inputs::{Observer, Request};
+use crate::plan::{Observer, Request};
 use crate::release::{Release, findings, next_version};
 use crate::render::Wording;
 use crate::render::text::{counted, printable};

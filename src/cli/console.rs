@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::inputs::Observer;
+use crate::plan::Observer;
 use crate::render::text::printable;
 
 /// Work that ends sooner shows no progress.

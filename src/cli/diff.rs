@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::arguments::Diff;
 use super::console::Console;
 use crate::api::{FilePair, Versions};
-use crate::inputs::{Input, Observer, Plan, Request, Spec, Step};
+use crate::plan::{Input, Observer, Plan, Request, Spec, Step};
 use crate::render::text::printable;
 use crate::render::{DiffStyle, file_diff};
 use crate::settings::Settings;
-use crate::source::{File, Limits, is_python};
+use crate::snapshot::{File, Limits, is_python};
 
 /// Files are compared this many at a time, so that output starts early and memory stays flat.
 const BATCH: usize = 256;

@@ -9,7 +9,7 @@ use super::arguments::{Format, Gen};
 use super::console::Console;
 use super::files;
 use crate::document::{self, Entry};
-use crate::inputs::{Observer, Plan, Request};
+use crate::plan::{Observer, Plan, Request};
 use crate::release::Release;
 use crate::render::{DiffStyle, Renderer, Template, file_diff};
 use crate::settings::Settings;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::arguments::Init;
 use super::console::Console;
-use crate::inputs::Observer;
+use crate::plan::Observer;
 use crate::settings::{DEFAULTS, Settings};
 
 pub(super) fn run(arguments: &Init, console: &Console) -> Result<ExitCode> {

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
 
-use crate::inputs::{Plan, Request};
+use crate::plan::{Plan, Request};
 use crate::release::Release;
 use crate::settings::Settings;
 use arguments::{Arguments, Command};

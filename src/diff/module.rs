@@ -40,7 +40,7 @@ impl Comparison<'_> {
         for index in versions.modules[id].files() {
             let pair = &versions.files[index];
             let Some((side, failure)) = self.new.library.failure(index).filter(|_| !pair.same) else { continue };
-            let file = pair.files[side as usize].map(crate::source::File::location).unwrap_or_default();
+            let file = pair.files[side as usize].map(crate::snapshot::File::location).unwrap_or_default();
             let label = &versions.snapshots[side as usize].label;
             let Failure::Syntax { line, .. } = failure else { bail!("cannot read {file} in {label}: {failure}") };
             // Test suites keep files that are broken on purpose.

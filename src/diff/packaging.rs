@@ -6,7 +6,7 @@ use pep440_rs::{Operator, VersionSpecifiers};
 
 use super::{Change, Changes, Kind, Options};
 use crate::api::Versions;
-use crate::source::{Dependency, Metadata, is_python};
+use crate::snapshot::{Dependency, Metadata, is_python};
 
 pub fn compare_packaging(versions: &Versions, options: &Options, is_noise: impl Fn(&str) -> bool) -> Changes {
     let mut out = Changes::default();

@@ -16,7 +16,7 @@ use crate::api::{Library, Versions};
 use crate::diff::{self, Breaks, Category, Change, Kind, Options};
 use crate::pulumi;
 use crate::settings::Settings;
-use crate::source::Snapshot;
+use crate::snapshot::Snapshot;
 use crate::version::{Bump, Version};
 
 /// What is known of a release before anything is compared.
@@ -91,7 +91,7 @@ fn compare(old: &Snapshot, new: &Snapshot, settings: &Settings, options: &Option
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
-    let names = [old, new].map(|side| side.metadata.name.as_deref().map(crate::source::normalize_name));
+    let names = [old, new].map(|side| side.metadata.name.as_deref().map(crate::snapshot::normalize_name));
     let share_code = || old.top_levels().iter().any(|name| new.top_levels().contains(name));
     let same = match names {
         // A project may change its name within its own repository.

@@ -7,7 +7,7 @@ use api_changelog::diff::Options;
 use api_changelog::document::{self, Entry};
 use api_changelog::release::{Heading, Release};
 use api_changelog::settings::Settings;
-use api_changelog::source::{Snapshot, open_directory};
+use api_changelog::snapshot::{Snapshot, open_directory};
 use api_changelog::version::Version;
 use proptest::prelude::*;
 use proptest::sample::select;

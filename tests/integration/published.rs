@@ -80,7 +80,7 @@ fn loading_on_demand_equals_parsing_everything() {
     ] {
         let limits = api_changelog::settings::Settings::default().limits;
         let sides = [old, new].map(|version| {
-            api_changelog::source::open_archive(published_wheel(package, version).as_ref(), &limits).unwrap()
+            api_changelog::snapshot::open_archive(published_wheel(package, version).as_ref(), &limits).unwrap()
         });
         let [quick, thorough] =
             [Strategy::default(), Strategy::ParseEverything].map(|strategy| changes_json(&sides, strategy));

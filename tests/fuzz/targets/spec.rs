@@ -1,7 +1,7 @@
 //! Any argument can be read as an input, and any tag as a version.
 #![no_main]
 
-use api_changelog::inputs::Spec;
+use api_changelog::plan::Spec;
 use api_changelog::version::{Bump, Version};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

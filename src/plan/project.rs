@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::settings::Settings;
-use crate::source::git::Repository;
-use crate::source::{self, normalize_name};
+use crate::snapshot::git::Repository;
+use crate::snapshot::{self, normalize_name};
 use crate::version::Version;
 
 const DEEPEN: &str = "run `git fetch --unshallow --tags`, or check out with `fetch-depth: 0` on GitHub Actions or `GIT_DEPTH: 0` on GitLab CI";
@@ -39,7 +39,7 @@ impl Project {
             || repository.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
             || families(&repository),
         );
-        let folders = source::project_folders(&files?.split_terminator('\0').collect::<Vec<_>>());
+        let folders = snapshot::project_folders(&files?.split_terminator('\0').collect::<Vec<_>>());
         let here = format!("{}/", repository.current_folder);
         let below: Vec<String> =
             folders.iter().filter(|folder| here == "/" || folder.starts_with(&here)).cloned().collect();
@@ -55,7 +55,7 @@ impl Project {
             (None, Some(around)) => Some(around.clone()),
             (None, None) => {
                 let candidates = if below.is_empty() { &folders } else { &below };
-                source::choose_project(candidates, "pass it as --package, or set `package` in changelog.yaml")
+                snapshot::choose_project(candidates, "pass it as --package, or set `package` in changelog.yaml")
                     .map_err(|error| error.context("cannot tell which project of the repository to describe"))?
             }
         };
@@ -134,7 +134,7 @@ impl Project {
         if self.families.keys().all(String::is_empty) {
             return Vec::new();
         }
-        let name = source::project_name(&self.repository.root.join(folder));
+        let name = snapshot::project_name(&self.repository.root.join(folder));
         let parents = std::iter::successors(Some(folder), |folder| folder.rsplit_once('/').map(|(parent, _)| parent));
         let labels = name.as_deref().into_iter().chain(folder.rsplit('/').next()).chain(parents);
         labels.filter(|label| !label.is_empty()).map(normalize_name).collect()

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Step;
 use super::input::Input;
-use super::plan::Planner;
+use super::planner::Planner;
 use crate::version::{Version, baseline};
 
 impl Planner<'_> {

@@ -12,8 +12,8 @@ use super::project::Project;
 use super::published::pinned;
 use super::{Observer, Plan, Request, Spec, Step};
 use crate::settings::Settings;
-use crate::source::git::Repository;
-use crate::source::is_project_file;
+use crate::snapshot::git::Repository;
+use crate::snapshot::is_project_file;
 
 /// Downloads wait on the network, not on the cores.
 const PARALLEL_DOWNLOADS: usize = 6;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Step;
 use super::input::{Input, Origin};
-use super::plan::Planner;
+use super::planner::Planner;
 use super::project::{Project, Tag};
 
 impl Planner<'_> {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use crate::release::Commit;
-use crate::source::Snapshot;
-use crate::source::git::Repository;
+use crate::snapshot::Snapshot;
+use crate::snapshot::git::Repository;
 
 /// What precedes `/commit/...` and `/compare/...` on the remote's website.
 pub(super) fn website(repository: &Repository) -> Option<String> {

@@ -3,7 +3,7 @@
 mod history;
 mod input;
 mod pip;
-mod plan;
+mod planner;
 mod project;
 mod published;
 mod spec;
@@ -56,7 +56,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(request: &Request, settings: &Settings, observer: &dyn Observer) -> Result<Self> {
-        plan::Planner { request, settings, observer, pip: pip::Pip::new(settings.pip.as_deref())?, project: None }
+        planner::Planner { request, settings, observer, pip: pip::Pip::new(settings.pip.as_deref())?, project: None }
             .plan()
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 
 use super::project::{Project, Tag};
-use crate::source::{self, Limits, Snapshot};
+use crate::snapshot::{self, Limits, Snapshot};
 use crate::version::Version;
 
 pub(super) enum Origin {
@@ -49,12 +49,12 @@ impl Input {
             return Ok(snapshot);
         }
         let snapshot = Arc::new(match &self.origin {
-            Origin::Archive(path) => source::open_archive(path, limits)?,
-            Origin::Directory(path) => source::open_directory(path, limits)?,
+            Origin::Archive(path) => snapshot::open_archive(path, limits)?,
+            Origin::Directory(path) => snapshot::open_directory(path, limits)?,
             Origin::Commit(project, commit) => {
-                source::open_revision(&project.repository, commit, &self.label, &project.folder, limits)?
+                snapshot::open_revision(&project.repository, commit, &self.label, &project.folder, limits)?
             }
-            Origin::WorkTree(project) => source::open_work_tree(&project.repository, &project.folder, limits)?,
+            Origin::WorkTree(project) => snapshot::open_work_tree(&project.repository, &project.folder, limits)?,
         });
         Ok(kept().insert(snapshot).clone())
     }
