@@ -92,10 +92,14 @@ impl Settings {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read the settings file {}", path.display()))?;
+        let bytes = std::fs::read(path)
+            .with_context(|| format!("cannot read the settings file {}", path.display()))?;
         let settings = Self::parse(&encoding_rs::UTF_8.decode(&bytes).0);
         let settings = settings.with_context(|| {
-            format!("{} is not valid; correct it (`changelog init -` prints every setting)", path.display())
+            format!(
+                "{} is not valid; correct it (`changelog init -` prints every setting)",
+                path.display()
+            )
         })?;
         Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..settings })
     }
@@ -107,33 +111,60 @@ impl Settings {
             let cause = error.inner().to_string();
             // The full list of kinds would bury the name that is wrong.
             let cause = match cause.split_once(", expected one of `module-removed`") {
-                Some((unknown, _)) => format!("{}; docs/kinds.md lists the kinds", unknown.replace("variant", "kind")),
+                Some((unknown, _)) => {
+                    format!("{}; docs/kinds.md lists the kinds", unknown.replace("variant", "kind"))
+                }
                 None => cause.replace("unknown field", "unknown key"),
             };
             anyhow!("at `{}`: {cause}", error.path())
         })?;
         settings.options()?;
-        ensure!(settings.limits.nesting <= MAX_NESTING, "`limits.nesting` can be {MAX_NESTING} at most");
+        ensure!(
+            settings.limits.nesting <= MAX_NESTING,
+            "`limits.nesting` can be {MAX_NESTING} at most"
+        );
         for accepted in &settings.check.accept {
-            ensure!(!accepted.reason.trim().is_empty(), "`check.accept` needs a reason for {}", accepted.path);
+            ensure!(
+                !accepted.reason.trim().is_empty(),
+                "`check.accept` needs a reason for {}",
+                accepted.path
+            );
         }
         Ok(settings)
     }
 
     pub fn options(&self) -> Result<Options> {
-        let markers = self.example_markers.iter().map(|pattern| format!("(?:{pattern})")).collect::<Vec<_>>().join("|");
+        let markers = self
+            .example_markers
+            .iter()
+            .map(|pattern| format!("(?:{pattern})"))
+            .collect::<Vec<_>>()
+            .join("|");
         let markers = Regex::new(&markers).context("at `example_markers`")?;
         ensure!(!markers.is_match(""), "at `example_markers`: a pattern matches empty text");
-        Ok(Options { example_markers: Some(markers), excluded: self.excluded()?, ..Options::default() })
+        Ok(Options {
+            example_markers: Some(markers),
+            excluded: self.excluded()?,
+            ..Options::default()
+        })
     }
 
     /// A pattern also covers everything inside what it names.
     fn excluded(&self) -> Result<GlobSet> {
         let mut all = GlobSetBuilder::new();
-        for pattern in self.exclude.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/')) {
+        for pattern in self
+            .exclude
+            .iter()
+            .map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'))
+        {
             let as_files = pattern.trim_end_matches(".*").replace('.', "/");
-            let files = [format!("{as_files}.py"), format!("{as_files}.pyi"), format!("{as_files}/**")];
-            for glob in ["", "/**", ".*", "(*"].map(|inside| format!("{pattern}{inside}")).into_iter().chain(files) {
+            let files =
+                [format!("{as_files}.py"), format!("{as_files}.pyi"), format!("{as_files}/**")];
+            for glob in ["", "/**", ".*", "(*"]
+                .map(|inside| format!("{pattern}{inside}"))
+                .into_iter()
+                .chain(files)
+            {
                 all.add(Glob::new(&glob).context("at `exclude`")?);
             }
         }
@@ -163,7 +194,9 @@ fn overlay(base: &mut Value, own: Value, key: &str) {
                 overlay(base.entry(key).or_insert(Value::Null), value, &name);
             }
         }
-        (Value::Sequence(base), Value::Sequence(own)) if key == "example_markers" => base.extend(own),
+        (Value::Sequence(base), Value::Sequence(own)) if key == "example_markers" => {
+            base.extend(own)
+        }
         (base, own) => *base = own,
     }
 }

@@ -38,9 +38,13 @@ pub struct Version {
 impl Version {
     /// Splits `sdk/v1.2.0` into `sdk/` and the version. A version without a dot, such as `v1`, floats.
     pub fn split_tag(tag: &str) -> Option<(&str, Self)> {
-        let mut starts = std::iter::once(0).chain(tag.match_indices(['/', '-', '_', '@']).map(|(at, _)| at + 1));
+        let mut starts =
+            std::iter::once(0).chain(tag.match_indices(['/', '-', '_', '@']).map(|(at, _)| at + 1));
         starts.find_map(|start| {
-            Some((&tag[..start], Self::parse(&tag[start..]).filter(|found| found.number.release().len() > 1)?))
+            Some((
+                &tag[..start],
+                Self::parse(&tag[start..]).filter(|found| found.number.release().len() > 1)?,
+            ))
         })
     }
 
@@ -87,7 +91,10 @@ impl Version {
         let (old, new) = (self.triple(), next.triple());
         let taken = if next <= self {
             Bump::None
-        } else if new[0] != old[0] || new == old && self.is_prerelease() || next.number.epoch() != self.number.epoch() {
+        } else if new[0] != old[0]
+            || new == old && self.is_prerelease()
+            || next.number.epoch() != self.number.epoch()
+        {
             Bump::Major
         } else if new[1] != old[1] {
             Bump::Minor
@@ -179,7 +186,9 @@ pub fn baseline<'a, T>(
     candidates
         .iter()
         .filter(|candidate| target.is_none_or(|target| version(candidate) < target))
-        .max_by_key(|candidate| (wants_final && !version(candidate).is_prerelease(), version(candidate)))
+        .max_by_key(|candidate| {
+            (wants_final && !version(candidate).is_prerelease(), version(candidate))
+        })
 }
 
 #[cfg(test)]
@@ -224,7 +233,11 @@ mod tests {
     #[test]
     fn a_final_release_covers_its_prereleases() {
         let known = ["1.0", "1.1rc1", "1.1rc2", "1.2"].map(version);
-        let before = |target| baseline(&known, |known| known, Some(&version(target))).map(Version::as_str);
-        assert_eq!([before("1.1"), before("1.1rc2"), before("1.0")], [Some("1.0"), Some("1.1rc1"), None]);
+        let before =
+            |target| baseline(&known, |known| known, Some(&version(target))).map(Version::as_str);
+        assert_eq!(
+            [before("1.1"), before("1.1rc2"), before("1.0")],
+            [Some("1.0"), Some("1.1rc1"), None]
+        );
     }
 }

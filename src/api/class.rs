@@ -49,7 +49,11 @@ impl<'a> Scope<'a> {
         let mut target = self.resolve(&name);
         for _ in 0..8 {
             let Some(alias) = target.definition() else { break };
-            let Some(name) = alias.binding.variable().and_then(|alias| head(alias.value.as_deref()?)) else { break };
+            let Some(name) =
+                alias.binding.variable().and_then(|alias| head(alias.value.as_deref()?))
+            else {
+                break;
+            };
             target = alias.scope.resolve(&name);
         }
         target
@@ -66,7 +70,11 @@ impl<'a> Ancestor<'a> {
     }
 
     fn identity(&self) -> Identity<'a> {
-        if let Self::Own(own) = self { own.definition.identity() } else { Identity::Named(self.name().into()) }
+        if let Self::Own(own) = self {
+            own.definition.identity()
+        } else {
+            Identity::Named(self.name().into())
+        }
     }
 }
 
@@ -76,9 +84,12 @@ impl<'a> OwnClass<'a> {
             Target::Definition(base) => match base.class() {
                 // `class Error(Error)` extends the import that it replaces.
                 Some(own) if !std::ptr::eq(own.class, self.class) => Ancestor::Own(own),
-                _ => stdlib::find(base.name).map_or_else(|| Ancestor::Unknown(base.name.into()), Ancestor::Known),
+                _ => stdlib::find(base.name)
+                    .map_or_else(|| Ancestor::Unknown(base.name.into()), Ancestor::Known),
             },
-            Target::External(name) => stdlib::find(&name).map_or(Ancestor::Unknown(name), Ancestor::Known),
+            Target::External(name) => {
+                stdlib::find(&name).map_or(Ancestor::Unknown(name), Ancestor::Known)
+            }
             Target::Unknown(name) if name == "NamedTuple" => {
                 stdlib::find("typing.NamedTuple").map_or(Ancestor::Unknown(name), Ancestor::Known)
             }
@@ -88,12 +99,18 @@ impl<'a> OwnClass<'a> {
 
     pub fn view(self) -> ClassView<'a> {
         // Every class comes before its bases and bases keep their order, as in Python's own linearisation.
-        fn visit<'a>(ancestor: Ancestor<'a>, seen: &mut FxHashSet<Identity<'a>>, order: &mut Vec<Ancestor<'a>>) {
+        fn visit<'a>(
+            ancestor: Ancestor<'a>,
+            seen: &mut FxHashSet<Identity<'a>>,
+            order: &mut Vec<Ancestor<'a>>,
+        ) {
             if !seen.insert(ancestor.identity()) {
                 return;
             }
             match &ancestor {
-                _ if seen.len() > MAX_ANCESTORS => return order.push(Ancestor::Unknown(ancestor.name().into())),
+                _ if seen.len() > MAX_ANCESTORS => {
+                    return order.push(Ancestor::Unknown(ancestor.name().into()));
+                }
                 Ancestor::Own(own) => own.bases().rev().for_each(|base| visit(base, seen, order)),
                 _ => {}
             }
@@ -113,9 +130,12 @@ impl<'a> OwnClass<'a> {
     fn dealias(self, member: Definition<'a>) -> Definition<'a> {
         let aliased = || {
             let value = member.binding.variable()?.value.as_deref()?;
-            let wrapped = ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
+            let wrapped =
+                ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
             let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
-            name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.')).then_some(())?;
+            name.chars()
+                .all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'))
+                .then_some(())?;
             let sibling = self.definition.member(name);
             let found = sibling.or_else(|| member.scope.resolve(name).definition())?;
             (found.binding.form == Form::Function).then_some(found)
@@ -130,24 +150,30 @@ impl<'a> Member<'a> {
     }
 
     pub fn is_abstract(self) -> bool {
-        self.function()
-            .is_some_and(|function| function.decorators.iter().any(|name| last_part(name).starts_with("abstract")))
+        self.function().is_some_and(|function| {
+            function.decorators.iter().any(|name| last_part(name).starts_with("abstract"))
+        })
     }
 }
 
 impl<'a> ClassView<'a> {
     pub fn own_classes(&self) -> impl DoubleEndedIterator<Item = OwnClass<'a>> + '_ {
-        self.lineage.iter().filter_map(|ancestor| if let Ancestor::Own(own) = ancestor { Some(*own) } else { None })
+        self.lineage.iter().filter_map(|ancestor| {
+            if let Ancestor::Own(own) = ancestor { Some(*own) } else { None }
+        })
     }
 
     fn known_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
-        self.lineage
-            .iter()
-            .filter_map(|ancestor| if let Ancestor::Known(known) = ancestor { Some(*known) } else { None })
+        self.lineage.iter().filter_map(|ancestor| {
+            if let Ancestor::Known(known) = ancestor { Some(*known) } else { None }
+        })
     }
 
     pub fn unknown_base(&self) -> Option<&str> {
-        self.lineage.iter().find(|ancestor| matches!(ancestor, Ancestor::Unknown(_))).map(Ancestor::name)
+        self.lineage
+            .iter()
+            .find(|ancestor| matches!(ancestor, Ancestor::Unknown(_)))
+            .map(Ancestor::name)
     }
 
     pub fn is_a(&self, known: &str) -> bool {
@@ -180,7 +206,10 @@ impl<'a> ClassView<'a> {
                 if members.get(name.as_str()).is_none_or(is_bare) {
                     let value = binding.variable().and_then(|variable| variable.value.as_deref());
                     let made_static = value.is_some_and(|value| value.starts_with("staticmethod("));
-                    members.insert(name, Member { definition: owner.dealias(definition), owner, made_static });
+                    members.insert(
+                        name,
+                        Member { definition: owner.dealias(definition), owner, made_static },
+                    );
                 }
             }
         }
@@ -191,20 +220,24 @@ impl<'a> ClassView<'a> {
     pub fn may_compute(&self, member: &str, before: &Self) -> bool {
         let computed = |view: &Self| view.own_classes().any(|own| own.class.computes_names);
         let shaping = |view: &Self| -> Vec<Name> {
-            let codes = view
-                .own_classes()
-                .flat_map(|own| own.class.decorators.iter().map(Name::as_str).chain(own.class.keyword("metaclass")));
-            let names = codes.map(|code| Name::from(last_part(code.split('(').next().unwrap_or_default())));
+            let codes = view.own_classes().flat_map(|own| {
+                own.class.decorators.iter().map(Name::as_str).chain(own.class.keyword("metaclass"))
+            });
+            let names =
+                codes.map(|code| Name::from(last_part(code.split('(').next().unwrap_or_default())));
             names
                 .filter(|name| {
-                    !["final", "dataclass", "ABCMeta", "runtime_checkable", "deprecated"].contains(&name.as_str())
+                    !["final", "dataclass", "ABCMeta", "runtime_checkable", "deprecated"]
+                        .contains(&name.as_str())
                 })
                 .collect()
         };
         let was_shaped = shaping(before);
         let is_dunder = crate::python::is_dunder(member);
         computed(self) && !computed(before)
-            || shaping(self).iter().any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
+            || shaping(self)
+                .iter()
+                .any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
             || self.own_classes().any(|own| {
                 let (class, definition) = (own.class, own.definition);
                 let is_dynamic = class.computes_names || class.getattr.is_some();

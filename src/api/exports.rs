@@ -46,13 +46,15 @@ impl Exports {
         };
         let (mut pending, mut seen) = (vec![scope], FxHashSet::from_iter([scope.id]));
         while let Some(current) = pending.pop() {
-            let (listed, computed) =
-                if current.id == scope.id { (exports.listed.clone(), computed) } else { current.list() };
+            let (listed, computed) = if current.id == scope.id {
+                (exports.listed.clone(), computed)
+            } else {
+                current.list()
+            };
             let is_decided = listed.is_some() && !computed;
-            let bound =
-                current.module.bindings.iter().filter(|(name, binding)| {
-                    !is_decided && !name.starts_with('_') && current.binds_at_run_time(binding)
-                });
+            let bound = current.module.bindings.iter().filter(|(name, binding)| {
+                !is_decided && !name.starts_with('_') && current.binds_at_run_time(binding)
+            });
             for name in listed.into_iter().flatten().chain(bound.map(|(name, _)| name.clone())) {
                 exports.starred.entry(name).or_insert(current.id);
             }
@@ -73,7 +75,8 @@ impl<'a> Scope<'a> {
     }
 
     fn binds_at_run_time(self, binding: &Binding) -> bool {
-        let is_served = || self.module.getattr.is_some() || self.module.computes_names || self.is_stub();
+        let is_served =
+            || self.module.getattr.is_some() || self.module.computes_names || self.is_stub();
         !binding.typing_only || is_served()
     }
 
@@ -98,7 +101,9 @@ impl<'a> Scope<'a> {
             match step {
                 Export::Add(name) => _ = names.insert(name.clone()),
                 Export::Remove(name) => _ = names.shift_remove(name),
-                Export::Extend(list) if list == "__all__" => complete &= self.add_variable(list, names, seen),
+                Export::Extend(list) if list == "__all__" => {
+                    complete &= self.add_variable(list, names, seen)
+                }
                 Export::Extend(list) => complete &= self.add_list(list, names, seen),
                 Export::Computed => complete = false,
             }
@@ -106,8 +111,14 @@ impl<'a> Scope<'a> {
         complete
     }
 
-    fn add_variable(self, variable: &str, names: &mut Names, seen: &mut Vec<(usize, Name)>) -> bool {
-        let (first, rest) = variable.split_once('.').map_or((variable, None), |(first, rest)| (first, Some(rest)));
+    fn add_variable(
+        self,
+        variable: &str,
+        names: &mut Names,
+        seen: &mut Vec<(usize, Name)>,
+    ) -> bool {
+        let (first, rest) =
+            variable.split_once('.').map_or((variable, None), |(first, rest)| (first, Some(rest)));
         let binding = self.module.bindings.get(first);
         if let Some(value) = binding.and_then(|binding| binding.variable()?.value.as_deref()) {
             let listed: Vec<_> = match Expr::parse(value) {
@@ -126,7 +137,8 @@ impl<'a> Scope<'a> {
             None => [Some(self.name), Some(first)],
         };
         let path = start.into_iter().chain([rest]).flatten().collect::<Vec<_>>().join(".");
-        self.star(parent_part(&path)).is_some_and(|other| other.add_list(last_part(&path), names, seen))
+        self.star(parent_part(&path))
+            .is_some_and(|other| other.add_list(last_part(&path), names, seen))
     }
 
     /// The module whose star import gives this one `name`. A later import wins.
@@ -145,15 +157,22 @@ impl<'a> Scope<'a> {
         let mut names: IndexMap<Name, Self, FxBuildHasher> =
             exports.listed.iter().flatten().map(|name| (name.clone(), self)).collect();
         if exports.listed.is_some() && !exports.computed {
-            names
-                .retain(|name, _| self.module.bindings.get(name).is_none_or(|binding| self.binds_at_run_time(binding)));
+            names.retain(|name, _| {
+                self.module.bindings.get(name).is_none_or(|binding| self.binds_at_run_time(binding))
+            });
             return names;
         }
-        let own = self.module.bindings.iter().filter(|(name, binding)| self.offers(name, binding, self.is_package));
+        let own = self
+            .module
+            .bindings
+            .iter()
+            .filter(|(name, binding)| self.offers(name, binding, self.is_package));
         names.extend(own.map(|(name, _)| (name.clone(), self)));
         for star in self.module.stars.iter().rev().filter_map(|star| self.star(star)) {
             for (name, source) in &star.exports().starred {
-                let Some(source) = self.api.scope(*source).filter(|_| !self.module.bindings.contains_key(name)) else {
+                let Some(source) =
+                    self.api.scope(*source).filter(|_| !self.module.bindings.contains_key(name))
+                else {
                     continue;
                 };
                 let offered = |binding| source.offers(name, binding, self.is_package);
@@ -180,16 +199,23 @@ impl<'a> Scope<'a> {
                     .strip_prefix(self.package())
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
                 // What comes from elsewhere in the package is passed on only if the file has no use for it.
-                let passed_on = || !Versions::is_public_module(&import.module) || count_word(self.text, name) == 1;
+                let passed_on = || {
+                    !Versions::is_public_module(&import.module) || count_word(self.text, name) == 1
+                };
                 let is_own = import.name.is_some() && self.api.versions().owns(&import.module);
-                import.explicit || in_package && is_own && (self.is_package && inside || passed_on())
+                import.explicit
+                    || in_package && is_own && (self.is_package && inside || passed_on())
             }
             (_, _, Some(variable)) => {
                 let value = variable.value.as_deref().unwrap_or_default();
                 let callee = value.split_once('(').map_or("", |(callee, _)| last_part(callee));
-                let is_plumbing =
-                    matches!(callee, "TypeVar" | "ParamSpec" | "TypeVarTuple" | "getLogger" | "get_logger");
-                variable.origin != Origin::Leftover && !is_plumbing && !matches!(name, "TYPE_CHECKING" | "MYPY")
+                let is_plumbing = matches!(
+                    callee,
+                    "TypeVar" | "ParamSpec" | "TypeVarTuple" | "getLogger" | "get_logger"
+                );
+                variable.origin != Origin::Leftover
+                    && !is_plumbing
+                    && !matches!(name, "TYPE_CHECKING" | "MYPY")
             }
             _ => true,
         }
@@ -197,30 +223,37 @@ impl<'a> Scope<'a> {
 
     /// Whether `name` is still there, given the version of this module that had it.
     pub fn presence(self, name: &str, before: Self) -> Presence {
-        let files = self.api.versions().modules[self.id].sides[self.api.side as usize].unwrap_or_default();
+        let files =
+            self.api.versions().modules[self.id].sides[self.api.side as usize].unwrap_or_default();
         let source = files.source.and_then(|file| self.api.scope_in(self.id, file));
         let binds = |scope: Self| {
             scope.module.bindings.get(name).is_some_and(|binding| scope.binds_at_run_time(binding))
                 || scope.star_source(name).is_some()
                 || scope.served_names().any(|served| served == name)
         };
-        if binds(self) || source.is_some_and(binds) || self.api.module_id(&format!("{}.{name}", self.name)).is_some() {
+        if binds(self)
+            || source.is_some_and(binds)
+            || self.api.module_id(&format!("{}.{name}", self.name)).is_some()
+        {
             return Presence::Bound;
         }
         let running = source.unwrap_or(self);
         let before_stars = before.unknown_stars();
         let new_star = running.unknown_stars().iter().any(|star| !before_stars.contains(star));
-        let computes =
-            running.module.computes_names && (!before.module.computes_names || is_quoted(running.text, name));
+        let computes = running.module.computes_names
+            && (!before.module.computes_names || is_quoted(running.text, name));
         let declared = running.is_assigned_from_afar(name, before);
-        let possible =
-            new_star && !self.is_stub() || computes && !self.is_stub() || declared || running.may_serve(name);
+        let possible = new_star && !self.is_stub()
+            || computes && !self.is_stub()
+            || declared
+            || running.may_serve(name);
         if possible { Presence::Possible } else { Presence::Absent }
     }
 
     /// Whether a function here declares the name `global`, or another module fills in what was left open.
     fn is_assigned_from_afar(self, name: &str, before: Self) -> bool {
-        let mut declarations = self.text.split(" global ").skip(1).filter_map(|rest| rest.lines().next());
+        let mut declarations =
+            self.text.split(" global ").skip(1).filter_map(|rest| rest.lines().next());
         let was_placeholder = before
             .module
             .bindings

@@ -35,11 +35,18 @@ impl OwnClass<'_> {
         self.class.decorators.iter().map(|code| Expr::parse(code)).find(|decorator| {
             let Some(name) = decorator.head() else { return false };
             match self.definition.scope.resolve(name) {
-                Target::Definition(own) => own.text().contains("dataclass_transform") || own.name == "dataclass",
+                Target::Definition(own) => {
+                    own.text().contains("dataclass_transform") || own.name == "dataclass"
+                }
                 Target::External(name) if name.starts_with("attr") => {
                     matches!(
                         last_part(&name),
-                        "s" | "attrs" | "attributes" | "define" | "frozen" | "mutable" | "dataclass"
+                        "s" | "attrs"
+                            | "attributes"
+                            | "define"
+                            | "frozen"
+                            | "mutable"
+                            | "dataclass"
                     )
                 }
                 _ => last_part(name) == "dataclass",
@@ -52,7 +59,8 @@ impl<'a> ClassView<'a> {
     pub fn flavor(&self) -> Option<Flavor> {
         let is_model = |ancestor: &Ancestor| match ancestor {
             Ancestor::Unknown(name) => {
-                name.starts_with("pydantic") && (name.ends_with("Model") || name.ends_with("Settings"))
+                name.starts_with("pydantic")
+                    && (name.ends_with("Model") || name.ends_with("Settings"))
             }
             Ancestor::Own(own) => {
                 own.definition.name != self.own.definition.name
@@ -76,33 +84,48 @@ impl<'a> ClassView<'a> {
             decorator.head().is_some_and(|name| last_part(name) == "frozen")
                 || decorator.keyword("frozen").is_some_and(|value| value.is_constant("True"))
         };
-        self.is_a("typing.NamedTuple") || self.own.generator().is_some_and(freezes) || self.is_configured("frozen")
+        self.is_a("typing.NamedTuple")
+            || self.own.generator().is_some_and(freezes)
+            || self.is_configured("frozen")
     }
 
     /// Whether a model turns an option on, as a class keyword or in its `model_config`.
     pub fn is_configured(&self, option: &str) -> bool {
         self.own_classes().any(|own| {
-            let config = own.class.members.get("model_config").and_then(|config| config.variable()?.value.as_deref());
+            let config = own
+                .class
+                .members
+                .get("model_config")
+                .and_then(|config| config.variable()?.value.as_deref());
             own.class.keyword(option) == Some("True")
                 || config.is_some_and(|config| {
-                    config.replace([' ', '"', '\''], "").replace(':', "=").contains(&format!("{option}=True"))
+                    config
+                        .replace([' ', '"', '\''], "")
+                        .replace(':', "=")
+                        .contains(&format!("{option}=True"))
                 })
         })
     }
 
     /// Whether the generator, not a written `__init__`, decides how the class is called.
     pub fn generates_constructor(&self, flavor: Flavor) -> bool {
-        let writes =
-            |own: &OwnClass| own.class.members.contains_key("__init__") || own.class.members.contains_key("__new__");
+        let writes = |own: &OwnClass| {
+            own.class.members.contains_key("__init__") || own.class.members.contains_key("__new__")
+        };
         let generates = |own: &OwnClass| {
-            own.generator()
-                .is_some_and(|decorator| !decorator.keyword("init").is_some_and(|init| init.is_constant("False")))
+            own.generator().is_some_and(|decorator| {
+                !decorator.keyword("init").is_some_and(|init| init.is_constant("False"))
+            })
         };
         match self.own_classes().find(|own| writes(own) || generates(own)) {
             // A model's `__init__(self, **data)` only passes its fields on.
-            Some(own) if flavor == Flavor::Model => own.class.method("__init__").is_none_or(|init| {
-                init.signatures().all(|signature| signature.parameters.iter().skip(1).all(Parameter::is_variadic))
-            }),
+            Some(own) if flavor == Flavor::Model => {
+                own.class.method("__init__").is_none_or(|init| {
+                    init.signatures().all(|signature| {
+                        signature.parameters.iter().skip(1).all(Parameter::is_variadic)
+                    })
+                })
+            }
             Some(own) => !writes(&own),
             None => flavor != Flavor::Dataclass,
         }
@@ -121,19 +144,31 @@ impl<'a> ClassView<'a> {
             let by_option = generator.as_ref().and_then(|decorator| decorator.keyword("kw_only"));
             let mut keyword_only = matches!(flavor, Flavor::Model | Flavor::TypedDict)
                 || by_option.is_some_and(|value| value.is_constant("True"));
-            let is_attrs = generator.as_ref().and_then(Expr::head).is_some_and(|name| last_part(name) != "dataclass");
+            let is_attrs = generator
+                .as_ref()
+                .and_then(Expr::head)
+                .is_some_and(|name| last_part(name) != "dataclass");
             for (name, binding) in own.class.members.iter().filter(|_| takes_part) {
-                let Some(variable) = binding.variable().filter(|variable| variable.origin == Origin::Assignment) else {
+                let Some(variable) =
+                    binding.variable().filter(|variable| variable.origin == Origin::Assignment)
+                else {
                     continue;
                 };
-                let annotation = &spelled_out(own.definition.scope, variable.annotation.as_deref().unwrap_or_default());
+                let annotation = &spelled_out(
+                    own.definition.scope,
+                    variable.annotation.as_deref().unwrap_or_default(),
+                );
                 keyword_only |= annotation.ends_with("KW_ONLY");
-                let is_private = flavor == Flavor::Model && (name.starts_with('_') || name == "model_config");
-                if is_private || annotation.contains("ClassVar") || annotation.ends_with("KW_ONLY") {
+                let is_private =
+                    flavor == Flavor::Model && (name.starts_with('_') || name == "model_config");
+                if is_private || annotation.contains("ClassVar") || annotation.ends_with("KW_ONLY")
+                {
                     continue;
                 }
                 let Some(definition) = own.definition.member(name) else { continue };
-                let Some(mut field) = read_field(definition, variable, keyword_only) else { continue };
+                let Some(mut field) = read_field(definition, variable, keyword_only) else {
+                    continue;
+                };
                 if let Some(parameter) = &mut field.parameter {
                     if flavor == Flavor::TypedDict && !is_required_key(annotation, own) {
                         parameter.default = Some("...".into());
@@ -152,7 +187,8 @@ impl<'a> ClassView<'a> {
 fn spelled_out<'c>(scope: Scope, code: &'c str) -> Cow<'c, str> {
     let (name, rest) = code.split_at(code.find(['[', '(']).unwrap_or(code.len()));
     let is_alias = scope.module.bindings.get(name).is_some_and(|binding| {
-        binding.import().is_some_and(|import| import.name.as_deref() != Some(name)) || binding.variable().is_some()
+        binding.import().is_some_and(|import| import.name.as_deref() != Some(name))
+            || binding.variable().is_some()
     });
     match is_alias.then(|| scope.resolve_base(name)) {
         Some(Target::External(full)) => format!("{}{rest}", last_part(&full)).into(),
@@ -165,7 +201,11 @@ fn is_required_key(annotation: &str, own: OwnClass) -> bool {
     !annotation.contains("NotRequired[") && (total || annotation.contains("Required["))
 }
 
-fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only: bool) -> Option<GeneratedField<'a>> {
+fn read_field<'a>(
+    definition: Definition<'a>,
+    variable: &Variable,
+    keyword_only: bool,
+) -> Option<GeneratedField<'a>> {
     let is_maker = |call: &Expr| call.called().is_some_and(|name| FIELD_MAKERS.contains(&name));
     let assigned = variable
         .value
@@ -176,18 +216,36 @@ fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only:
     if variable.annotation.is_none() && assigned.is_none() {
         return None;
     }
-    let annotated = variable.annotation.as_deref().filter(|annotation| annotation.contains('(')).map(Expr::parse);
+    let annotated = variable
+        .annotation
+        .as_deref()
+        .filter(|annotation| annotation.contains('('))
+        .map(Expr::parse);
     let extras = annotated.as_ref().map_or(&[][..], Expr::items);
-    let makers: Vec<&Expr> = assigned.iter().chain(extras.iter().filter(|extra| is_maker(extra))).collect();
+    let makers: Vec<&Expr> =
+        assigned.iter().chain(extras.iter().filter(|extra| is_maker(extra))).collect();
     let option = |name: &str| makers.iter().find_map(|maker| maker.keyword(name));
-    let factory = option("default_factory").or_else(|| option("factory")).map(|factory| factory.code() + "()");
-    let given =
-        option("default").or_else(|| assigned.as_ref()?.items().first()).filter(|value| !value.is_constant("..."));
-    let by_method =
-        || definition.scope.text.contains(&format!("@{}.default", definition.name)).then(|| Code::from("..."));
+    let factory = option("default_factory")
+        .or_else(|| option("factory"))
+        .map(|factory| factory.code() + "()");
+    let given = option("default")
+        .or_else(|| assigned.as_ref()?.items().first())
+        .filter(|value| !value.is_constant("..."));
+    let by_method = || {
+        definition
+            .scope
+            .text
+            .contains(&format!("@{}.default", definition.name))
+            .then(|| Code::from("..."))
+    };
     let default = || match &assigned {
         // Options that come from a table may hold a default.
-        Some(_) if variable.value.as_ref().is_some_and(|value| value.contains("(**") || value.contains(" **")) => {
+        Some(_)
+            if variable
+                .value
+                .as_ref()
+                .is_some_and(|value| value.contains("(**") || value.contains(" **")) =>
+        {
             Some("...".into())
         }
         Some(maker) => (maker.called() != Some("Field")).then(by_method).flatten(),
@@ -202,14 +260,22 @@ fn read_field<'a>(definition: Definition<'a>, variable: &Variable, keyword_only:
         deprecation: None,
     };
     let description = option("description").and_then(Expr::as_str).map(str::to_owned);
-    let marked = option("deprecated").filter(|value| !value.is_constant("False") && !value.is_constant("None"));
-    let marked = marked.or_else(|| extras.iter().find(|extra| extra.called() == Some("deprecated")));
-    let message = |mark: &Expr| mark.as_str().or_else(|| mark.items().first()?.as_str()).map(str::to_owned);
+    let marked = option("deprecated")
+        .filter(|value| !value.is_constant("False") && !value.is_constant("None"));
+    let marked =
+        marked.or_else(|| extras.iter().find(|extra| extra.called() == Some("deprecated")));
+    let message =
+        |mark: &Expr| mark.as_str().or_else(|| mark.items().first()?.as_str()).map(str::to_owned);
     Some(GeneratedField {
         definition,
-        parameter: (!option("init").is_some_and(|init| init.is_constant("False"))).then_some(parameter),
-        deprecation: marked.map(|mark| message(mark).or_else(|| description.clone()).unwrap_or_default()),
-        alias: option("validation_alias").or_else(|| option("alias")).and_then(Expr::as_str).map(str::to_owned),
+        parameter: (!option("init").is_some_and(|init| init.is_constant("False")))
+            .then_some(parameter),
+        deprecation: marked
+            .map(|mark| message(mark).or_else(|| description.clone()).unwrap_or_default()),
+        alias: option("validation_alias")
+            .or_else(|| option("alias"))
+            .and_then(Expr::as_str)
+            .map(str::to_owned),
         description,
     })
 }

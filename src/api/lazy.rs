@@ -44,7 +44,9 @@ impl<'a> Scope<'a> {
             binding = home.module.bindings.get(import.name.as_deref()?)?;
         }
         let mut table = Expr::parse(binding.variable()?.value.as_deref()?);
-        if let (Some("frozenset" | "set" | "dict" | "tuple"), [inner]) = (table.called(), table.items()) {
+        if let (Some("frozenset" | "set" | "dict" | "tuple"), [inner]) =
+            (table.called(), table.items())
+        {
             table = inner.clone();
         }
         rows_of(&table)
@@ -57,7 +59,9 @@ impl<'a> Scope<'a> {
         if tables().any(|table| table != "__all__" && self.table(table).is_none()) {
             // The table is computed, most often from another one in the same file.
             return is_quoted(self.text, name)
-                || tables().any(|table| self.module.bindings.get(table).is_none_or(|bound| bound.import().is_some()));
+                || tables().any(|table| {
+                    self.module.bindings.get(table).is_none_or(|bound| bound.import().is_some())
+                });
         }
         // A `__getattr__` that a helper makes finds its names in the helper's file or in its arguments.
         let maker = self.module.bindings.get("__getattr__").and_then(Binding::variable);
@@ -66,7 +70,9 @@ impl<'a> Scope<'a> {
             Some(Target::Definition(maker)) => {
                 let qualified = [format!("{}:{name}", self.name), format!("{}.{name}", self.name)];
                 let spellings = || qualified.iter().map(String::as_str).chain([name]);
-                [self.text, maker.scope.text].iter().any(|text| spellings().any(|name| is_quoted(text, name)))
+                [self.text, maker.scope.text]
+                    .iter()
+                    .any(|text| spellings().any(|name| is_quoted(text, name)))
             }
             _ => getattr.forwards,
         }
@@ -77,18 +83,26 @@ impl<'a> Scope<'a> {
         let mut served = None;
         for (clause, rows) in self.clauses() {
             let Some((_, beside)) = rows.iter().find(|(own, _)| own == name) else { continue };
-            let returned = clause.returns.as_deref().filter(|_| clause.names.len() == 1).unwrap_or(name);
+            let returned =
+                clause.returns.as_deref().filter(|_| clause.names.len() == 1).unwrap_or(name);
             let imported = clause.imports.iter().filter(|import| {
-                import.name.as_deref() == Some(returned) || clause.imports.len() == 1 && clause.names.len() == 1
+                import.name.as_deref() == Some(returned)
+                    || clause.imports.len() == 1 && clause.names.len() == 1
             });
-            let mut paths: Vec<String> =
-                imported.filter_map(|import| Some(format!("{}.{}", import.module, import.name.as_ref()?))).collect();
+            let mut paths: Vec<String> = imported
+                .filter_map(|import| Some(format!("{}.{}", import.module, import.name.as_ref()?)))
+                .collect();
             paths.extend(self.table_paths(name, beside));
-            let locals =
-                beside.iter().filter_map(|item| if let Expr::Name(local) = item { Some(local.as_str()) } else { None });
+            let locals = beside.iter().filter_map(|item| {
+                if let Expr::Name(local) = item { Some(local.as_str()) } else { None }
+            });
             paths.extend(locals.chain([returned]).map(|local| format!("{}.{local}", self.name)));
             let found = paths.iter().find_map(|path| {
-                let target = self.api.attribute(self.api.module_id(parent_part(path))?, last_part(path), trail)?;
+                let target = self.api.attribute(
+                    self.api.module_id(parent_part(path))?,
+                    last_part(path),
+                    trail,
+                )?;
                 matches!(target, Target::Definition(_) | Target::Module(_)).then_some(target)
             });
             if found.is_some() {
@@ -101,11 +115,15 @@ impl<'a> Scope<'a> {
 
     /// The dotted paths that the strings beside a name may stand for.
     fn table_paths(self, name: &str, beside: &[Expr]) -> Vec<String> {
-        let strings: Vec<_> = beside.iter().filter_map(Expr::as_str).map(|text| text.replace(':', ".")).collect();
+        let strings: Vec<_> =
+            beside.iter().filter_map(Expr::as_str).map(|text| text.replace(':', ".")).collect();
         let mut paths = Vec::new();
         for text in &strings {
-            for module in [text.clone(), format!("{}.{}", self.package(), text.trim_start_matches('.'))] {
-                let attributes = strings.iter().filter(|other| *other != text).map(String::as_str).chain([name]);
+            for module in
+                [text.clone(), format!("{}.{}", self.package(), text.trim_start_matches('.'))]
+            {
+                let attributes =
+                    strings.iter().filter(|other| *other != text).map(String::as_str).chain([name]);
                 paths.extend(attributes.map(|attribute| format!("{module}.{attribute}")));
                 paths.push(module);
             }

@@ -52,7 +52,8 @@ impl<T> Slots<T> {
     }
 
     fn at(&self, index: usize) -> &OnceLock<T> {
-        let page = self.pages[index / Self::PAGE].get_or_init(|| (0..Self::PAGE).map(|_| OnceLock::new()).collect());
+        let page = self.pages[index / Self::PAGE]
+            .get_or_init(|| (0..Self::PAGE).map(|_| OnceLock::new()).collect());
         &page[index % Self::PAGE]
     }
 }
@@ -70,8 +71,16 @@ pub struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(versions: &'a Versions<'a>, strategy: Strategy) -> Self {
-        let (files, exports) = (Slots::new(versions.files.len()), Slots::new(versions.modules.len() * 4));
-        Self { versions, strategy, files, exports, bytes_read: <_>::default(), errors: Mutex::default() }
+        let (files, exports) =
+            (Slots::new(versions.files.len()), Slots::new(versions.modules.len() * 4));
+        Self {
+            versions,
+            strategy,
+            files,
+            exports,
+            bytes_read: <_>::default(),
+            errors: Mutex::default(),
+        }
     }
 
     pub fn apis(&'a self, layer: Layer) -> [Api<'a>; 2] {
@@ -80,16 +89,19 @@ impl<'a> Library<'a> {
 
     /// Loads the files of `modules` on all cores, the largest first.
     pub fn preload(&self, modules: &[usize]) {
-        let mut files: Vec<_> = modules.iter().flat_map(|module| self.versions.modules[*module].files()).collect();
-        let size =
-            |index: usize| self.versions.files[index].files.iter().flatten().filter_map(|file| file.size()).max();
+        let mut files: Vec<_> =
+            modules.iter().flat_map(|module| self.versions.modules[*module].files()).collect();
+        let size = |index: usize| {
+            self.versions.files[index].files.iter().flatten().filter_map(|file| file.size()).max()
+        };
         files.sort_by_key(|index| std::cmp::Reverse(size(*index)));
         files.into_iter().par_bridge().for_each(|index| _ = self.load(index));
     }
 
     /// Fails if a file that was needed could not be read.
     pub fn finish(&self) -> Result<()> {
-        let errors = std::mem::take(&mut *self.errors.lock().unwrap_or_else(PoisonError::into_inner));
+        let errors =
+            std::mem::take(&mut *self.errors.lock().unwrap_or_else(PoisonError::into_inner));
         errors.into_iter().min_by_key(|(file, _)| *file).map_or(Ok(()), |(_, error)| Err(error))
     }
 
@@ -119,7 +131,10 @@ impl<'a> Library<'a> {
             let (package, max_nesting) = (package_of(pair.path), self.versions.limits.nesting);
             let text = |side: usize| texts[side].as_ref().and_then(|text| text.as_deref().ok());
             let modules = [0, 1].map(|side| {
-                let other = (text(1 - side).unwrap_or_default(), pieces[1 - side].as_deref().unwrap_or_default());
+                let other = (
+                    text(1 - side).unwrap_or_default(),
+                    pieces[1 - side].as_deref().unwrap_or_default(),
+                );
                 let source = Source { text: text(side)?, package: &package, max_nesting };
                 Some(python::read(source, pieces[side].as_deref(), (!pair.same).then_some(other)))
             });
@@ -134,7 +149,8 @@ impl<'a> Library<'a> {
     }
 
     fn cut(&self, text: &str) -> Option<Vec<Piece>> {
-        let worth_it = matches!(self.strategy, Strategy::OnDemand { cut_from } if text.len() >= cut_from);
+        let worth_it =
+            matches!(self.strategy, Strategy::OnDemand { cut_from } if text.len() >= cut_from);
         worth_it.then(|| python::cut(text)).flatten()
     }
 
@@ -148,7 +164,8 @@ impl<'a> Library<'a> {
                 python::decode(&bytes)
             }
             Err(error) => {
-                let error = error.context(anyhow!("cannot read {}", self.versions.snapshots[side].label));
+                let error =
+                    error.context(anyhow!("cannot read {}", self.versions.snapshots[side].label));
                 self.errors.lock().unwrap_or_else(PoisonError::into_inner).push((index, error));
                 Err(Failure::Syntax { line: 1, reason: "it cannot be read".into() })
             }
@@ -192,7 +209,11 @@ impl<'a> Api<'a> {
     }
 
     pub fn module_id(self, name: &str) -> Option<usize> {
-        self.versions().modules.get_full(name).filter(|(.., entry)| entry.exists(self.side)).map(|(id, ..)| id)
+        self.versions()
+            .modules
+            .get_full(name)
+            .filter(|(.., entry)| entry.exists(self.side))
+            .map(|(id, ..)| id)
     }
 
     pub fn module_name(self, id: usize) -> &'a str {
@@ -206,10 +227,14 @@ impl<'a> Api<'a> {
         let source = |side| self.on(side).scope_in(id, entry.sides[side as usize]?.source?);
         let stub_in_both = entry.sides.iter().flatten().all(|files| files.stub.is_some());
         // Source that makes its names at run time says less about them than its stub.
-        let is_vague =
-            |side| source(side).is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some());
-        let prefers_stub =
-            || stub_in_both && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New));
+        let is_vague = |side| {
+            source(side)
+                .is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some())
+        };
+        let prefers_stub = || {
+            stub_in_both
+                && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New))
+        };
         match files.stub {
             Some(stub) if files.source.is_none() => self.scope_in(id, stub),
             Some(stub) if source(self.side).is_some() && prefers_stub() => self.scope_in(id, stub),
@@ -218,7 +243,10 @@ impl<'a> Api<'a> {
     }
 
     pub(super) fn scope_in(self, id: usize, file: usize) -> Option<Scope<'a>> {
-        let parsed = self.library.parsed(file, self.side).filter(|_| self.library.failure(file).is_none())?;
+        let parsed = self
+            .library
+            .parsed(file, self.side)
+            .filter(|_| self.library.failure(file).is_none())?;
         let is_package = self.versions().modules[id].sides[self.side as usize]?.is_package;
         let (name, module) = (self.module_name(id), parsed.module.as_ref().ok()?);
         Some(Scope { api: self, id, name, module, text: &parsed.text, file, is_package })
@@ -227,7 +255,8 @@ impl<'a> Api<'a> {
     /// Whether the module exists but nothing can be said of its names.
     pub fn is_opaque(self, id: usize) -> bool {
         let files = self.versions().modules[id].sides[self.side as usize];
-        files.is_some_and(|files| files.compiled || files.source.or(files.stub).is_some()) && self.scope(id).is_none()
+        files.is_some_and(|files| files.compiled || files.source.or(files.stub).is_some())
+            && self.scope(id).is_none()
     }
 }
 
@@ -237,7 +266,11 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn source(self) -> Source<'a> {
-        Source { text: self.text, package: self.package(), max_nesting: self.api.versions().limits.nesting }
+        Source {
+            text: self.text,
+            package: self.package(),
+            max_nesting: self.api.versions().limits.nesting,
+        }
     }
 
     pub fn is_stub(self) -> bool {
@@ -246,7 +279,9 @@ impl<'a> Scope<'a> {
 
     /// The file, as its repository or folder names it.
     pub fn location(self) -> String {
-        self.api.versions().files[self.file].files[self.api.side as usize].map(File::location).unwrap_or_default()
+        self.api.versions().files[self.file].files[self.api.side as usize]
+            .map(File::location)
+            .unwrap_or_default()
     }
 
     pub(super) fn exports(self) -> &'a Exports {

@@ -24,7 +24,9 @@ use crate::python::is_word;
 
 /// How often `text` holds `word` with no letter, digit or underscore on either side.
 pub fn count_word(text: &str, word: &str) -> usize {
-    let whole = |at: &usize| !text[..*at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word);
+    let whole = |at: &usize| {
+        !text[..*at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word)
+    };
     memchr::memmem::find_iter(text.as_bytes(), word).filter(whole).count()
 }
 

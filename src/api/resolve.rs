@@ -65,12 +65,20 @@ impl<'a> Definition<'a> {
     }
 
     pub fn path(self) -> String {
-        [Some(self.scope.name), self.outer, Some(self.name)].into_iter().flatten().collect::<Vec<_>>().join(".")
+        [Some(self.scope.name), self.outer, Some(self.name)]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(".")
     }
 
     pub fn class(self) -> Option<OwnClass<'a>> {
         let item = (self.binding.form == Form::Class).then(|| self.item()).flatten()?;
-        if let Item::Class(class) = item { Some(OwnClass { definition: self, class }) } else { None }
+        if let Item::Class(class) = item {
+            Some(OwnClass { definition: self, class })
+        } else {
+            None
+        }
     }
 
     pub fn function(self) -> Option<&'a Function> {
@@ -86,7 +94,10 @@ impl<'a> Definition<'a> {
     /// The class that a variable such as `_default = Client()` is an instance of.
     fn class_of_instance(self, trail: &mut Trail) -> Option<Self> {
         let (callee, _) = self.binding.variable()?.value.as_ref()?.split_once('(')?;
-        self.scope.lookup(callee, trail)?.definition().filter(|class| class.binding.form == Form::Class)
+        self.scope
+            .lookup(callee, trail)?
+            .definition()
+            .filter(|class| class.binding.form == Form::Class)
     }
 
     /// What the same path leads to in the other version.
@@ -104,13 +115,25 @@ impl<'a> Definition<'a> {
 
 impl<'a> Api<'a> {
     /// What `module.name` gives: a name that the module binds, or else its submodule.
-    pub(super) fn attribute(self, module: usize, name: &str, trail: &mut Trail) -> Option<Target<'a>> {
+    pub(super) fn attribute(
+        self,
+        module: usize,
+        name: &str,
+        trail: &mut Trail,
+    ) -> Option<Target<'a>> {
         let bound = self.scope(module).and_then(|scope| scope.lookup(name, trail));
-        bound.or_else(|| self.module_id(&format!("{}.{name}", self.module_name(module))).map(Target::Module))
+        bound.or_else(|| {
+            self.module_id(&format!("{}.{name}", self.module_name(module))).map(Target::Module)
+        })
     }
 
     fn import(self, import: &Import, trail: &mut Trail) -> Target<'a> {
-        let path = || import.name.as_ref().map_or(import.module.clone(), |name| import.module.clone() + "." + name);
+        let path = || {
+            import
+                .name
+                .as_ref()
+                .map_or(import.module.clone(), |name| import.module.clone() + "." + name)
+        };
         match (self.module_id(&import.module), &import.name) {
             (Some(module), None) => Target::Module(module),
             (Some(module), Some(name)) => {
@@ -130,7 +153,9 @@ impl<'a> Scope<'a> {
 
     /// What `from this_module import name` gives.
     pub fn export(self, name: &str) -> Target<'a> {
-        self.api.attribute(self.id, name, &mut Trail::new()).unwrap_or_else(|| Target::Unknown(name.into()))
+        self.api
+            .attribute(self.id, name, &mut Trail::new())
+            .unwrap_or_else(|| Target::Unknown(name.into()))
     }
 
     fn follow(self, dotted: &str, trail: &mut Trail) -> Target<'a> {
@@ -148,9 +173,11 @@ impl<'a> Scope<'a> {
         parts.fold(start, |target, part| {
             let found = match target {
                 Target::Module(module) => self.api.attribute(module, part, trail),
-                Target::Definition(definition) => {
-                    definition.class_of_instance(trail).unwrap_or(definition).member(part).map(Target::Definition)
-                }
+                Target::Definition(definition) => definition
+                    .class_of_instance(trail)
+                    .unwrap_or(definition)
+                    .member(part)
+                    .map(Target::Definition),
                 Target::External(name) => Some(Target::External(name + "." + part)),
                 Target::Unknown(_) => None,
             };
@@ -160,12 +187,15 @@ impl<'a> Scope<'a> {
 
     fn lookup(self, name: &str, trail: &mut Trail) -> Option<Target<'a>> {
         let binding = self.module.bindings.get_key_value(name);
-        let define =
-            |(name, binding): (&'a Name, _)| Target::Definition(Definition { scope: self, outer: None, name, binding });
+        let define = |(name, binding): (&'a Name, _)| {
+            Target::Definition(Definition { scope: self, outer: None, name, binding })
+        };
         if let Some(found) = binding.filter(|(_, binding)| binding.form.is_definition()) {
             return Some(define(found));
         }
-        if trail.len() > MAX_STEPS || trail.iter().any(|(module, passed)| *module == self.id && passed == name) {
+        if trail.len() > MAX_STEPS
+            || trail.iter().any(|(module, passed)| *module == self.id && passed == name)
+        {
             return None;
         }
         trail.push((self.id, name.into()));
@@ -180,7 +210,9 @@ impl<'a> Scope<'a> {
             },
         };
         // Keeping the length bounds the work on tangled aliases; forgetting the name lets a sibling use it.
-        if let Some(step) = trail.iter_mut().find(|(module, passed)| *module == self.id && passed == name) {
+        if let Some(step) =
+            trail.iter_mut().find(|(module, passed)| *module == self.id && passed == name)
+        {
             step.0 = usize::MAX;
         }
         found
@@ -189,13 +221,18 @@ impl<'a> Scope<'a> {
     /// What `alias = other.name` leads to, if that is in the package.
     fn aliased(self, binding: &Binding, trail: &mut Trail) -> Option<Target<'a>> {
         let variable = binding.variable().filter(|variable| variable.origin != Origin::Leftover)?;
-        let is_name =
-            |value: &&str| value.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'));
+        let is_name = |value: &&str| {
+            value.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'))
+        };
         let value = variable.value.as_deref().filter(is_name)?;
-        let is_declared = variable.annotation.as_ref().is_some_and(|annotation| !annotation.ends_with("TypeAlias"));
+        let is_declared = variable
+            .annotation
+            .as_ref()
+            .is_some_and(|annotation| !annotation.ends_with("TypeAlias"));
         match self.follow(value, trail) {
             Target::Definition(found)
-                if found.binding.form == Form::Variable && (is_declared || found.outer.is_some()) =>
+                if found.binding.form == Form::Variable
+                    && (is_declared || found.outer.is_some()) =>
             {
                 None
             }

@@ -15,7 +15,9 @@ static CLASSES: LazyLock<FxHashMap<&str, KnownClass>> = LazyLock::new(|| {
     let mut classes = FxHashMap::default();
     for line in include_str!("../../config/stdlib-classes.txt").lines() {
         let mut columns = line.split('|');
-        if let (Some(name), Some(ancestors), Some(members)) = (columns.next(), columns.next(), columns.next()) {
+        if let (Some(name), Some(ancestors), Some(members)) =
+            (columns.next(), columns.next(), columns.next())
+        {
             classes.insert(name, KnownClass { name, ancestors, members });
         } else if let Some((spelling, name)) = line.split_once('=') {
             classes.insert(spelling, classes[name]);
@@ -27,16 +29,18 @@ static CLASSES: LazyLock<FxHashMap<&str, KnownClass>> = LazyLock::new(|| {
 /// The class that a full name stands for, under any of its spellings.
 pub(super) fn find(name: &str) -> Option<KnownClass> {
     let get = |name: &str| CLASSES.get(name).copied();
-    let Some(special) = typing_name(name) else { return get(name.strip_prefix("builtins.").unwrap_or(name)) };
+    let Some(special) = typing_name(name) else {
+        return get(name.strip_prefix("builtins.").unwrap_or(name));
+    };
     match special {
         "List" | "Dict" | "Set" | "FrozenSet" | "Tuple" | "Type" => get(&special.to_lowercase()),
         "Deque" | "DefaultDict" => get(&format!("collections.{}", special.to_lowercase())),
         "Text" | "LiteralString" => get("str"),
         "AbstractSet" => get("collections.abc.Set"),
         "ContextManager" | "AsyncContextManager" => get(&format!("contextlib.Abstract{special}")),
-        _ => {
-            ["collections.abc", "collections", "typing", "re"].iter().find_map(|home| get(&format!("{home}.{special}")))
-        }
+        _ => ["collections.abc", "collections", "typing", "re"]
+            .iter()
+            .find_map(|home| get(&format!("{home}.{special}"))),
     }
 }
 

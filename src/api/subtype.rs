@@ -31,7 +31,9 @@ impl Type<'_> {
             // Enumerations run to thousands of literals, which must not be tried each against each.
             (Union(members), Union(others)) => {
                 let literals: FxHashSet<&str> = others.iter().filter_map(Self::literal).collect();
-                let classes = Union(others.iter().filter(|other| other.literal().is_none()).cloned().collect());
+                let classes = Union(
+                    others.iter().filter(|other| other.literal().is_none()).cloned().collect(),
+                );
                 all(members.iter().map(|member| match member.literal() {
                     Some(code) if literals.contains(code) => Fit::Yes,
                     Some(_) => member.fits(&classes),
@@ -39,7 +41,9 @@ impl Type<'_> {
                 }))
             }
             (Union(members), _) => all(members.iter().map(|member| member.fits(wider))),
-            (_, Any) | (Type::None, Type::None) | (Type::Ellipsis | Parameters(_), Type::Ellipsis) => Fit::Yes,
+            (_, Any)
+            | (Type::None, Type::None)
+            | (Type::Ellipsis | Parameters(_), Type::Ellipsis) => Fit::Yes,
             _ if wider.is_known("object") => Fit::Yes,
             (Variable(_, bound), Variable(_, other)) => bound.fits(other),
             (_, Union(members)) => self.fits_one_of(members),
@@ -50,7 +54,9 @@ impl Type<'_> {
                 all(own.iter().zip(other).map(|(own, other)| other.fits(own)))
             }
             (Literal(own), Literal(other)) => (own == other).into(),
-            (Literal(code), _) => literal_class(code).map_or(Fit::Maybe, |class| Known(class, Vec::new()).fits(wider)),
+            (Literal(code), _) => {
+                literal_class(code).map_or(Fit::Maybe, |class| Known(class, Vec::new()).fits(wider))
+            }
             (Type::None, Own(other, _))
                 if is_structural(*other)
                     && other.class().is_some_and(|own| {
@@ -59,13 +65,21 @@ impl Type<'_> {
             {
                 Fit::Maybe
             }
-            (Known(..), _) if self.is_known("type") && wider.is_known("collections.abc.Callable") => Fit::Maybe,
+            (Known(..), _)
+                if self.is_known("type") && wider.is_known("collections.abc.Callable") =>
+            {
+                Fit::Maybe
+            }
             (Type::None, _) => wider.is_known("collections.abc.Hashable").into(),
             (_, Type::None) => Fit::No,
-            (Foreign(..), _) | (_, Foreign(..)) if self.name() == wider.name() => unknown_variance(self, wider),
+            (Foreign(..), _) | (_, Foreign(..)) if self.name() == wider.name() => {
+                unknown_variance(self, wider)
+            }
             (Foreign(..), _) | (_, Foreign(..)) => Fit::Maybe,
             (Known(own, _), Known(other, _)) => self.fits_known(*own, *other, wider.arguments()),
-            (Own(own, _), Own(other, _)) if is_same_class(*own, *other) => unknown_variance(self, wider),
+            (Own(own, _), Own(other, _)) if is_same_class(*own, *other) => {
+                unknown_variance(self, wider)
+            }
             (Own(own, _), Own(..) | Known(..)) => inherits(*own, wider),
             (Known(..), Own(other, _)) if is_structural(*other) => Fit::Maybe,
             _ => Fit::No,
@@ -94,11 +108,18 @@ impl Type<'_> {
                 return best;
             }
         }
-        if let Self::Variable(_, bound) = self { bound.fits(&Self::Union(members.to_vec())).max(best) } else { best }
+        if let Self::Variable(_, bound) = self {
+            bound.fits(&Self::Union(members.to_vec())).max(best)
+        } else {
+            best
+        }
     }
 
     fn fits_known(&self, own: KnownClass, wider: KnownClass, expected: &[Self]) -> Fit {
-        let promoted = matches!((own.name, wider.name), ("int" | "bool", "float" | "complex") | ("float", "complex"));
+        let promoted = matches!(
+            (own.name, wider.name),
+            ("int" | "bool", "float" | "complex") | ("float", "complex")
+        );
         if !promoted && !own.is_a(wider.name) {
             return Fit::No;
         }
@@ -109,12 +130,15 @@ impl Type<'_> {
             ("str", _) => vec![self.clone()],
             (_, []) => return Fit::Maybe,
             ("tuple", items) if wider.name == "tuple" => return fits_tuple(items, expected),
-            ("tuple", items) => vec![Self::union(items.iter().filter(|item| !matches!(item, Self::Ellipsis)).cloned())],
+            ("tuple", items) => vec![Self::union(
+                items.iter().filter(|item| !matches!(item, Self::Ellipsis)).cloned(),
+            )],
             ("collections.abc.Coroutine", [.., result]) if own != wider => vec![result.clone()],
             (_, items) => items.to_vec(),
         };
-        let is_mutable =
-            ["Sequence", "Mapping", "Set"].iter().any(|kind| wider.is_a(&format!("collections.abc.Mutable{kind}")));
+        let is_mutable = ["Sequence", "Mapping", "Set"]
+            .iter()
+            .any(|kind| wider.is_a(&format!("collections.abc.Mutable{kind}")));
         all(given.iter().zip(expected).enumerate().map(|(index, (given, expected))| {
             let is_sent = index == 1 && wider.name.ends_with("Generator");
             match () {
@@ -144,9 +168,10 @@ fn both_ways<'a>(left: &Type<'a>, right: &Type<'a>) -> (Fit, Fit) {
 
 fn fits_tuple<'a>(given: &[Type<'a>], expected: &[Type<'a>]) -> Fit {
     match (given, expected) {
-        (_, [each, Type::Ellipsis]) => {
-            all(given.iter().filter(|item| !matches!(item, Type::Ellipsis)).map(|item| item.fits(each)))
-        }
+        (_, [each, Type::Ellipsis]) => all(given
+            .iter()
+            .filter(|item| !matches!(item, Type::Ellipsis))
+            .map(|item| item.fits(each))),
         ([Type::Any, Type::Ellipsis], _) => Fit::Maybe,
         ([_, Type::Ellipsis], _) => Fit::No,
         _ if given.len() == expected.len() => {
@@ -186,17 +211,24 @@ pub fn is_same_class<'a>(left: Definition<'a>, right: Definition<'a>) -> bool {
 }
 
 fn is_structural(class: Definition) -> bool {
-    class.class().is_none_or(|own| own.has_base("typing.Protocol") || own.view().is_a("typing.TypedDict"))
+    class
+        .class()
+        .is_none_or(|own| own.has_base("typing.Protocol") || own.view().is_a("typing.TypedDict"))
 }
 
 fn inherits<'a>(class: Definition<'a>, wider: &Type<'a>) -> Fit {
     let current = class.on(Side::New);
-    let Some(view) = current.unwrap_or(class).class().map(super::OwnClass::view) else { return Fit::Maybe };
+    let Some(view) = current.unwrap_or(class).class().map(super::OwnClass::view) else {
+        return Fit::Maybe;
+    };
     let (found, may_fit) = match wider {
         Type::Own(base, _) => {
             // A class that is gone was most likely renamed, which is reported where it happened.
             let renamed = current.is_none() || base.on(Side::New).is_none();
-            (view.own_classes().any(|own| is_same_class(own.definition, *base)), renamed || is_structural(*base))
+            (
+                view.own_classes().any(|own| is_same_class(own.definition, *base)),
+                renamed || is_structural(*base),
+            )
         }
         Type::Known(base, _) => {
             let is_protocol = base.name.contains("abc.")
@@ -204,7 +236,10 @@ fn inherits<'a>(class: Definition<'a>, wider: &Type<'a>) -> Fit {
             let is_dict = base.name == "dict" && view.is_a("typing.TypedDict");
             (
                 view.is_a(base.name),
-                is_protocol || is_dict || base.name.starts_with("contextlib") || base.name == "os.PathLike",
+                is_protocol
+                    || is_dict
+                    || base.name.starts_with("contextlib")
+                    || base.name == "os.PathLike",
             )
         }
         _ => (false, true),
@@ -212,7 +247,14 @@ fn inherits<'a>(class: Definition<'a>, wider: &Type<'a>) -> Fit {
     let is_scalar = matches!(wider.name(), "str" | "int" | "float" | "bool" | "bytes" | "list");
     match found {
         true if wider.arguments().is_empty() => Fit::Yes,
-        false if !may_fit && (is_scalar || view.unknown_base().is_none() || matches!(wider, Type::Own(..))) => Fit::No,
+        false
+            if !may_fit
+                && (is_scalar
+                    || view.unknown_base().is_none()
+                    || matches!(wider, Type::Own(..))) =>
+        {
+            Fit::No
+        }
         _ => Fit::Maybe,
     }
 }

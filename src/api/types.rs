@@ -30,7 +30,8 @@ pub enum Type<'a> {
 
 impl<'a> Type<'a> {
     pub fn read(scope: Scope<'a>, code: &str, parameters: &[&TypeParameter]) -> Self {
-        Reader { parameters, expanding: Vec::new(), parts: 0, depth: 0 }.read(scope, &Expr::parse(code))
+        Reader { parameters, expanding: Vec::new(), parts: 0, depth: 0 }
+            .read(scope, &Expr::parse(code))
     }
 
     pub fn builtin(name: &str, arguments: Vec<Self>) -> Self {
@@ -75,7 +76,9 @@ impl<'a> Type<'a> {
     #[must_use]
     pub fn without_none(self) -> Self {
         match self {
-            Self::Union(members) => Self::union(members.into_iter().filter(|member| !matches!(member, Self::None))),
+            Self::Union(members) => {
+                Self::union(members.into_iter().filter(|member| !matches!(member, Self::None)))
+            }
             other => other,
         }
     }
@@ -83,7 +86,8 @@ impl<'a> Type<'a> {
     /// Rebuilds the type from the inside out.
     #[must_use]
     pub fn map(self, change: &mut impl FnMut(Self) -> Self) -> Self {
-        let mut each = |items: Vec<Self>| items.into_iter().map(|item| item.map(change)).collect::<Vec<_>>();
+        let mut each =
+            |items: Vec<Self>| items.into_iter().map(|item| item.map(change)).collect::<Vec<_>>();
         let rebuilt = match self {
             Self::Own(class, items) => Self::Own(class, each(items)),
             Self::Known(class, items) => Self::Known(class, each(items)),
@@ -103,7 +107,9 @@ impl<'a> Type<'a> {
 
 impl fmt::Display for Type<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let list = |items: &[Self], between| items.iter().map(ToString::to_string).collect::<Vec<_>>().join(between);
+        let list = |items: &[Self], between| {
+            items.iter().map(ToString::to_string).collect::<Vec<_>>().join(between)
+        };
         let name = match self {
             Self::Any => "Any",
             Self::None => "None",
@@ -114,7 +120,9 @@ impl fmt::Display for Type<'_> {
             Self::Literal(code) => return write!(out, "Literal[{code}]"),
             Self::Parameters(items) => return write!(out, "[{}]", list(items, ", ")),
             Self::Union(members) if members.is_empty() => "Never",
-            Self::Union(members) => return out.write_str(&list(members, " | ").replace("] | Literal[", ", ")),
+            Self::Union(members) => {
+                return out.write_str(&list(members, " | ").replace("] | Literal[", ", "));
+            }
         };
         match self.arguments() {
             [] => out.write_str(name),
@@ -158,21 +166,30 @@ impl<'a> Reader<'a, '_> {
 
     fn named(&mut self, scope: Scope<'a>, name: &str, arguments: &[Expr]) -> Type<'a> {
         if let Some(parameter) = self.parameters.iter().find(|parameter| parameter.name == name) {
-            let bound =
-                parameter.bound.as_ref().map_or(Type::Any, |bound| match self.read(scope, &Expr::parse(bound)) {
+            let bound = parameter.bound.as_ref().map_or(Type::Any, |bound| {
+                match self.read(scope, &Expr::parse(bound)) {
                     Type::Parameters(constraints) => Type::union(constraints),
                     bound => bound,
-                });
+                }
+            });
             return Type::Variable(name.into(), Box::new(bound));
         }
         match scope.resolve(name) {
             // A package's own stand-in for a typing form means the form.
-            Target::Definition(own) => self.special(scope, own.name, arguments, true).unwrap_or_else(|| {
-                let arguments = self.each(scope, arguments);
-                if own.binding.form == Form::Class { Type::Own(own, arguments) } else { self.alias(own, arguments) }
-            }),
+            Target::Definition(own) => {
+                self.special(scope, own.name, arguments, true).unwrap_or_else(|| {
+                    let arguments = self.each(scope, arguments);
+                    if own.binding.form == Form::Class {
+                        Type::Own(own, arguments)
+                    } else {
+                        self.alias(own, arguments)
+                    }
+                })
+            }
             Target::External(full) => self.external(scope, full, arguments),
-            Target::Unknown(_) | Target::Module(_) => self.external(scope, format!("typing.{name}").into(), arguments),
+            Target::Unknown(_) | Target::Module(_) => {
+                self.external(scope, format!("typing.{name}").into(), arguments)
+            }
         }
     }
 
@@ -188,7 +205,13 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    fn special(&mut self, scope: Scope<'a>, form: &str, arguments: &[Expr], is_own: bool) -> Option<Type<'a>> {
+    fn special(
+        &mut self,
+        scope: Scope<'a>,
+        form: &str,
+        arguments: &[Expr],
+        is_own: bool,
+    ) -> Option<Type<'a>> {
         Some(match (form, arguments) {
             ("Literal", [_, ..]) => Type::union(arguments.iter().map(|value| match value {
                 Expr::Subscript(..) => self.read(scope, value),
@@ -209,14 +232,20 @@ impl<'a> Reader<'a, '_> {
 
     fn alias(&mut self, alias: Definition<'a>, arguments: Vec<Type<'a>>) -> Type<'a> {
         let value = alias.binding.variable().and_then(|variable| variable.value.as_deref());
-        let Some(value) = value.filter(|_| !self.expanding.contains(&alias.identity())).map(Expr::parse) else {
+        let Some(value) =
+            value.filter(|_| !self.expanding.contains(&alias.identity())).map(Expr::parse)
+        else {
             return Type::Foreign(alias.name.into(), arguments);
         };
         self.expanding.push(alias.identity());
         let expanded = match (value.called(), value.items()) {
             (Some("TypeVar" | "ParamSpec" | "TypeVarTuple"), [_, constraints @ ..]) => {
                 let bounds = value.keyword("bound").map_or(constraints, std::slice::from_ref);
-                let bound = if bounds.is_empty() { Type::Any } else { Type::union(self.each(alias.scope, bounds)) };
+                let bound = if bounds.is_empty() {
+                    Type::Any
+                } else {
+                    Type::union(self.each(alias.scope, bounds))
+                };
                 Type::Variable(alias.name.into(), Box::new(bound))
             }
             (Some("TypeAliasType"), [_, inner]) => self.read(alias.scope, inner),
@@ -224,28 +253,38 @@ impl<'a> Reader<'a, '_> {
             _ => self.read(alias.scope, &value),
         };
         self.expanding.pop();
-        let declared = alias.binding.variable().map_or(&[][..], |variable| &variable.type_parameters);
+        let declared =
+            alias.binding.variable().map_or(&[][..], |variable| &variable.type_parameters);
         self.apply(expanded, declared, arguments)
     }
 
     /// Fills an alias's type variables, in the order that they are declared, or else first appear.
-    fn apply(&mut self, alias: Type<'a>, declared: &[TypeParameter], arguments: Vec<Type<'a>>) -> Type<'a> {
+    fn apply(
+        &mut self,
+        alias: Type<'a>,
+        declared: &[TypeParameter],
+        arguments: Vec<Type<'a>>,
+    ) -> Type<'a> {
         match alias {
             _ if arguments.is_empty() => alias,
             Type::Known(class, own) if own.is_empty() => Type::Known(class, arguments),
             Type::Foreign(name, own) if own.is_empty() => Type::Foreign(name, arguments),
             generic => {
-                let mut variables: Vec<Name> = declared.iter().map(|own| own.name.clone()).collect();
+                let mut variables: Vec<Name> =
+                    declared.iter().map(|own| own.name.clone()).collect();
                 generic.map(&mut |part| {
                     let name: &Name = &match &part {
                         Type::Variable(name, _) => name.clone(),
                         // The parameters of a `type` statement are bound nowhere else.
-                        Type::Foreign(name, _) if declared.iter().any(|own| own.name == last_part(name)) => {
+                        Type::Foreign(name, _)
+                            if declared.iter().any(|own| own.name == last_part(name)) =>
+                        {
                             last_part(name).into()
                         }
                         _ => return part,
                     };
-                    let index = variables.iter().position(|known| known == name).unwrap_or(variables.len());
+                    let index =
+                        variables.iter().position(|known| known == name).unwrap_or(variables.len());
                     variables.extend((index == variables.len()).then(|| name.clone()));
                     let Some(argument) = arguments.get(index) else { return part };
                     self.parts += argument.parts().len();

@@ -46,8 +46,13 @@ impl ModuleEntry {
 
     /// The Python files of both versions, each once.
     pub fn files(&self) -> Vec<usize> {
-        let mut files: Vec<_> =
-            self.sides.iter().flatten().flat_map(|side| [side.source, side.stub]).flatten().collect();
+        let mut files: Vec<_> = self
+            .sides
+            .iter()
+            .flatten()
+            .flat_map(|side| [side.source, side.stub])
+            .flatten()
+            .collect();
         files.sort_unstable();
         files.dedup();
         files
@@ -72,12 +77,14 @@ impl<'s> Versions<'s> {
         }
         by_path.sort_unstable_keys();
         let compare = |(path, files): (&'s str, [Option<&'s File>; 2])| {
-            let same = if let [Some(old), Some(new)] = files { old.same_bytes(new)? } else { false };
+            let same =
+                if let [Some(old), Some(new)] = files { old.same_bytes(new)? } else { false };
             Ok(FilePair { path, files, same })
         };
         let files: Vec<Result<_>> = Vec::from_iter(by_path).into_par_iter().map(compare).collect();
         let files = files.into_iter().collect::<Result<Vec<_>>>();
-        let files = files.with_context(|| format!("cannot compare {} with {}", old.label, new.label))?;
+        let files =
+            files.with_context(|| format!("cannot compare {} with {}", old.label, new.label))?;
         Ok(Self { snapshots: [old, new], modules: index_modules(&files), files, limits })
     }
 
@@ -89,8 +96,10 @@ impl<'s> Versions<'s> {
     pub fn is_public_module(name: &str) -> bool {
         let own = last_part(name);
         let is_test = own.starts_with("test_") || own == "conftest";
-        let is_hidden =
-            |part: &str| part == "tests" || part.starts_with(|first: char| first == '_' || first.is_ascii_digit());
+        let is_hidden = |part: &str| {
+            part == "tests"
+                || part.starts_with(|first: char| first == '_' || first.is_ascii_digit())
+        };
         !is_test && !name.split('.').any(is_hidden)
     }
 }
@@ -99,13 +108,18 @@ fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHas
     let mut modules: IndexMap<String, ModuleEntry, FxBuildHasher> = IndexMap::default();
     let blank = || ModuleEntry { sides: [None; 2], changed: false };
     for (index, pair) in files.iter().enumerate() {
-        let Some(path) = pair.files.iter().flatten().next().and_then(|file| file.module_path()) else { continue };
+        let Some(path) = pair.files.iter().flatten().next().and_then(|file| file.module_path())
+        else {
+            continue;
+        };
         let package = path.strip_suffix("/__init__");
         let name = package.unwrap_or(path).replace("-stubs", "").replace('/', ".");
         let sides = || (0..2).filter(|side| pair.files[*side].is_some());
         let mut folder = parent_part(&name);
         while !folder.is_empty()
-            && modules.get(folder).is_none_or(|known| sides().any(|side| known.sides[side].is_none()))
+            && modules
+                .get(folder)
+                .is_none_or(|known| sides().any(|side| known.sides[side].is_none()))
         {
             let entry = modules.entry(folder.to_owned()).or_insert_with(blank);
             sides().for_each(|side| entry.sides[side].get_or_insert_default().is_package = true);

@@ -54,13 +54,17 @@ pub(super) enum Command {
     #[command(after_help = GEN_EXAMPLES)]
     Gen(Gen),
     /// Exit 1 on a break that the version does not announce
-    #[command(after_help = "Examples:\n  changelog check\n  changelog check origin/main..HEAD --annotate github")]
+    #[command(
+        after_help = "Examples:\n  changelog check\n  changelog check origin/main..HEAD --annotate github"
+    )]
     Check(Check),
     /// Print the next version and nothing else
     #[command(after_help = "Example:\n  changelog gen --write --release \"$(changelog bump)\"")]
     Bump(Inputs),
     /// Show the text diff behind the notes
-    #[command(after_help = "Example:\n  changelog diff old.whl new.whl 'pkg/kms/*' --hide-cosmetic")]
+    #[command(
+        after_help = "Example:\n  changelog diff old.whl new.whl 'pkg/kms/*' --hide-cosmetic"
+    )]
     Diff(Diff),
     /// Write a commented changelog.yaml
     Init(Init),
@@ -175,8 +179,10 @@ fn version(text: &str) -> Result<Version, &'static str> {
 
 impl Arguments {
     pub(super) fn settings(&self) -> Result<Settings> {
-        let file = self.config.clone().or_else(|| Settings::nearest(&std::env::current_dir().ok()?));
-        let mut settings = file.map_or_else(|| Ok(Settings::default()), |file| Settings::load(&file))?;
+        let file =
+            self.config.clone().or_else(|| Settings::nearest(&std::env::current_dir().ok()?));
+        let mut settings =
+            file.map_or_else(|| Ok(Settings::default()), |file| Settings::load(&file))?;
         settings.package = self.package.clone().or(settings.package);
         settings.tag_prefix = self.tag_prefix.clone().or(settings.tag_prefix);
         Ok(settings)
@@ -185,8 +191,11 @@ impl Arguments {
 
 impl Gen {
     pub(super) fn format(&self) -> Format {
-        let by_suffix = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format.or_else(|| by_suffix().filter(|_| self.template.is_none())).unwrap_or(Format::Markdown)
+        let by_suffix =
+            || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        self.format
+            .or_else(|| by_suffix().filter(|_| self.template.is_none()))
+            .unwrap_or(Format::Markdown)
     }
 }
 

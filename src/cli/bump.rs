@@ -18,9 +18,9 @@ pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) ->
         console.warn("nothing changed, so the version stays");
     }
     let first = || {
-        newest
-            .is_first()
-            .then(|| newest.heading.version.as_ref().map_or("0.1.0", |version| version.as_str()).to_owned())
+        newest.is_first().then(|| {
+            newest.heading.version.as_ref().map_or("0.1.0", |version| version.as_str()).to_owned()
+        })
     };
     let next = next_version(newest, &settings.check).or_else(first).with_context(|| {
         format!(

@@ -19,7 +19,9 @@ pub(super) struct Console {
 
 impl Console {
     pub(super) fn new(quiet: bool) -> Self {
-        let progress = ProgressBar::hidden().with_style(ProgressStyle::default_spinner()).with_message("reading");
+        let progress = ProgressBar::hidden()
+            .with_style(ProgressStyle::default_spinner())
+            .with_message("reading");
         if !quiet && std::io::stderr().is_terminal() {
             let progress = progress.clone();
             std::thread::spawn(move || {
@@ -69,7 +71,10 @@ impl Console {
 
     pub(super) fn error(&self, error: &anyhow::Error) {
         for (depth, cause) in error.chain().enumerate() {
-            self.say(if depth == 0 { "\x1b[1;31merror:\x1b[0m " } else { "  cause: " }, cause.to_string().trim_end());
+            self.say(
+                if depth == 0 { "\x1b[1;31merror:\x1b[0m " } else { "  cause: " },
+                cause.to_string().trim_end(),
+            );
         }
     }
 }

@@ -20,8 +20,16 @@ const BATCH: usize = 256;
 
 pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> Result<ExitCode> {
     let words: Vec<&String> =
-        [arguments.old.as_ref(), arguments.new.as_ref(), arguments.glob.as_ref()].into_iter().flatten().collect();
-    let is_range = arguments.old.as_deref().map(Spec::parse).transpose()?.is_some_and(|specs| specs.len() == 2);
+        [arguments.old.as_ref(), arguments.new.as_ref(), arguments.glob.as_ref()]
+            .into_iter()
+            .flatten()
+            .collect();
+    let is_range = arguments
+        .old
+        .as_deref()
+        .map(Spec::parse)
+        .transpose()?
+        .is_some_and(|specs| specs.len() == 2);
     let (inputs, glob) = words.split_at(if is_range { 1 } else { words.len().min(2) });
     let glob = glob
         .first()
@@ -42,19 +50,28 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
     crate::release::ensure_same_package(&before, &after)?;
     let versions = Versions::new(&before, &after, settings.limits)?;
     let is_wanted = |path: &str| {
-        let inside = std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest));
+        let inside =
+            std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest));
         glob.as_ref().is_none_or(|glob| inside.into_iter().any(|path| glob.is_match(path)))
     };
-    let changed: Vec<&FilePair> = versions.files.iter().filter(|pair| !pair.same && is_wanted(pair.path)).collect();
+    let changed: Vec<&FilePair> =
+        versions.files.iter().filter(|pair| !pair.same && is_wanted(pair.path)).collect();
     if changed.is_empty() {
-        console.notice(if glob.is_some() { "no changed file matches the glob" } else { "no file changed" });
+        console.notice(if glob.is_some() {
+            "no changed file matches the glob"
+        } else {
+            "no file changed"
+        });
     }
     let markers = settings.options()?.example_markers.filter(|_| arguments.hide_cosmetic);
     let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: markers.as_ref() };
     console.print(&printable(&format!("{} {} → {}\n", after.package(), title(old), title(new))))?;
     for batch in changed.chunks(BATCH) {
-        let diffs: Vec<Result<String>> =
-            batch.par_iter().with_max_len(1).map(|pair| diff_of(pair, style, &settings.limits)).collect();
+        let diffs: Vec<Result<String>> = batch
+            .par_iter()
+            .with_max_len(1)
+            .map(|pair| diff_of(pair, style, &settings.limits))
+            .collect();
         if !console.print(&diffs.into_iter().collect::<Result<String>>()?)? {
             break;
         }
@@ -74,13 +91,19 @@ fn title(input: &Input) -> String {
 fn diff_of(pair: &FilePair, style: DiffStyle, limits: &Limits) -> Result<String> {
     let text = |file: Option<&File>| match file.map(|file| file.read(limits)) {
         None => Ok(Some(String::new())),
-        Some(bytes) if is_python(pair.path) => bytes.map(|bytes| crate::python::decode(&bytes).ok()),
-        Some(bytes) => {
-            Ok(bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains('\0')))
+        Some(bytes) if is_python(pair.path) => {
+            bytes.map(|bytes| crate::python::decode(&bytes).ok())
         }
+        Some(bytes) => Ok(bytes
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok())
+            .filter(|text| !text.contains('\0'))),
     };
     Ok(match (text(pair.files[0])?, text(pair.files[1])?) {
         (Some(old), Some(new)) => file_diff(pair.path, [&old, &new], style),
-        _ => format!("\n{}\n\n(changed, but not text that can be shown)\n", printable(pair.path).replace('\n', " ")),
+        _ => format!(
+            "\n{}\n\n(changed, but not text that can be shown)\n",
+            printable(pair.path).replace('\n', " ")
+        ),
     })
 }

@@ -15,7 +15,10 @@ pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
             return Ok(std::fs::write(path, text)?);
         }
         let target = link_target(path)?;
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = target
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let create = |path: &Path| std::fs::File::create_new(path);
         let mut draft = tempfile::Builder::new().prefix(".changelog-").make_in(folder, create)?;
         if let Some(existing) = existing {
@@ -37,7 +40,8 @@ pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
 /// The file that `path` leads to, which need not exist yet.
 fn link_target(path: &Path) -> Result<PathBuf> {
     let follow = |path: &PathBuf| Some(path.parent()?.join(std::fs::read_link(path).ok()?));
-    let mut chain: Vec<PathBuf> = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).collect();
+    let mut chain: Vec<PathBuf> =
+        std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).collect();
     ensure!(chain.len() < MAX_LINKS, "it is a symbolic link that leads back to itself");
     Ok(chain.pop().unwrap_or_default())
 }

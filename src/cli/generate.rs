@@ -16,7 +16,8 @@ use crate::settings::Settings;
 
 pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Result<ExitCode> {
     let format = arguments.format();
-    let is_for_markdown = arguments.write.is_some() || arguments.template.is_some() || arguments.max_bytes.is_some();
+    let is_for_markdown =
+        arguments.write.is_some() || arguments.template.is_some() || arguments.max_bytes.is_some();
     ensure!(
         format == Format::Markdown || !is_for_markdown,
         "--write, --template and --max-bytes are for Markdown; drop them or --format"
@@ -27,15 +28,24 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     };
     let today = || arguments.release.as_ref().map(|_| jiff::ZonedDateTime::now().date());
     let date = arguments.date.or_else(today).map(|date| date.to_string());
-    let request =
-        Request { all: arguments.all, release: arguments.release.clone(), date, ..arguments.inputs.request() };
+    let request = Request {
+        all: arguments.all,
+        release: arguments.release.clone(),
+        date,
+        ..arguments.inputs.request()
+    };
     let plan = Plan::new(&request, settings, console)?;
     let mut releases = plan.describe(&request, settings, console)?;
     for file in releases.iter().flat_map(|release| &release.unparsed) {
-        console.warn(&format!("the API changes of a file that cannot be parsed are unknown: {file}"));
+        console
+            .warn(&format!("the API changes of a file that cannot be parsed are unknown: {file}"));
     }
     for release in releases.iter().filter(|release| release.heading.previous.is_some()) {
-        let name = release.heading.version.as_ref().map_or("the unreleased changes", |version| version.as_str());
+        let name = release
+            .heading
+            .version
+            .as_ref()
+            .map_or("the unreleased changes", |version| version.as_str());
         console.notice(&format!("suggested bump for {name}: {}", release.bump.name()));
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };
@@ -72,7 +82,8 @@ fn entry(release: &Release, notes: String, arguments: &Gen) -> Entry {
 
 /// The first changelog that exists in the folders where this project would keep one, or else a new one.
 fn default_changelog(plan: &Plan) -> PathBuf {
-    let candidates: Vec<PathBuf> = plan.homes().iter().map(|folder| folder.join("CHANGELOG.md")).collect();
+    let candidates: Vec<PathBuf> =
+        plan.homes().iter().map(|folder| folder.join("CHANGELOG.md")).collect();
     let file = candidates
         .iter()
         .find(|file| file.exists())
@@ -85,13 +96,18 @@ fn default_changelog(plan: &Plan) -> PathBuf {
 
 fn write(file: &Path, entries: &[Entry], dry_run: bool, console: &Console) -> Result<()> {
     let name = file.display().to_string();
-    ensure!(!name.ends_with(".rst"), "{name} is reStructuredText, and --write edits Markdown; name another file");
+    ensure!(
+        !name.ends_with(".rst"),
+        "{name} is reStructuredText, and --write edits Markdown; name another file"
+    );
     let before = match std::fs::read_to_string(file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-        read => read.with_context(|| format!("cannot read {name}; it must be a readable file, saved as UTF-8"))?,
+        read => read.with_context(|| {
+            format!("cannot read {name}; it must be a readable file, saved as UTF-8")
+        })?,
     };
-    let after =
-        document::update(&before, entries).with_context(|| format!("cannot update {name}, which is unchanged"))?;
+    let after = document::update(&before, entries)
+        .with_context(|| format!("cannot update {name}, which is unchanged"))?;
     if after == before {
         console.notice(&format!("{name} is up to date"));
     } else if dry_run {

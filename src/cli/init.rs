@@ -16,7 +16,10 @@ pub(super) fn run(arguments: &Init, console: &Console) -> Result<ExitCode> {
     } else if arguments.file.as_os_str() == "-" {
         console.print(&commented_defaults())?;
     } else {
-        ensure!(arguments.file.symlink_metadata().is_err(), "{name} exists already; edit it, or move it away first");
+        ensure!(
+            arguments.file.symlink_metadata().is_err(),
+            "{name} exists already; edit it, or move it away first"
+        );
         super::files::replace(&arguments.file, &commented_defaults())?;
         console.notice(&format!("wrote {name}"));
     }
@@ -30,7 +33,6 @@ fn commented_defaults() -> String {
         Some(_) => format!("{}\n", line.replacen('#', "##", 1)),
         None => format!("# {line}\n"),
     });
-    let opening =
-        "## Settings for changelog. Each is shown with its default; remove the \"# \" before one to change it.\n\n";
+    let opening = "## Settings for changelog. Each is shown with its default; remove the \"# \" before one to change it.\n\n";
     std::iter::once(opening.to_owned()).chain(lines).collect()
 }

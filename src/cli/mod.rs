@@ -40,10 +40,12 @@ fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
     let with_settings = |command: &(dyn Fn(Settings) -> Result<ExitCode> + Sync)| {
         let settings = arguments.settings()?;
         // Trees are walked and dropped by recursion, so the stack grows with the nesting limit.
-        let stack_size = (24 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
+        let stack_size =
+            (24 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
         let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-        let threads =
-            asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
+        let threads = asked.unwrap_or_else(|| {
+            std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
+        });
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .stack_size(stack_size)
@@ -71,7 +73,8 @@ fn releases(request: &Request, settings: &Settings, console: &Console) -> Result
 
 /// A verdict that left a changed file out could be wrong.
 fn ensure_all_parsed(releases: &[Release]) -> Result<()> {
-    let unparsed: Vec<&str> = releases.iter().flat_map(|release| &release.unparsed).map(String::as_str).collect();
+    let unparsed: Vec<&str> =
+        releases.iter().flat_map(|release| &release.unparsed).map(String::as_str).collect();
     if !unparsed.is_empty() {
         bail!(
             "a changed file cannot be parsed, so there is no verdict; fix it, or list it under `exclude` in changelog.yaml\n{}",

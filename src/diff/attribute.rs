@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::shape::Shape;
 use super::sort::Sort;
-use super::{Annotated, Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules};
+use super::{
+    Annotated, Breaks, Change, Changes, Comparison, Direction, Field, Kind, Subject, TypeRules,
+};
 use crate::api::{Flavor, Member};
 use crate::python::{Expr, Item, Origin};
 
@@ -25,7 +27,11 @@ impl<'a> Comparison<'a> {
         }
         if !self.same_field(&fields[0], &fields[1]) {
             let mut found = Changes::default();
-            let rules = if was == now { self.rules(after, now) } else { TypeRules::plain(Direction::Output) };
+            let rules = if was == now {
+                self.rules(after, now)
+            } else {
+                TypeRules::plain(Direction::Output)
+            };
             self.fields(subject, fields.each_ref().map(Some), rules, &mut found);
             found.listed = found.listed.into_iter().map(|change| keyed(change, after)).collect();
             out.append(found);
@@ -38,10 +44,17 @@ impl<'a> Comparison<'a> {
         out.listed.extend(writable.map(|kind| subject.change(kind)));
         match now {
             Sort::Field if was == now => {
-                let [old, new] = shapes.map(|shape| shape.fields[name].alias.as_deref().unwrap_or(name));
+                let [old, new] =
+                    shapes.map(|shape| shape.fields[name].alias.as_deref().unwrap_or(name));
                 let takes_both = old == name
-                    && ["populate_by_name", "validate_by_name"].iter().any(|option| after.view.is_configured(option));
-                if old != new && !takes_both && after.is_generated() && !self.is_only_received(after) {
+                    && ["populate_by_name", "validate_by_name"]
+                        .iter()
+                        .any(|option| after.view.is_configured(option));
+                if old != new
+                    && !takes_both
+                    && after.is_generated()
+                    && !self.is_only_received(after)
+                {
                     out.push(subject.change(Kind::ParameterRenamed).was(old).now(new));
                 }
             }
@@ -71,9 +84,14 @@ impl<'a> Comparison<'a> {
             let mut found = Changes::default();
             self.annotations(subject, values, TypeRules::plain(Direction::Input), &mut found);
             // The getter's entry tells of a type that was replaced on both.
-            let is_told =
-                out.listed.iter().rev().take(3).any(|change| change.path == subject.path() && change.is_breaking());
-            out.listed.extend(found.listed.into_iter().filter(|change| change.is_breaking() && !is_told));
+            let is_told = out
+                .listed
+                .iter()
+                .rev()
+                .take(3)
+                .any(|change| change.path == subject.path() && change.is_breaking());
+            out.listed
+                .extend(found.listed.into_iter().filter(|change| change.is_breaking() && !is_told));
         }
     }
 
@@ -89,30 +107,39 @@ impl<'a> Comparison<'a> {
 
 /// Nothing checks the keys of a `TypedDict` at run time.
 pub(super) fn keyed(change: Change, shape: &Shape) -> Change {
-    if shape.flavor == Some(Flavor::TypedDict) { change.breaking_at(Breaks::Typing) } else { change }
+    if shape.flavor == Some(Flavor::TypedDict) {
+        change.breaking_at(Breaks::Typing)
+    } else {
+        change
+    }
 }
 
 fn is_writable(shape: &Shape, member: Member) -> Option<bool> {
     match member.definition.item()? {
         Item::Function(function) if function.setter.is_some() => Some(true),
         Item::Function(function) => function.has_decorator("property").then_some(false),
-        Item::Variable(variable) => match variable.value.as_deref().filter(|value| value.starts_with("property(")) {
-            Some(value) => {
-                Some(Expr::parse(value)).map(|call| call.items().len() > 1 || call.keyword("fset").is_some())
+        Item::Variable(variable) => {
+            match variable.value.as_deref().filter(|value| value.starts_with("property(")) {
+                Some(value) => Some(Expr::parse(value))
+                    .map(|call| call.items().len() > 1 || call.keyword("fset").is_some()),
+                // A constant of the class is overridden, not set.
+                None => (variable.origin == Origin::Instance
+                    || variable
+                        .annotation
+                        .as_ref()
+                        .is_some_and(|code| !code.contains("ClassVar") && !code.contains("Final")))
+                .then(|| !shape.view.is_frozen()),
             }
-            // A constant of the class is overridden, not set.
-            None => (variable.origin == Origin::Instance
-                || variable
-                    .annotation
-                    .as_ref()
-                    .is_some_and(|code| !code.contains("ClassVar") && !code.contains("Final")))
-            .then(|| !shape.view.is_frozen()),
-        },
+        }
         _ => None,
     }
 }
 
-pub(super) fn field_deprecation<'s>(shape: &'s Shape, name: &str, member: Member<'s>) -> Option<&'s str> {
+pub(super) fn field_deprecation<'s>(
+    shape: &'s Shape,
+    name: &str,
+    member: Member<'s>,
+) -> Option<&'s str> {
     let generated = shape.fields.get(name).and_then(|field| field.deprecation.as_deref());
     generated.or_else(|| member.definition.item()?.prose()?.deprecation.as_deref())
 }
@@ -122,18 +149,23 @@ pub(super) fn field<'a>(shape: &Shape<'a>, name: &'a str, member: Member<'a>) ->
     let item = member.definition.item();
     let annotation = match item {
         Some(Item::Variable(variable)) => variable.annotation.as_deref(),
-        Some(Item::Function(getter)) => getter.implementation.as_ref().and_then(|getter| getter.returns.as_deref()),
+        Some(Item::Function(getter)) => {
+            getter.implementation.as_ref().and_then(|getter| getter.returns.as_deref())
+        }
         _ => None,
     };
     let doc = item.and_then(Item::prose).and_then(|prose| prose.doc.as_deref()).map(Cow::Borrowed);
-    let parameter = generated.and_then(|field| field.parameter.as_ref()).filter(|_| shape.is_generated());
+    let parameter =
+        generated.and_then(|field| field.parameter.as_ref()).filter(|_| shape.is_generated());
     Field {
         name,
         place: member.definition,
-        annotation: annotation
-            .filter(|code| !code.is_empty() && !code.ends_with("Final") && !code.ends_with("ClassVar")),
+        annotation: annotation.filter(|code| {
+            !code.is_empty() && !code.ends_with("Final") && !code.ends_with("ClassVar")
+        }),
         required: parameter.is_some_and(crate::python::Parameter::is_required),
         doc: doc.or_else(|| generated?.description.clone().map(Cow::Owned)),
-        deprecation: field_deprecation(shape, name, member).map(|message| Cow::Owned(message.to_owned())),
+        deprecation: field_deprecation(shape, name, member)
+            .map(|message| Cow::Owned(message.to_owned())),
     }
 }

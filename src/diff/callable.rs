@@ -20,17 +20,26 @@ pub(super) struct Callable<'a> {
 
 impl<'a> Callable<'a> {
     /// `method` is the name that a class offers it under.
-    pub(super) fn new(definition: Definition<'a>, function: &'a Function, method: Option<&str>) -> Self {
+    pub(super) fn new(
+        definition: Definition<'a>,
+        function: &'a Function,
+        method: Option<&str>,
+    ) -> Self {
         let (is_method, name) = (method.is_some(), method.unwrap_or_default());
-        let takes_self = is_method && (!function.has_decorator("staticmethod") || name == "__new__");
+        let takes_self =
+            is_method && (!function.has_decorator("staticmethod") || name == "__new__");
         // The interpreter passes the arguments of operators by position.
-        let is_operator = is_dunder(name) && !matches!(name, "__init__" | "__new__" | "__call__" | "__init_subclass__");
+        let is_operator = is_dunder(name)
+            && !matches!(name, "__init__" | "__new__" | "__call__" | "__init_subclass__");
         let as_called = |signature: &Signature| {
             let mut signature = signature.clone();
             if takes_self && signature.parameters.first().is_some_and(Parameter::by_position) {
                 signature.parameters.remove(0);
             }
-            for parameter in signature.parameters.iter_mut().filter(|parameter| is_operator && parameter.by_position())
+            for parameter in signature
+                .parameters
+                .iter_mut()
+                .filter(|parameter| is_operator && parameter.by_position())
             {
                 parameter.passing = Passing::PositionalOnly;
             }
@@ -51,19 +60,30 @@ impl<'a> Callable<'a> {
 
     pub(super) fn generated(scope: Scope<'a>, signature: Signature) -> Self {
         let (implementation, overloads) = (Some(signature), Vec::new());
-        Self { scope, implementation, overloads, type_parameters: &[], decorators: &[], doc: None, text: "" }
+        Self {
+            scope,
+            implementation,
+            overloads,
+            type_parameters: &[],
+            decorators: &[],
+            doc: None,
+            text: "",
+        }
     }
 
     /// The implementation, unless it is a catch-all behind overloads.
     pub(super) fn explicit(&self) -> Option<&Signature> {
         let is_catch_all = |signature: &&Signature| {
-            let is_named =
-                |own: &Parameter| !own.by_keyword() || signature.parameters.iter().any(|named| named.name == own.name);
+            let is_named = |own: &Parameter| {
+                !own.by_keyword() || signature.parameters.iter().any(|named| named.name == own.name)
+            };
             signature.parameters.iter().any(Parameter::is_variadic)
                 && (signature.parameters.iter().all(Parameter::is_variadic)
                     || !self.overloads.iter().flat_map(|own| &own.parameters).all(is_named))
         };
-        self.implementation.as_ref().filter(|signature| self.overloads.is_empty() || !is_catch_all(signature))
+        self.implementation
+            .as_ref()
+            .filter(|signature| self.overloads.is_empty() || !is_catch_all(signature))
     }
 
     pub(super) fn advertised(&self) -> &[Signature] {
@@ -78,13 +98,18 @@ impl<'a> Callable<'a> {
             .collect()
     }
 
-    pub(super) fn type_parameters<'s>(&'s self, signature: &'s Signature) -> Vec<&'s TypeParameter> {
+    pub(super) fn type_parameters<'s>(
+        &'s self,
+        signature: &'s Signature,
+    ) -> Vec<&'s TypeParameter> {
         signature.type_parameters.iter().chain(self.type_parameters).collect()
     }
 
     pub(super) fn parameter_type(&self, signature: &Signature, parameter: &Parameter) -> Type<'a> {
         let parameters = self.type_parameters(signature);
-        annotated(self.scope, parameter, &parameters).read(TypeRules::plain(Direction::Input)).unwrap_or(Type::Any)
+        annotated(self.scope, parameter, &parameters)
+            .read(TypeRules::plain(Direction::Input))
+            .unwrap_or(Type::Any)
     }
 }
 

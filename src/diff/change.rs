@@ -167,7 +167,8 @@ impl Change {
 
     /// The changes that this entry stands for as equals: itself, and those grouped with it.
     pub fn peers(&self) -> impl Iterator<Item = &Self> {
-        let grouped = self.includes.iter().filter(|other| self.details.grouped && other.kind == self.kind);
+        let grouped =
+            self.includes.iter().filter(|other| self.details.grouped && other.kind == self.kind);
         std::iter::once(self).chain(grouped)
     }
 
@@ -225,7 +226,10 @@ impl<'a> Subject<'a> {
 
     #[must_use]
     pub fn parameter(&self, name: &str) -> Self {
-        Self { owner: Some(self.path().to_owned()), ..self.extended("parameter", &format!("({name})")) }
+        Self {
+            owner: Some(self.path().to_owned()),
+            ..self.extended("parameter", &format!("({name})"))
+        }
     }
 
     #[must_use]

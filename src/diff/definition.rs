@@ -13,17 +13,27 @@ impl<'a> Comparison<'a> {
                 let known = out.listed.len();
                 self.definitions(subject, *old, *new, out);
                 // Between source and a stub, only what a type checker sees is certain.
-                for change in out.listed[known..].iter_mut().filter(|_| old.scope.is_stub() != new.scope.is_stub()) {
+                for change in out.listed[known..]
+                    .iter_mut()
+                    .filter(|_| old.scope.is_stub() != new.scope.is_stub())
+                {
                     change.breaks = change.breaks.map(|_| Breaks::Typing);
                 }
             }
-            (Target::Unknown(_), _) | (_, Target::Unknown(_)) => out.count(Kind::ImplementationChanged, subject),
+            (Target::Unknown(_), _) | (_, Target::Unknown(_)) => {
+                out.count(Kind::ImplementationChanged, subject)
+            }
             (Target::External(old), Target::External(new))
                 if crate::python::last_part(old) == crate::python::last_part(new) =>
             {
                 out.count(Kind::ImplementationChanged, subject);
             }
-            _ => out.push(subject.change(Kind::DefinitionChanged).was(self.describe(old)).now(self.describe(new))),
+            _ => out.push(
+                subject
+                    .change(Kind::DefinitionChanged)
+                    .was(self.describe(old))
+                    .now(self.describe(new)),
+            ),
         }
     }
 
@@ -39,7 +49,13 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn definitions(&self, subject: &Subject<'a>, old: Definition<'a>, new: Definition<'a>, out: &mut Changes) {
+    fn definitions(
+        &self,
+        subject: &Subject<'a>,
+        old: Definition<'a>,
+        new: Definition<'a>,
+        out: &mut Changes,
+    ) {
         let replaced = |kind| {
             let [was, now] = [old, new].map(|side| self.describe(&Target::Definition(side)));
             subject.change(kind).was(was).now(now)
@@ -49,24 +65,41 @@ impl<'a> Comparison<'a> {
         }
         match (old.item(), new.item()) {
             (Some(Item::Function(before)), Some(Item::Function(after))) => {
-                let callables = [(old, before), (new, after)]
-                    .map(|(side, function)| Callable::new(side, function, side.outer.map(|_| side.name)));
+                let callables = [(old, before), (new, after)].map(|(side, function)| {
+                    Callable::new(side, function, side.outer.map(|_| side.name))
+                });
                 // A method that is offered as a function has one entry with the method itself.
-                let cause = new.outer.map(|_| Cause { key: new.path(), root: new.path(), distance: 0 });
-                self.functions(&Subject { cause, ..subject.clone() }, [before, after], callables.each_ref(), out);
+                let cause =
+                    new.outer.map(|_| Cause { key: new.path(), root: new.path(), distance: 0 });
+                self.functions(
+                    &Subject { cause, ..subject.clone() },
+                    [before, after],
+                    callables.each_ref(),
+                    out,
+                );
             }
             (Some(Item::Variable(before)), Some(Item::Variable(after))) => {
                 self.declared_types(subject, [old, new], out);
                 self.values(subject, old, new, out);
                 let prose = [&before.prose, &after.prose];
-                deprecation(subject, Kind::NameDeprecated, prose.map(|prose| prose.deprecation.as_deref()), out);
+                deprecation(
+                    subject,
+                    Kind::NameDeprecated,
+                    prose.map(|prose| prose.deprecation.as_deref()),
+                    out,
+                );
                 self.docstrings(subject, prose.map(|prose| prose.doc.as_deref()), |_| None, out);
             }
             (Some(Item::Function(before)), Some(Item::Class(_))) => {
                 out.push(replaced(Kind::DefinitionChanged));
-                if let Some(constructor) = new.class().and_then(|class| Shape::new(class).constructor()) {
+                if let Some(constructor) =
+                    new.class().and_then(|class| Shape::new(class).constructor())
+                {
                     let mut function = Callable::new(old, before, None);
-                    function.implementation.iter_mut().for_each(|signature| signature.returns = None);
+                    function
+                        .implementation
+                        .iter_mut()
+                        .for_each(|signature| signature.returns = None);
                     self.callables(subject, &function, &constructor, out);
                 }
             }

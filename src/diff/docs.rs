@@ -10,7 +10,8 @@ fn same_words(old: &str, new: &str) -> bool {
     const BLOCK: usize = 32;
     let (mut old, mut new) = (old.as_bytes(), new.as_bytes());
     loop {
-        while let (Some(left), Some(right)) = (old.split_first_chunk::<BLOCK>(), new.split_first_chunk::<BLOCK>())
+        while let (Some(left), Some(right)) =
+            (old.split_first_chunk::<BLOCK>(), new.split_first_chunk::<BLOCK>())
             && left.0 == right.0
         {
             (old, new) = (left.1, right.1);
@@ -36,14 +37,16 @@ impl<'a> Comparison<'a> {
         if old == new {
             return;
         }
-        let ((old, old_markers), (new, new_markers)) = (self.without_markers(old), self.without_markers(new));
+        let ((old, old_markers), (new, new_markers)) =
+            (self.without_markers(old), self.without_markers(new));
         match old_markers.cmp(&new_markers) {
             std::cmp::Ordering::Less => out.count(Kind::ExampleMarkersAdded, subject),
             std::cmp::Ordering::Greater => out.count(Kind::ExampleMarkersRemoved, subject),
             std::cmp::Ordering::Equal => {}
         }
         if same_words(&old, &new) {
-            let layout_differs = old_markers == new_markers || !filled_lines(&old).eq(filled_lines(&new));
+            let layout_differs =
+                old_markers == new_markers || !filled_lines(&old).eq(filled_lines(&new));
             if layout_differs {
                 out.count(Kind::DocsRewrapped, subject);
             }
@@ -54,7 +57,8 @@ impl<'a> Comparison<'a> {
         if !same_words(&old.examples, &new.examples) {
             out.push(subject.change(Kind::ExampleChanged));
         }
-        let names: indexmap::IndexSet<_> = new.parameters.keys().chain(old.parameters.keys()).collect();
+        let names: indexmap::IndexSet<_> =
+            new.parameters.keys().chain(old.parameters.keys()).collect();
         for name in names {
             let [old, new] = [&old, &new].map(|doc| doc.parameter(name).unwrap_or_default());
             if let Some(subject) = (old != new).then(|| parameter(name)).flatten() {
@@ -103,7 +107,9 @@ pub fn deprecation(subject: &Subject, kind: Kind, messages: [Option<&str>; 2], o
     match messages {
         [None, Some(message)] => out.push(subject.change(kind).advised(Some(message))),
         [Some(_), None] => out.push(subject.change(Kind::DeprecationWithdrawn)),
-        [Some(old), Some(new)] if !same_words(old, new) => out.count(Kind::ImplementationChanged, subject),
+        [Some(old), Some(new)] if !same_words(old, new) => {
+            out.count(Kind::ImplementationChanged, subject)
+        }
         _ => {}
     }
 }

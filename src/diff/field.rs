@@ -30,15 +30,26 @@ impl<'a> Comparison<'a> {
     }
 
     /// Compares a field that either version may lack.
-    pub fn fields(&self, subject: &Subject<'a>, pair: [Option<&Field<'a>>; 2], rules: TypeRules, out: &mut Changes) {
+    pub fn fields(
+        &self,
+        subject: &Subject<'a>,
+        pair: [Option<&Field<'a>>; 2],
+        rules: TypeRules,
+        out: &mut Changes,
+    ) {
         let is_given = rules.direction != Direction::Output;
         let (old, new) = match pair {
             [Some(old), Some(new)] => (old, new),
             [Some(old), None] => {
-                return out.push(subject.change(Kind::FieldRemoved).advised(old.deprecation.as_deref()));
+                return out
+                    .push(subject.change(Kind::FieldRemoved).advised(old.deprecation.as_deref()));
             }
             [None, Some(new)] => {
-                let kind = if new.required && is_given { Kind::RequiredFieldAdded } else { Kind::FieldAdded };
+                let kind = if new.required && is_given {
+                    Kind::RequiredFieldAdded
+                } else {
+                    Kind::FieldAdded
+                };
                 return out.push(subject.change(kind).described(new.doc.as_deref()));
             }
             [None, None] => return,
@@ -49,7 +60,12 @@ impl<'a> Comparison<'a> {
             _ => {}
         }
         self.annotations(subject, [old.annotated(), new.annotated()], rules, out);
-        deprecation(subject, Kind::FieldDeprecated, [old.deprecation.as_deref(), new.deprecation.as_deref()], out);
+        deprecation(
+            subject,
+            Kind::FieldDeprecated,
+            [old.deprecation.as_deref(), new.deprecation.as_deref()],
+            out,
+        );
         self.docstrings(subject, [old.doc.as_deref(), new.doc.as_deref()], |_| None, out);
     }
 }

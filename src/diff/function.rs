@@ -7,7 +7,10 @@ use rustc_hash::FxHashSet;
 use super::callable::{Callable, annotated};
 use super::shims;
 use super::signature::{self, Alignment, align};
-use super::{Annotated, Breaks, Change, Changes, Comparison, Direction, Kind, Subject, Trait, TypeRules, deprecation};
+use super::{
+    Annotated, Breaks, Change, Changes, Comparison, Direction, Kind, Subject, Trait, TypeRules,
+    deprecation,
+};
 use crate::api::Type;
 use crate::python::{Docstring, Function, Signature, last_part};
 
@@ -51,23 +54,40 @@ impl<'a> Comparison<'a> {
         );
     }
 
-    pub(super) fn callables(&self, subject: &Subject<'a>, old: &Callable<'a>, new: &Callable<'a>, out: &mut Changes) {
+    pub(super) fn callables(
+        &self,
+        subject: &Subject<'a>,
+        old: &Callable<'a>,
+        new: &Callable<'a>,
+        out: &mut Changes,
+    ) {
         let mut found = Changes::default();
         let implementations = old.explicit().zip(new.explicit());
         if let Some((before, after)) = implementations {
             let alignment = align(subject, before, after);
             let with_types = old.overloads.is_empty() && new.overloads.is_empty();
-            self.signatures(subject, (old, before), (new, after), alignment, with_types, &mut found);
+            self.signatures(
+                subject,
+                (old, before),
+                (new, after),
+                alignment,
+                with_types,
+                &mut found,
+            );
         }
         if !old.overloads.is_empty() || !new.overloads.is_empty() {
             let mut by_overloads = self.overloads(subject, old, new);
             if implementations.is_some() {
                 // The implementation decides which calls bind; first overloads only describe them better.
-                let binds =
-                    |change: &Change| change.breaks == Some(Breaks::Runtime) || change.kind == Kind::ParameterAbsorbed;
+                let binds = |change: &Change| {
+                    change.breaks == Some(Breaks::Runtime) || change.kind == Kind::ParameterAbsorbed
+                };
                 by_overloads.listed.retain(|change| !(binds(change) && old.overloads.is_empty()));
-                by_overloads.listed =
-                    by_overloads.listed.into_iter().map(|change| change.breaking_at(Breaks::Typing)).collect();
+                by_overloads.listed = by_overloads
+                    .listed
+                    .into_iter()
+                    .map(|change| change.breaking_at(Breaks::Typing))
+                    .collect();
             }
             found.append(by_overloads);
         }
@@ -80,11 +100,18 @@ impl<'a> Comparison<'a> {
             ))
         });
         shims::soften(subject, old, new, &mut found.listed);
-        let doc =
-            found.listed.iter().any(|change| change.owner.is_some()).then(|| new.doc.map(Docstring::parse)).flatten();
+        let doc = found
+            .listed
+            .iter()
+            .any(|change| change.owner.is_some())
+            .then(|| new.doc.map(Docstring::parse))
+            .flatten();
         for change in std::mem::take(&mut found.listed) {
             let is_new = change.kind.is(Trait::NewParameter);
-            let description = doc.as_ref().filter(|_| is_new).and_then(|doc| doc.parameter(parameter_name(&change)));
+            let description = doc
+                .as_ref()
+                .filter(|_| is_new)
+                .and_then(|doc| doc.parameter(parameter_name(&change)));
             found.push(if is_new { change.described(description) } else { change });
         }
         out.append(found);
@@ -102,10 +129,16 @@ impl<'a> Comparison<'a> {
         out.listed.extend(alignment.changes);
         let (old_types, new_types) = (old.type_parameters(before), new.type_parameters(after));
         for (was, now) in alignment.kept {
-            let types = [annotated(old.scope, was, &old_types), annotated(new.scope, now, &new_types)];
-            let is_steady = self.impact.is_steady(old.scope, new.scope, now.default.as_deref().unwrap_or_default())
-                && self.same_annotation(types[0], types[1]);
-            if now.is_private() || is_steady && (&was.default, &was.deprecation) == (&now.default, &now.deprecation) {
+            let types =
+                [annotated(old.scope, was, &old_types), annotated(new.scope, now, &new_types)];
+            let is_steady = self.impact.is_steady(
+                old.scope,
+                new.scope,
+                now.default.as_deref().unwrap_or_default(),
+            ) && self.same_annotation(types[0], types[1]);
+            if now.is_private()
+                || is_steady && (&was.default, &was.deprecation) == (&now.default, &now.deprecation)
+            {
                 continue;
             }
             let subject = subject.parameter(&signature::label(now));
@@ -123,11 +156,18 @@ impl<'a> Comparison<'a> {
             );
         }
         let results = [
-            Annotated { parameters: &old_types, ..Annotated::new(old.scope, before.returns.as_deref()) },
-            Annotated { parameters: &new_types, ..Annotated::new(new.scope, after.returns.as_deref()) },
+            Annotated {
+                parameters: &old_types,
+                ..Annotated::new(old.scope, before.returns.as_deref())
+            },
+            Annotated {
+                parameters: &new_types,
+                ..Annotated::new(new.scope, after.returns.as_deref())
+            },
         ];
         // Such a decorator makes the annotation say something else of the same result.
-        let manages_context = |side: &Callable| side.decorators.iter().any(|name| name.ends_with("contextmanager"));
+        let manages_context =
+            |side: &Callable| side.decorators.iter().any(|name| name.ends_with("contextmanager"));
         if before.is_async != after.is_async {
             out.listed.extend(awaiting(subject, [before, after], results, new.text));
         } else if with_types && manages_context(old) == manages_context(new) {
@@ -141,14 +181,20 @@ impl<'a> Comparison<'a> {
         // Nobody uses the result of a function that had none.
         let had_none = |old: Type| old.members().iter().all(|member| matches!(member, Type::None));
         if !found.listed.is_empty() && results[0].read(rules).is_some_and(had_none) {
-            found.listed = found.listed.into_iter().map(|change| change.recast(Kind::TypeChanged)).collect();
+            found.listed =
+                found.listed.into_iter().map(|change| change.recast(Kind::TypeChanged)).collect();
         }
         out.append(found);
     }
 }
 
 /// The change when one of two signatures is async, unless both are used alike.
-fn awaiting(subject: &Subject, signatures: [&Signature; 2], results: [Annotated; 2], new_text: &str) -> Option<Change> {
+fn awaiting(
+    subject: &Subject,
+    signatures: [&Signature; 2],
+    results: [Annotated; 2],
+    new_text: &str,
+) -> Option<Change> {
     let plain = usize::from(signatures[0].is_async);
     let is_awaitable = |result: Type| match &result {
         Type::Known(class, _) => class.is_a("collections.abc.Awaitable"),
@@ -162,13 +208,16 @@ fn awaiting(subject: &Subject, signatures: [&Signature; 2], results: [Annotated;
         results[plain].read(TypeRules::plain(Direction::Output)).is_some_and(is_awaitable)
     };
     let may_return_coroutine = signatures[1].returns.is_none()
-        && new_text.split("return ").skip(1).any(|rest| rest.lines().next().is_some_and(|value| value.contains('(')));
+        && new_text
+            .split("return ")
+            .skip(1)
+            .any(|rest| rest.lines().next().is_some_and(|value| value.contains('(')));
     match plain {
         _ if used_alike => None,
         0 => Some(subject.change(Kind::FunctionMadeAsync)),
-        _ if may_return_coroutine => {
-            Some(subject.change(Kind::DefinitionChanged).was("an async function").now("a plain one"))
-        }
+        _ if may_return_coroutine => Some(
+            subject.change(Kind::DefinitionChanged).was("an async function").now("a plain one"),
+        ),
         _ => Some(subject.change(Kind::FunctionMadeSync)),
     }
 }

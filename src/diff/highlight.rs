@@ -28,40 +28,55 @@ static VALUES: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"[`"']([^`"' #]+)[`"']|(?:[,:*\[-] ?|(?:are|or|and|include) |^ )([A-Z][A-Z0-9_]{2,})(?-u:\b)"#)
+    pattern(
+        r#"[`"']([^`"' #]+)[`"']|(?:[,:*\[-] ?|(?:are|or|and|include) |^ )([A-Z][A-Z0-9_]{2,})(?-u:\b)"#,
+    )
 });
 
 /// Said of the thing itself, not of deprecation in general or of something else.
 static DEPRECATED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"DEPRECATED|Deprecated[:.*)\]]|^Deprecated|[Tt]his (?:[a-z]+ )?(?:is|has been) (?:now )?deprecated")
+    pattern(
+        r"DEPRECATED|Deprecated[:.*)\]]|^Deprecated|[Tt]his (?:[a-z]+ )?(?:is|has been) (?:now )?deprecated",
+    )
 });
 
 /// Both texts are on one line.
 pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
-    let in_both = |words: &[&str]| [old, new].iter().all(|text| words.iter().any(|word| text.contains(word)));
+    let in_both =
+        |words: &[&str]| [old, new].iter().all(|text| words.iter().any(|word| text.contains(word)));
     let default = || {
         let (old, new) = (default(old)?, default(new)?);
-        (!old.eq_ignore_ascii_case(new)).then(|| Highlight::Default { old: old.to_owned(), new: new.to_owned() })
+        (!old.eq_ignore_ascii_case(new))
+            .then(|| Highlight::Default { old: old.to_owned(), new: new.to_owned() })
     };
     let values = || {
         let (before, after) = (values(old)?, values(new)?);
         // A value that the other text still names has only moved within it.
         let missing = |values: &[&str], text: &str| -> Vec<String> {
-            values.iter().filter(|value| crate::api::count_word(text, value) == 0).map(ToString::to_string).collect()
+            values
+                .iter()
+                .filter(|value| crate::api::count_word(text, value) == 0)
+                .map(ToString::to_string)
+                .collect()
         };
         let (added, removed) = (missing(&after, old), missing(&before, new));
         let is_same_list = before.iter().any(|value| after.contains(value));
-        (is_same_list && added.len() + removed.len() > 0).then_some(Highlight::Values { added, removed })
+        (is_same_list && added.len() + removed.len() > 0)
+            .then_some(Highlight::Values { added, removed })
     };
-    let says_deprecated =
-        |text: &str| (text.contains("eprecated") || text.contains("DEPRECATED")) && DEPRECATED.is_match(text);
+    let says_deprecated = |text: &str| {
+        (text.contains("eprecated") || text.contains("DEPRECATED")) && DEPRECATED.is_match(text)
+    };
     (in_both(&["efault"]).then(default).flatten())
         .or_else(|| in_both(&[" values", " options", "ne of"]).then(values).flatten())
-        .or_else(|| (says_deprecated(new) && !says_deprecated(old)).then_some(Highlight::Deprecation))
+        .or_else(|| {
+            (says_deprecated(new) && !says_deprecated(old)).then_some(Highlight::Deprecation)
+        })
 }
 
 fn default(text: &str) -> Option<&str> {
-    let mut all = DEFAULT.captures_iter(text).filter_map(|found| found.get(1).or_else(|| found.get(2)));
+    let mut all =
+        DEFAULT.captures_iter(text).filter_map(|found| found.get(1).or_else(|| found.get(2)));
     let only = all.next().filter(|_| all.next().is_none())?;
     Some(only.as_str().trim_matches(['`', '"', '\'']).trim_end_matches('.'))
 }
@@ -81,5 +96,8 @@ fn promises_are_told_from_rewording() {
     assert_eq!(find("An option.", "A deprecated option cannot prompt."), None);
     assert_eq!(find("A size.", "A size. This field is deprecated."), Some(Highlight::Deprecation));
     let values = Highlight::Values { added: vec!["HDD".into()], removed: vec![] };
-    assert_eq!(find("Possible values are: `SSD`.", "Possible values: [\"SSD\", \"HDD\"]"), Some(values));
+    assert_eq!(
+        find("Possible values are: `SSD`.", "Possible values: [\"SSD\", \"HDD\"]"),
+        Some(values)
+    );
 }

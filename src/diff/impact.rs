@@ -36,7 +36,11 @@ struct Link<'a> {
 }
 
 fn key<'a>(identity: &Identity<'a>) -> Option<Key<'a>> {
-    if let Identity::Own(module, outer, name) = identity { Some((*module, outer.unwrap_or(name))) } else { None }
+    if let Identity::Own(module, outer, name) = identity {
+        Some((*module, outer.unwrap_or(name)))
+    } else {
+        None
+    }
 }
 
 impl<'a> Impact<'a> {
@@ -47,7 +51,8 @@ impl<'a> Impact<'a> {
         let scopes: Vec<[Scope; 2]> =
             modules.iter().filter_map(|id| Some([old.scope(*id)?, new.scope(*id)?])).collect();
         let links: Vec<Link> = scopes.par_iter().flat_map_iter(|pair| links(*pair)).collect();
-        let mut shifts = Shifts { altered: FxHashSet::default(), local: FxHashMap::default(), global: None };
+        let mut shifts =
+            Shifts { altered: FxHashSet::default(), local: FxHashMap::default(), global: None };
         let mut edited = Vec::new();
         for [old, new] in scopes.iter().filter(|[old, new]| !std::ptr::eq(old.module, new.module)) {
             for (name, binding) in &new.module.bindings {
@@ -62,7 +67,8 @@ impl<'a> Impact<'a> {
         }
         shifts.spread_through_aliases(&scopes, &links);
         let mut impact = Self::default();
-        let hits: Vec<_> = scopes.par_iter().map(|pair| (pair[1].id, shifts.reached_in(*pair))).collect();
+        let hits: Vec<_> =
+            scopes.par_iter().map(|pair| (pair[1].id, shifts.reached_in(*pair))).collect();
         for (module, (words, names)) in hits {
             impact.unsteady.insert(module, words);
             edited.extend(names.into_iter().map(|name| (module, name)));
@@ -97,7 +103,8 @@ impl<'a> Impact<'a> {
     }
 
     pub(super) fn inherits_change(&self, member: Definition<'a>) -> bool {
-        member.binding.form == Form::Class && key(&member.identity()).is_some_and(|key| self.heirs.contains(&key))
+        member.binding.form == Form::Class
+            && key(&member.identity()).is_some_and(|key| self.heirs.contains(&key))
     }
 
     /// Whether `code` means the same in both modules.
@@ -112,21 +119,32 @@ impl<'a> Impact<'a> {
 /// The value of a variable that an annotation or a default may stand on.
 fn alias_value(binding: &Binding) -> Option<&str> {
     let value = binding.variable()?.value.as_deref()?;
-    let callee = value.split_once('(').map(|(callee, _)| callee).filter(|callee| !callee.contains('['));
+    let callee =
+        value.split_once('(').map(|(callee, _)| callee).filter(|callee| !callee.contains('['));
     let is_table = value.starts_with(['{', '[', '(']) && value.len() > 100;
-    (!is_table && callee.is_none_or(|callee| matches!(last_part(callee), "" | "TypeVar" | "TypeAliasType")))
-        .then_some(value)
+    (!is_table
+        && callee
+            .is_none_or(|callee| matches!(last_part(callee), "" | "TypeVar" | "TypeAliasType")))
+    .then_some(value)
 }
 
 fn links<'a>(pair: [Scope<'a>; 2]) -> impl Iterator<Item = Link<'a>> {
     let [old, new] = pair;
-    let dropped = old.module.bindings.iter().filter(move |(name, _)| !new.module.bindings.contains_key(*name));
+    let dropped = old
+        .module
+        .bindings
+        .iter()
+        .filter(move |(name, _)| !new.module.bindings.contains_key(*name));
     let is_link = move |(name, binding): &(&'a crate::python::Name, &'a Binding)| {
         !binding.form.is_definition()
             || old.module.bindings.get(*name).is_some_and(|before| !before.form.is_definition())
     };
     let each = new.module.bindings.iter().chain(dropped).filter(is_link);
-    each.map(move |(name, _)| Link { module: new.id, name, ends: pair.map(|scope| scope.resolve(name).identity()) })
+    each.map(move |(name, _)| Link {
+        module: new.id,
+        name,
+        ends: pair.map(|scope| scope.resolve(name).identity()),
+    })
 }
 
 /// The names whose meaning may have changed.
@@ -146,11 +164,16 @@ impl<'a> Shifts<'a> {
     fn spread_through_aliases(&mut self, scopes: &[[Scope<'a>; 2]], links: &[Link<'a>]) {
         // Longer chains of aliases are not expanded when types are read, either.
         for _ in 0..MAX_TYPE_DEPTH {
-            let shifted: Vec<&Link> = links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
-            let is_own = |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Own(..)));
-            let global: FxHashSet<&str> = shifted.iter().filter(is_own).map(|link| link.name).collect();
+            let shifted: Vec<&Link> =
+                links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
+            let is_own =
+                |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Own(..)));
+            let global: FxHashSet<&str> =
+                shifted.iter().filter(is_own).map(|link| link.name).collect();
             self.global = (!global.is_empty())
-                .then(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(global).ok())
+                .then(|| {
+                    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(global).ok()
+                })
                 .flatten();
             self.local.clear();
             for link in shifted {
@@ -175,8 +198,14 @@ impl<'a> Shifts<'a> {
     /// The places in `text` of the names that mean something else now.
     fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<Range<usize>> {
         let local = self.local.get(&pair[1].id).into_iter().flatten();
-        let local = local.flat_map(|name| memmem::find_iter(text.as_bytes(), *name).map(|at| (at, at + name.len())));
-        let global = self.global.iter().flat_map(|names| names.find_iter(text)).map(|hit| (hit.start(), hit.end()));
+        let local = local.flat_map(|name| {
+            memmem::find_iter(text.as_bytes(), *name).map(|at| (at, at + name.len()))
+        });
+        let global = self
+            .global
+            .iter()
+            .flat_map(|names| names.find_iter(text))
+            .map(|hit| (hit.start(), hit.end()));
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
         let mut offsets = Vec::new();
         for (start, end) in local.chain(global) {
@@ -184,7 +213,8 @@ impl<'a> Shifts<'a> {
                 continue;
             }
             let window = text.floor_char_boundary(start.saturating_sub(200));
-            let prefix = text[window..start].trim_end_matches(|letter| is_word(letter) || letter == '.');
+            let prefix =
+                text[window..start].trim_end_matches(|letter| is_word(letter) || letter == '.');
             let dotted = &text[window + prefix.len()..end];
             let shifted = || self.is_shifted(&pair.map(|scope| scope.resolve(dotted).identity()));
             if *verdicts.entry(dotted).or_insert_with(shifted) {
@@ -204,10 +234,14 @@ impl<'a> Shifts<'a> {
             let next = places.get(places.partition_point(|place| place.start < binding.span.start));
             next.is_some_and(|place| place.start < binding.span.end)
         };
-        let reached = new.module.bindings.iter().filter(|(_, binding)| !same_stars || is_hit(binding));
+        let reached =
+            new.module.bindings.iter().filter(|(_, binding)| !same_stars || is_hit(binding));
         let words: FxHashSet<&str> = places.iter().map(|place| &new.text[place.clone()]).collect();
         let are_few = same_stars && words.len() <= MAX_WORDS;
-        (are_few.then(|| words.into_iter().collect()), reached.map(|(name, _)| name.as_str()).collect())
+        (
+            are_few.then(|| words.into_iter().collect()),
+            reached.map(|(name, _)| name.as_str()).collect(),
+        )
     }
 }
 
@@ -218,12 +252,17 @@ fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     let finder = memmem::Finder::new("class ");
     let mut resolved: FxHashMap<&str, [Identity; 2]> = FxHashMap::default();
     let mut edges = Vec::new();
-    for (name, binding) in new.module.bindings.iter().filter(|(_, binding)| binding.form == Form::Class) {
+    for (name, binding) in
+        new.module.bindings.iter().filter(|(_, binding)| binding.form == Form::Class)
+    {
         let text = &new.text[binding.span.clone()];
-        let bases = finder.find_iter(text.as_bytes()).flat_map(|at| header_names(&text[at + "class ".len()..]));
+        let bases = finder
+            .find_iter(text.as_bytes())
+            .flat_map(|at| header_names(&text[at + "class ".len()..]));
         for base in bases.chain(borrowed_names(text)) {
-            let [old, now] =
-                resolved.entry(base).or_insert_with(|| pair.map(|scope| scope.resolve_base(base).identity()));
+            let [old, now] = resolved
+                .entry(base)
+                .or_insert_with(|| pair.map(|scope| scope.resolve_base(base).identity()));
             if old != now {
                 edges.push((None, (new.id, name.as_str())));
             } else if let Some(base) = key(now) {
@@ -238,11 +277,15 @@ fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
 fn header_names(header: &str) -> Vec<&str> {
     const LONGEST_HEADER: usize = 8000;
     let rest = header.trim_ascii_start().trim_start_matches(is_word).trim_ascii_start();
-    let rest = &rest[..rest.floor_char_boundary(if rest.starts_with(['(', '[']) { LONGEST_HEADER } else { 0 })];
+    let rest = &rest
+        [..rest.floor_char_boundary(if rest.starts_with(['(', '[']) { LONGEST_HEADER } else { 0 })];
     let (mut names, mut depth) = (Vec::new(), 0);
     for line in rest.lines().map(|line| line.split('#').next().unwrap_or_default()) {
-        names.extend(line.split(|letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty()));
-        depth += line.matches(['(', '[']).count().cast_signed() - line.matches([')', ']']).count().cast_signed();
+        names.extend(
+            line.split(|letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty()),
+        );
+        depth += line.matches(['(', '[']).count().cast_signed()
+            - line.matches([')', ']']).count().cast_signed();
         if depth <= 0 {
             break;
         }
@@ -254,10 +297,19 @@ fn header_names(header: &str) -> Vec<&str> {
 fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'=', class.as_bytes()).filter_map(|equals| {
         let value = class[equals + 1..].trim_start_matches(' ');
-        let value = ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call)).unwrap_or(value);
-        let (name, after) =
-            value.split_at(value.find(|letter| !is_word(letter) && letter != '.').unwrap_or(value.len()));
-        let stands_alone = || class[..equals].trim_end_matches(' ').trim_end_matches(is_word).ends_with("  ");
-        (!name.is_empty() && name != "None" && !after.starts_with([',', '(', '[']) && stands_alone()).then_some(name)
+        let value = ["staticmethod(", "classmethod("]
+            .iter()
+            .find_map(|call| value.strip_prefix(call))
+            .unwrap_or(value);
+        let (name, after) = value.split_at(
+            value.find(|letter| !is_word(letter) && letter != '.').unwrap_or(value.len()),
+        );
+        let stands_alone =
+            || class[..equals].trim_end_matches(' ').trim_end_matches(is_word).ends_with("  ");
+        (!name.is_empty()
+            && name != "None"
+            && !after.starts_with([',', '(', '['])
+            && stands_alone())
+        .then_some(name)
     })
 }

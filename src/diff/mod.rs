@@ -56,7 +56,8 @@ pub struct Options {
 
 impl Options {
     pub fn excludes(&self, pair: &FilePair) -> bool {
-        let by_location = || pair.files.iter().flatten().any(|file| self.excluded.is_match(file.location()));
+        let by_location =
+            || pair.files.iter().flatten().any(|file| self.excluded.is_match(file.location()));
         !self.excluded.is_empty() && (self.excluded.is_match(pair.path) || by_location())
     }
 }
@@ -74,10 +75,19 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// `modules` must hold every module that can re-export or extend what a changed one among them defines.
-    pub fn new(library: &'a Library<'a>, layer: Layer, modules: &'a [usize], options: &'a Options) -> Self {
+    pub fn new(
+        library: &'a Library<'a>,
+        layer: Layer,
+        modules: &'a [usize],
+        options: &'a Options,
+    ) -> Self {
         let versions = library.versions;
-        let is_excluded =
-            |id: &usize| versions.modules[*id].files().iter().any(|file| options.excludes(&versions.files[*file]));
+        let is_excluded = |id: &usize| {
+            versions.modules[*id]
+                .files()
+                .iter()
+                .any(|file| options.excludes(&versions.files[*file]))
+        };
         let excluded = if options.excluded.is_empty() {
             <_>::default()
         } else {
@@ -122,8 +132,9 @@ impl<'a> Comparison<'a> {
             self.kept(kept, &mut out);
             (kept, out)
         };
-        let is_provisional =
-            |(kept, out): &(&Kept<'a>, Changes)| Self::depends_on_usage(kept.new.definition(), &out.listed);
+        let is_provisional = |(kept, out): &(&Kept<'a>, Changes)| {
+            Self::depends_on_usage(kept.new.definition(), &out.listed)
+        };
         let (provisional, mut settled): (Vec<_>, Vec<_>) =
             pairing.kept.par_iter().map(compare).partition(is_provisional);
         if !provisional.is_empty() {
@@ -146,7 +157,9 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Resul
     // A test suite is large and offers nothing, so only its changed files are looked at.
     let is_relevant = |id: &usize| {
         modules[*id].changed
-            || !modules.get_index(*id).is_some_and(|(name, _)| name.split('.').any(|part| part == "tests"))
+            || !modules
+                .get_index(*id)
+                .is_some_and(|(name, _)| name.split('.').any(|part| part == "tests"))
     };
     let all: Vec<usize> = (0..modules.len()).filter(is_relevant).collect();
     let in_layer = |layer| {
@@ -155,13 +168,18 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Resul
     };
     let mut changes = in_layer(Layer::Runtime)?;
     let has_own_stub = |module: &crate::api::ModuleEntry| {
-        module.sides.iter().all(|side| side.is_some_and(|files| files.stub.and(files.source).is_some()))
+        module
+            .sides
+            .iter()
+            .all(|side| side.is_some_and(|files| files.stub.and(files.source).is_some()))
     };
     if modules.values().any(|module| module.changed && has_own_stub(module)) {
         // What only the stubs say matters only to type checkers.
-        let known: FxHashSet<String> = changes.listed.iter().flat_map(Change::spellings).cloned().collect();
-        let is_news =
-            |change: &Change| !change.spellings().any(|path| known.contains(path)) && is_about_types(change.kind);
+        let known: FxHashSet<String> =
+            changes.listed.iter().flat_map(Change::spellings).cloned().collect();
+        let is_news = |change: &Change| {
+            !change.spellings().any(|path| known.contains(path)) && is_about_types(change.kind)
+        };
         let by_stubs = in_layer(Layer::Typing)?.listed.into_iter().filter(is_news);
         changes.listed.extend(by_stubs.map(|change| change.breaking_at(Breaks::Typing)));
     }

@@ -11,21 +11,31 @@ impl Comparison<'_> {
     /// Runs last, because it counts each changed module that nothing else has accounted for.
     pub(super) fn report_modules(&self, out: &mut Changes) -> Result<()> {
         let versions = self.new.versions();
-        let changed =
-            || self.modules.iter().copied().filter(|id| versions.modules[*id].changed && self.is_compared(*id));
+        let changed = || {
+            self.modules
+                .iter()
+                .copied()
+                .filter(|id| versions.modules[*id].changed && self.is_compared(*id))
+        };
         for id in changed() {
             self.report_failures(id, out)?;
             if Versions::is_public_module(self.new.module_name(id)) {
                 self.report_module(id, out);
             }
         }
-        let explained: FxHashSet<String> =
-            out.listed.iter().flat_map(Change::flattened).filter_map(|change| change.details.file.clone()).collect();
+        let explained: FxHashSet<String> = out
+            .listed
+            .iter()
+            .flat_map(Change::flattened)
+            .filter_map(|change| change.details.file.clone())
+            .collect();
         for id in changed() {
             let is_unexplained = |index: &usize| {
                 let pair = &versions.files[*index];
-                let [old, new] = [Side::Old, Side::New].map(|side| self.new.library.text(*index, side));
-                let is_listed = pair.files.iter().flatten().any(|file| explained.contains(&file.location()));
+                let [old, new] =
+                    [Side::Old, Side::New].map(|side| self.new.library.text(*index, side));
+                let is_listed =
+                    pair.files.iter().flatten().any(|file| explained.contains(&file.location()));
                 old != new && !is_listed && !out.has_tallied(*index)
             };
             if versions.modules[id].files().iter().any(is_unexplained) {
@@ -39,15 +49,23 @@ impl Comparison<'_> {
         let (versions, name) = (self.new.versions(), self.new.module_name(id));
         for index in versions.modules[id].files() {
             let pair = &versions.files[index];
-            let Some((side, failure)) = self.new.library.failure(index).filter(|_| !pair.same) else { continue };
-            let file = pair.files[side as usize].map(crate::snapshot::File::location).unwrap_or_default();
+            let Some((side, failure)) = self.new.library.failure(index).filter(|_| !pair.same)
+            else {
+                continue;
+            };
+            let file =
+                pair.files[side as usize].map(crate::snapshot::File::location).unwrap_or_default();
             let label = &versions.snapshots[side as usize].label;
-            let Failure::Syntax { line, .. } = failure else { bail!("cannot read {file} in {label}: {failure}") };
+            let Failure::Syntax { line, .. } = failure else {
+                bail!("cannot read {file} in {label}: {failure}")
+            };
             // Test suites keep files that are broken on purpose.
             if !name.split('.').any(|part| part == "tests") {
                 let mut change = Change::new(Kind::FileUnparsed, "file", pair.path);
-                change.details.advice =
-                    Some(format!("In the {} version, {failure}", if side == Side::Old { "old" } else { "new" }));
+                change.details.advice = Some(format!(
+                    "In the {} version, {failure}",
+                    if side == Side::Old { "old" } else { "new" }
+                ));
                 (change.details.file, change.details.line) = (Some(file), Some(*line));
                 out.push(change);
             }
@@ -72,15 +90,29 @@ impl Comparison<'_> {
             (true, false) if self.is_registered_by_hand(name) => {
                 found.push(subject.change(Kind::RemovalUnconfirmed).now("sys.modules"));
             }
-            (true, false) => found
-                .push(subject.change(Kind::ModuleRemoved).advised(before.and_then(|own| own.deprecation.as_deref()))),
+            (true, false) => found.push(
+                subject
+                    .change(Kind::ModuleRemoved)
+                    .advised(before.and_then(|own| own.deprecation.as_deref())),
+            ),
             (false, true) => {
-                found.push(subject.change(Kind::ModuleAdded).described(after.and_then(|own| own.doc.as_deref())));
+                found.push(
+                    subject
+                        .change(Kind::ModuleAdded)
+                        .described(after.and_then(|own| own.doc.as_deref())),
+                );
             }
             _ if old.is_some()
-                && entry.sides[1].is_some_and(|files| files.compiled && files.source.or(files.stub).is_none()) =>
+                && entry.sides[1].is_some_and(|files| {
+                    files.compiled && files.source.or(files.stub).is_none()
+                }) =>
             {
-                found.push(subject.change(Kind::DefinitionChanged).was("Python source").now("a compiled module"));
+                found.push(
+                    subject
+                        .change(Kind::DefinitionChanged)
+                        .was("Python source")
+                        .now("a compiled module"),
+                );
             }
             _ => {
                 if let (Some(before), Some(after)) = (before, after) {
@@ -90,7 +122,12 @@ impl Comparison<'_> {
                         [before, after].map(|own| own.deprecation.as_deref()),
                         &mut found,
                     );
-                    self.docstrings(&subject, [before, after].map(|own| own.doc.as_deref()), |_| None, &mut found);
+                    self.docstrings(
+                        &subject,
+                        [before, after].map(|own| own.doc.as_deref()),
+                        |_| None,
+                        &mut found,
+                    );
                 }
             }
         }

@@ -34,9 +34,15 @@ impl<'a> Lone<'a> {
     }
 
     pub fn addition(&self) -> Change {
-        let Some(known) = self.elsewhere.as_ref().filter(|known| last_part(known) == last_part(self.subject.path()))
+        let Some(known) = self
+            .elsewhere
+            .as_ref()
+            .filter(|known| last_part(known) == last_part(self.subject.path()))
         else {
-            return self.subject.change(self.kinds().1).described(self.prose().and_then(|prose| prose.doc.as_deref()));
+            return self
+                .subject
+                .change(self.kinds().1)
+                .described(self.prose().and_then(|prose| prose.doc.as_deref()));
         };
         let mut change = self.subject.change(Kind::ExportAdded).now(self.subject.module);
         change.symbols.insert(0, std::mem::replace(&mut change.path, known.clone()));
@@ -62,19 +68,27 @@ pub(super) fn is_same_function(old: &Function, new: &Function) -> bool {
 
 fn same_parameters(old: &Function, new: &Function) -> bool {
     let names = |function: &Function| {
-        function.signatures().flat_map(|own| &own.parameters).map(|own| own.name.clone()).collect::<Vec<_>>()
+        function
+            .signatures()
+            .flat_map(|own| &own.parameters)
+            .map(|own| own.name.clone())
+            .collect::<Vec<_>>()
     };
     names(old) == names(new)
 }
 
 /// Whether two definitions of one name are evidently the same thing.
 fn is_moved(old: Definition, new: Definition) -> bool {
-    let shared = |old: &Class, new: &Class| old.members.keys().filter(|name| new.members.contains_key(*name)).count();
+    let shared = |old: &Class, new: &Class| {
+        old.members.keys().filter(|name| new.members.contains_key(*name)).count()
+    };
     match (old.item(), new.item()) {
         (Some(Item::Function(old)), Some(Item::Function(new))) => {
             same_parameters(old, new) || old.body_hash == new.body_hash
         }
-        (Some(Item::Class(old)), Some(Item::Class(new))) => shared(old, new) * 2 >= old.members.len(),
+        (Some(Item::Class(old)), Some(Item::Class(new))) => {
+            shared(old, new) * 2 >= old.members.len()
+        }
         (Some(Item::Variable(old)), Some(Item::Variable(new))) => old.value == new.value,
         _ => false,
     }
@@ -84,10 +98,13 @@ fn is_moved(old: Definition, new: Definition) -> bool {
 fn content<'a>(lone: &Lone<'a>) -> Option<(&'a str, Vec<u64>)> {
     let hashes = match lone.definition()?.item()? {
         Item::Function(function) => {
-            let parameters = function.signatures().map(|signature| signature.parameters.len() as u64);
+            let parameters =
+                function.signatures().map(|signature| signature.parameters.len() as u64);
             parameters.chain([function.body_hash?]).collect()
         }
-        Item::Class(class) if !class.members.is_empty() => class.members.values().map(|member| member.hash).collect(),
+        Item::Class(class) if !class.members.is_empty() => {
+            class.members.values().map(|member| member.hash).collect()
+        }
         _ => return None,
     };
     Some((lone.subject.module, hashes))
@@ -112,7 +129,9 @@ impl<'a> Pairing<'a> {
         }
         let mut candidates: FxHashMap<K, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, lones) in [&self.removed, &self.added].into_iter().enumerate() {
-            for (index, lone) in lones.iter().enumerate().filter(|(_, lone)| lone.elsewhere.is_none()) {
+            for (index, lone) in
+                lones.iter().enumerate().filter(|(_, lone)| lone.elsewhere.is_none())
+            {
                 if let Some(key) = key(lone) {
                     candidates.entry(key).or_default()[side].push(index);
                 }
@@ -124,7 +143,11 @@ impl<'a> Pairing<'a> {
             let (old, new) = (&self.removed[gone], &self.added[come]);
             if old.definition().zip(new.definition()).is_none_or(|(old, new)| confirm(old, new)) {
                 out.push(relocation(old, new.subject.path()));
-                self.kept.push(Kept { subject: new.subject.clone(), old: old.target.clone(), new: new.target.clone() });
+                self.kept.push(Kept {
+                    subject: new.subject.clone(),
+                    old: old.target.clone(),
+                    new: new.target.clone(),
+                });
                 (settled[0][gone], settled[1][come]) = (true, true);
             }
         }
@@ -137,7 +160,8 @@ impl<'a> Pairing<'a> {
     pub(super) fn report_names(&self, out: &mut Changes) {
         out.listed.extend(self.removed.iter().map(Lone::removal));
         // A name that arrives deprecated is a bridge for old code, not a feature.
-        let is_feature = |lone: &&Lone| lone.deprecation.is_none() && !matches!(lone.target, Target::Module(_));
+        let is_feature =
+            |lone: &&Lone| lone.deprecation.is_none() && !matches!(lone.target, Target::Module(_));
         for lone in self.added.iter().filter(is_feature) {
             // A definition that moved behind its public name brings its new home along, which is no feature.
             let is_new_home = lone.definition().is_some_and(|own| {
@@ -152,8 +176,12 @@ impl<'a> Pairing<'a> {
         }
         for (subject, standing) in &self.restated {
             out.push(match standing {
-                Standing::Deprecated(message) => subject.change(Kind::NameDeprecated).advised(Some(message)),
-                Standing::Unconfirmed => subject.change(Kind::RemovalUnconfirmed).now("code that runs on import"),
+                Standing::Deprecated(message) => {
+                    subject.change(Kind::NameDeprecated).advised(Some(message))
+                }
+                Standing::Unconfirmed => {
+                    subject.change(Kind::RemovalUnconfirmed).now("code that runs on import")
+                }
                 Standing::Unlisted | Standing::Same => subject.change(Kind::NameUnexported),
             });
         }

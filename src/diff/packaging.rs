@@ -8,13 +8,19 @@ use super::{Change, Changes, Kind, Options};
 use crate::api::Versions;
 use crate::snapshot::{Dependency, Metadata, is_python};
 
-pub fn compare_packaging(versions: &Versions, options: &Options, is_noise: impl Fn(&str) -> bool) -> Changes {
+pub fn compare_packaging(
+    versions: &Versions,
+    options: &Options,
+    is_noise: impl Fn(&str) -> bool,
+) -> Changes {
     let mut out = Changes::default();
     let [old, new] = versions.snapshots.map(|snapshot| &snapshot.metadata);
     python(old, new, &mut out);
     dependencies(old, new, &mut out);
     if let (Some(before), Some(after)) = (&old.extras, &new.extras) {
-        for (kind, extras) in [(Kind::ExtraRemoved, before - after), (Kind::ExtraAdded, after - before)] {
+        for (kind, extras) in
+            [(Kind::ExtraRemoved, before - after), (Kind::ExtraAdded, after - before)]
+        {
             for extra in extras {
                 if is_for_development(&extra) {
                     out.count_path(Kind::PackagingChanged, extra);
@@ -34,8 +40,13 @@ pub fn compare_packaging(versions: &Versions, options: &Options, is_noise: impl 
             }
         }
     }
-    for pair in versions.files.iter().filter(|pair| !pair.same && !is_noise(pair.path) && !options.excludes(pair)) {
-        let is_module = is_python(pair.path) && pair.files.iter().flatten().any(|file| file.module_path().is_some());
+    for pair in versions
+        .files
+        .iter()
+        .filter(|pair| !pair.same && !is_noise(pair.path) && !options.excludes(pair))
+    {
+        let is_module = is_python(pair.path)
+            && pair.files.iter().flatten().any(|file| file.module_path().is_some());
         if !is_module {
             out.count_path(Kind::DataChanged, pair.path);
         }
@@ -45,28 +56,38 @@ pub fn compare_packaging(versions: &Versions, options: &Options, is_noise: impl 
 
 fn is_for_development(extra: &str) -> bool {
     let starts = [
-        "dev", "test", "doc", "lint", "bench", "check", "cover", "typing", "type", "mypy", "release", "build",
-        "enabler", "ci",
+        "dev", "test", "doc", "lint", "bench", "check", "cover", "typing", "type", "mypy",
+        "release", "build", "enabler", "ci",
     ];
     let ends = ["", "s", "ing", "elop", "elopment", "age", "mark", "marks", "umentation"];
-    extra
-        .split('-')
-        .any(|word| starts.iter().any(|start| word.strip_prefix(start).is_some_and(|end| ends.contains(&end))))
+    extra.split('-').any(|word| {
+        starts.iter().any(|start| word.strip_prefix(start).is_some_and(|end| ends.contains(&end)))
+    })
 }
 
 fn python(old: &Metadata, new: &Metadata, out: &mut Changes) {
-    let parse = |metadata: &Metadata| metadata.requires_python.as_ref()?.parse::<VersionSpecifiers>().ok();
+    let parse =
+        |metadata: &Metadata| metadata.requires_python.as_ref()?.parse::<VersionSpecifiers>().ok();
     let (Some(before), Some(after)) = (parse(old), parse(new)) else { return };
     let floor = |range: &VersionSpecifiers| {
         let is_lower = |operator| {
             !matches!(
                 operator,
-                Operator::LessThan | Operator::LessThanEqual | Operator::NotEqual | Operator::NotEqualStar
+                Operator::LessThan
+                    | Operator::LessThanEqual
+                    | Operator::NotEqual
+                    | Operator::NotEqualStar
             )
         };
-        range.iter().filter(|bound| is_lower(*bound.operator())).map(|bound| bound.version().clone()).max()
+        range
+            .iter()
+            .filter(|bound| is_lower(*bound.operator()))
+            .map(|bound| bound.version().clone())
+            .max()
     };
-    let show = |range: &VersionSpecifiers| if range.is_empty() { "any".to_owned() } else { range.to_string() };
+    let show = |range: &VersionSpecifiers| {
+        if range.is_empty() { "any".to_owned() } else { range.to_string() }
+    };
     let change = |kind| Change::new(kind, "package", "python");
     match (floor(&before), floor(&after)) {
         (was, Some(now)) if was.as_ref().is_none_or(|was| *was < now) => {
@@ -74,13 +95,16 @@ fn python(old: &Metadata, new: &Metadata, out: &mut Changes) {
             change.details.old = was.map(|was| was.to_string());
             out.push(change);
         }
-        _ if before != after => out.push(change(Kind::PythonRangeChanged).was(show(&before)).now(show(&after))),
+        _ if before != after => {
+            out.push(change(Kind::PythonRangeChanged).was(show(&before)).now(show(&after)))
+        }
         _ => {}
     }
 }
 
 fn dependencies(old: &Metadata, new: &Metadata, out: &mut Changes) {
-    let differing = (!old.same_requirements(new)).then(|| old.dependencies().zip(new.dependencies()));
+    let differing =
+        (!old.same_requirements(new)).then(|| old.dependencies().zip(new.dependencies()));
     let Some((before, after)) = differing.flatten() else { return };
     let mut by_name: BTreeMap<(&Option<String>, &String), [Vec<&str>; 2]> = BTreeMap::new();
     for (side, all) in [&before, &after].into_iter().enumerate() {
@@ -95,13 +119,19 @@ fn dependencies(old: &Metadata, new: &Metadata, out: &mut Changes) {
             .map(|part| if part.starts_with('~') { part } else { part.trim_end_matches(".0") });
         parts.collect::<Vec<_>>().join(",")
     };
-    for ((extra, name), [was, now]) in
-        by_name.into_iter().filter(|(_, [was, now])| !was.iter().map(plain).eq(now.iter().map(plain)))
+    for ((extra, name), [was, now]) in by_name
+        .into_iter()
+        .filter(|(_, [was, now])| !was.iter().map(plain).eq(now.iter().map(plain)))
     {
-        let in_both =
-            |extra: &String| [old, new].iter().all(|side| side.extras.as_ref().is_none_or(|all| all.contains(extra)));
+        let in_both = |extra: &String| {
+            [old, new].iter().all(|side| side.extras.as_ref().is_none_or(|all| all.contains(extra)))
+        };
         let show = |constraints: &[&str]| {
-            constraints.iter().map(|constraint| format!("{name}{constraint}")).collect::<Vec<_>>().join(" | ")
+            constraints
+                .iter()
+                .map(|constraint| format!("{name}{constraint}"))
+                .collect::<Vec<_>>()
+                .join(" | ")
         };
         let change = |kind| Change::new(kind, "dependency", name);
         let mut change = match extra {

@@ -60,8 +60,16 @@ impl<'a> Spelling<'a> {
     fn rank(&self) -> impl Ord + '_ {
         let definition = self.target().and_then(Target::definition);
         let is_alias = definition.is_some_and(|definition| definition.name != self.name);
-        let is_home = definition.is_some_and(|definition| definition.scope.name.starts_with(self.module));
-        (is_alias, self.module.matches('.').count(), !is_home, !self.listed, self.module, &self.name)
+        let is_home =
+            definition.is_some_and(|definition| definition.scope.name.starts_with(self.module));
+        (
+            is_alias,
+            self.module.matches('.').count(),
+            !is_home,
+            !self.listed,
+            self.module,
+            &self.name,
+        )
     }
 
     fn path(&self) -> String {
@@ -86,21 +94,27 @@ fn subject<'a>(spellings: &mut [&Spelling<'a>]) -> Subject<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn pairing(&self) -> Pairing<'a> {
-        let spellings: Vec<Spelling> = self.modules.par_iter().flat_map_iter(|id| self.spellings(*id)).collect();
-        let mut groups: IndexMap<[Option<Identity>; 2], Vec<&Spelling>, FxBuildHasher> = IndexMap::default();
+        let spellings: Vec<Spelling> =
+            self.modules.par_iter().flat_map_iter(|id| self.spellings(*id)).collect();
+        let mut groups: IndexMap<[Option<Identity>; 2], Vec<&Spelling>, FxBuildHasher> =
+            IndexMap::default();
         let mut pairing = Pairing::default();
         for spelling in &spellings {
             if spelling.standing != Standing::Same {
                 pairing.restated.push((subject(&mut [spelling]), spelling.standing));
             }
             let is_untouched = match &spelling.targets {
-                [Some(Target::Definition(old)), Some(Target::Definition(new))] => !self.impact.reaches(*old, *new),
+                [Some(Target::Definition(old)), Some(Target::Definition(new))] => {
+                    !self.impact.reaches(*old, *new)
+                }
                 [Some(old), Some(new)] => old.identity() == new.identity(),
                 _ => spelling.standing == Standing::Unconfirmed,
             };
             if !is_untouched {
                 groups
-                    .entry(spelling.targets.each_ref().map(|side| side.as_ref().map(Target::identity)))
+                    .entry(
+                        spelling.targets.each_ref().map(|side| side.as_ref().map(Target::identity)),
+                    )
                     .or_default()
                     .push(spelling);
             }
@@ -115,19 +129,27 @@ impl<'a> Comparison<'a> {
         }
         for spelling in spellings
             .iter()
-            .filter(|spelling| !elsewhere.is_empty() && spelling.targets.iter().all(Option::is_some))
+            .filter(|spelling| {
+                !elsewhere.is_empty() && spelling.targets.iter().all(Option::is_some)
+            })
             .collect::<Vec<_>>()
         {
             for (side, target) in spelling.targets.iter().flatten().enumerate() {
                 if let Some(best) = elsewhere.get_mut(&(side, target.identity())) {
-                    *best = Some(best.filter(|best| best.rank() <= spelling.rank()).unwrap_or(spelling));
+                    *best = Some(
+                        best.filter(|best| best.rank() <= spelling.rank()).unwrap_or(spelling),
+                    );
                 }
             }
         }
         for mut group in groups.into_values() {
             let subject = subject(&mut group);
             let lone = |side: usize, target: Target<'a>, subject| {
-                let elsewhere = elsewhere.get(&(side, target.identity())).copied().flatten().map(Spelling::path);
+                let elsewhere = elsewhere
+                    .get(&(side, target.identity()))
+                    .copied()
+                    .flatten()
+                    .map(Spelling::path);
                 Lone { subject, target, elsewhere, deprecation: group[0].deprecation }
             };
             match group[0].targets.clone() {
@@ -150,8 +172,10 @@ impl<'a> Comparison<'a> {
             return Vec::new();
         }
         let scopes = [self.old.scope(id), self.new.scope(id)];
-        let [old_names, new_names] = scopes.map(|scope| scope.map(Scope::public_names).unwrap_or_default());
-        let names = old_names.keys().chain(new_names.keys().filter(|name| !old_names.contains_key(*name)));
+        let [old_names, new_names] =
+            scopes.map(|scope| scope.map(Scope::public_names).unwrap_or_default());
+        let names =
+            old_names.keys().chain(new_names.keys().filter(|name| !old_names.contains_key(*name)));
         let spell = |name: &Name| {
             let mut spelling = Spelling {
                 module,
@@ -159,7 +183,10 @@ impl<'a> Comparison<'a> {
                 listed: scopes.iter().flatten().any(|scope| scope.is_listed(name)),
                 targets: [&old_names, &new_names].map(|names| Some(names.get(name)?.export(name))),
                 standing: Standing::Same,
-                deprecation: scopes.iter().flatten().find_map(|scope| scope.served_deprecation(name)),
+                deprecation: scopes
+                    .iter()
+                    .flatten()
+                    .find_map(|scope| scope.served_deprecation(name)),
             };
             if let [Some(old), Some(new)] = scopes {
                 settle(&mut spelling, old, new);
@@ -167,12 +194,17 @@ impl<'a> Comparison<'a> {
             // A submodule is reported as a module, whether or not its package names it.
             let is_submodule = |target: &Target| match target {
                 Target::Module(id) => {
-                    self.new.module_name(*id).strip_suffix(name.as_str()).and_then(|rest| rest.strip_suffix('.'))
+                    self.new
+                        .module_name(*id)
+                        .strip_suffix(name.as_str())
+                        .and_then(|rest| rest.strip_suffix('.'))
                         == Some(module)
                 }
                 _ => false,
             };
-            let is_excluded = |target: &Target| target.definition().is_some_and(|own| !self.is_compared(own.scope.id));
+            let is_excluded = |target: &Target| {
+                target.definition().is_some_and(|own| !self.is_compared(own.scope.id))
+            };
             let is_left_out = spelling.targets.iter().flatten().all(is_submodule)
                 || spelling.targets.iter().flatten().any(is_excluded);
             (!is_left_out).then_some(spelling)
@@ -192,14 +224,16 @@ fn settle<'a>(spelling: &mut Spelling<'a>, old: Scope<'a>, new: Scope<'a>) {
     if after.as_ref().is_some_and(|after| !is_lost(after) || is_lost(before)) {
         return;
     }
-    let is_served = new.module.getattr.is_some() || new.module.computes_names || !new.module.stars.is_empty();
+    let is_served =
+        new.module.getattr.is_some() || new.module.computes_names || !new.module.stars.is_empty();
     match new.presence(name, old) {
         Presence::Bound => {
             if after.is_none() && old.is_listed(name) && spelling.standing == Standing::Same {
                 spelling.standing = Standing::Unlisted;
             }
             let target = new.export(name);
-            spelling.targets[1] = (is_lost(before) || !is_broken_import(&target, old, new)).then_some(target);
+            spelling.targets[1] =
+                (is_lost(before) || !is_broken_import(&target, old, new)).then_some(target);
         }
         Presence::Absent if after.is_none() || !is_served => spelling.targets[1] = None,
         Presence::Absent | Presence::Possible => {
@@ -211,6 +245,9 @@ fn settle<'a>(spelling: &mut Spelling<'a>, old: Scope<'a>, new: Scope<'a>) {
 /// Whether the target is imported from a module of the package that certainly lost it.
 fn is_broken_import<'a>(target: &Target, old: Scope<'a>, new: Scope<'a>) -> bool {
     let Target::Unknown(path) = target else { return false };
-    let [before, after] = [old, new].map(|scope| scope.api.scope(scope.api.module_id(parent_part(path))?));
-    before.zip(after).is_some_and(|(before, after)| after.presence(last_part(path), before) == Presence::Absent)
+    let [before, after] =
+        [old, new].map(|scope| scope.api.scope(scope.api.module_id(parent_part(path))?));
+    before
+        .zip(after)
+        .is_some_and(|(before, after)| after.presence(last_part(path), before) == Presence::Absent)
 }

@@ -29,7 +29,8 @@ impl<'a> Shape<'a> {
     }
 
     pub(super) fn initializer(&self) -> Option<Member<'a>> {
-        let written = ["__init__", "__new__"].into_iter().filter_map(|name| self.members.get(name).copied());
+        let written =
+            ["__init__", "__new__"].into_iter().filter_map(|name| self.members.get(name).copied());
         let is_specific = |member: &Member| {
             let signatures = member.function().into_iter().flat_map(Function::signatures);
             signatures
@@ -43,14 +44,18 @@ impl<'a> Shape<'a> {
     pub(super) fn constructor(&self) -> Option<Callable<'a>> {
         let scope = self.view.own.definition.scope;
         if self.is_generated() {
-            return Some(Callable::generated(scope, GeneratedField::constructor(self.fields.values())));
+            return Some(Callable::generated(
+                scope,
+                GeneratedField::constructor(self.fields.values()),
+            ));
         }
         let Some(member) = self.initializer() else {
             return self.is_plain().then(|| Callable::generated(scope, Signature::default()));
         };
         let mut callable = self.callable(member.definition.name, member)?;
         // With both methods, the other one may be what reads the arguments.
-        let has_both = self.members.contains_key("__init__") && self.members.contains_key("__new__");
+        let has_both =
+            self.members.contains_key("__init__") && self.members.contains_key("__new__");
         callable.implementation.iter_mut().for_each(|signature| signature.forwards |= has_both);
         Some(callable)
     }
@@ -62,14 +67,24 @@ impl<'a> Shape<'a> {
             ..Callable::new(definition, function, Some(name).filter(|_| !member.made_static))
         };
         let passes_all = |own: &Signature| {
-            own.forwards && own.parameters.len() == 2 && own.parameters.iter().all(Parameter::is_variadic)
+            own.forwards
+                && own.parameters.len() == 2
+                && own.parameters.iter().all(Parameter::is_variadic)
         };
         let is_forwarder = |own: &Callable| {
-            own.overloads.is_empty() && own.implementation.as_ref().is_some_and(passes_all) && may_pass_up(own.text)
+            own.overloads.is_empty()
+                && own.implementation.as_ref().is_some_and(passes_all)
+                && may_pass_up(own.text)
         };
         let mut callable = read(member.owner, member.definition, member.function()?);
-        for own in self.view.own_classes().skip_while(|own| !std::ptr::eq(own.class, member.owner.class)).skip(1) {
-            if let Some(definition) = own.definition.member(name).filter(|_| is_forwarder(&callable))
+        for own in self
+            .view
+            .own_classes()
+            .skip_while(|own| !std::ptr::eq(own.class, member.owner.class))
+            .skip(1)
+        {
+            if let Some(definition) =
+                own.definition.member(name).filter(|_| is_forwarder(&callable))
                 && let Some(function) = definition.function()
             {
                 callable = read(own, definition, function);
@@ -81,29 +96,43 @@ impl<'a> Shape<'a> {
     /// Defining `__eq__` without `__hash__` takes hashing away. `None` where a generator or a foreign base decides.
     pub(super) fn is_hashable(&self) -> Option<bool> {
         let says = |own: OwnClass| match own.class.members.get("__hash__") {
-            Some(hash) => Some(hash.variable().is_none_or(|hash| hash.value.as_deref() != Some("None"))),
-            None => own.class.members.get("__eq__").filter(|equals| !equals.typing_only).map(|_| false),
+            Some(hash) => {
+                Some(hash.variable().is_none_or(|hash| hash.value.as_deref() != Some("None")))
+            }
+            None => {
+                own.class.members.get("__eq__").filter(|equals| !equals.typing_only).map(|_| false)
+            }
         };
-        (self.flavor.is_none() && self.is_plain()).then(|| self.view.own_classes().find_map(says).unwrap_or(true))
+        (self.flavor.is_none() && self.is_plain())
+            .then(|| self.view.own_classes().find_map(says).unwrap_or(true))
     }
 
     /// Whether the class bodies in this package tell all there is to know of the class.
     fn is_plain(&self) -> bool {
         self.view.lineage.iter().all(|ancestor| match ancestor {
-            Ancestor::Own(own) => own.class.decorators.is_empty() && !own.definition.scope.is_stub(),
+            Ancestor::Own(own) => {
+                own.class.decorators.is_empty() && !own.definition.scope.is_stub()
+            }
             Ancestor::Known(known) => known.is_marker(),
             Ancestor::Unknown(_) => false,
         })
     }
 
     pub(super) fn is_ordered(&self) -> bool {
-        self.view.own_classes().any(|own| own.class.decorators.iter().any(|code| code.contains("order=True")))
+        self.view
+            .own_classes()
+            .any(|own| own.class.decorators.iter().any(|code| code.contains("order=True")))
     }
 
     pub(super) fn cause(&self, name: &str) -> Option<Cause> {
-        let holders = self.view.own_classes().enumerate().filter(|(_, own)| own.class.members.contains_key(name));
+        let holders = self
+            .view
+            .own_classes()
+            .enumerate()
+            .filter(|(_, own)| own.class.members.contains_key(name));
         let (distance, root) = holders.last()?;
-        let [key, root] = [self.members.get(name)?.owner, root].map(|own| format!("{}.{name}", own.definition.path()));
+        let [key, root] = [self.members.get(name)?.owner, root]
+            .map(|own| format!("{}.{name}", own.definition.path()));
         Some(Cause { key, root, distance })
     }
 }

@@ -31,8 +31,11 @@ pub(super) fn soften(subject: &Subject, old: &Callable, new: &Callable, changes:
     let takes = |side: &Callable, passing| {
         side.advertised().iter().flat_map(|own| &own.parameters).any(|own| own.passing == passing)
     };
-    let now_reads =
-        |passing| takes(new, passing) && !takes(old, passing) && new.advertised().iter().any(|own| own.forwards);
+    let now_reads = |passing| {
+        takes(new, passing)
+            && !takes(old, passing)
+            && new.advertised().iter().any(|own| own.forwards)
+    };
     let decorators = new.text.split("def ").next().unwrap_or_default();
     let is_shimmed = |change: &Change| {
         let is_named = |text| is_quoted(text, parameter_name(change));
@@ -50,9 +53,13 @@ pub(super) fn soften(subject: &Subject, old: &Callable, new: &Callable, changes:
     };
     let count = changes.len();
     changes.retain(|change| !is_shimmed(change));
-    if let (true, [before, ..], [after, ..]) = (changes.len() < count, old.advertised(), new.advertised()) {
+    if let (true, [before, ..], [after, ..]) =
+        (changes.len() < count, old.advertised(), new.advertised())
+    {
         // The entry shows both signatures, which tells of the shim's own parameters too.
-        changes.retain(|change| change.kind != Kind::InputMadeOptional && !parameter_name(change).starts_with('*'));
+        changes.retain(|change| {
+            change.kind != Kind::InputMadeOptional && !parameter_name(change).starts_with('*')
+        });
         changes.push(signature::undecided(subject, before, after));
     }
 }

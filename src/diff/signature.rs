@@ -58,9 +58,13 @@ pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
     let mut shown = Vec::new();
     for (index, parameter) in parameters.iter().enumerate().take(MOST_SHOWN) {
         let opens_keywords = index == 0 || parameters[index - 1].by_position();
-        shown.extend((parameter.passing == Passing::KeywordOnly && opens_keywords).then(|| "*".to_owned()));
+        shown.extend(
+            (parameter.passing == Passing::KeywordOnly && opens_keywords).then(|| "*".to_owned()),
+        );
         let annotation = parameter.annotation.as_ref().filter(|code| typed && code.len() <= 40);
-        let annotation = annotation.map(|code| format!(": {}", super::sentence::one_line(code))).unwrap_or_default();
+        let annotation = annotation
+            .map(|code| format!(": {}", super::sentence::one_line(code)))
+            .unwrap_or_default();
         shown.push(format!(
             "{}{annotation}{}",
             label(parameter),
@@ -71,7 +75,11 @@ pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
     format!("({})", shown.join(", "))
 }
 
-pub(super) fn align<'s>(subject: &Subject, old: &'s Signature, new: &'s Signature) -> Alignment<'s> {
+pub(super) fn align<'s>(
+    subject: &Subject,
+    old: &'s Signature,
+    new: &'s Signature,
+) -> Alignment<'s> {
     let mut aligner = Aligner {
         subject,
         old: Parameters::new(&old.parameters),
@@ -80,7 +88,9 @@ pub(super) fn align<'s>(subject: &Subject, old: &'s Signature, new: &'s Signatur
         first_shifted: None,
         result: Alignment { kept: Vec::new(), changes: Vec::new() },
     };
-    for (index, parameter) in old.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_variadic()) {
+    for (index, parameter) in
+        old.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_variadic())
+    {
         match aligner.counterpart(index, parameter) {
             Some(place) => aligner.keep(index, place),
             None => aligner.lose(index, parameter),
@@ -100,7 +110,10 @@ pub(super) fn align<'s>(subject: &Subject, old: &'s Signature, new: &'s Signatur
 }
 
 pub(super) fn undecided(subject: &Subject, old: &Signature, new: &Signature) -> Change {
-    subject.change(Kind::SignatureChanged).was(outline(&old.parameters, false)).now(outline(&new.parameters, false))
+    subject
+        .change(Kind::SignatureChanged)
+        .was(outline(&old.parameters, false))
+        .now(outline(&new.parameters, false))
 }
 
 struct Aligner<'s, 'x, 'a> {
@@ -132,7 +145,11 @@ impl Aligner<'_, '_, '_> {
                 && old.default == new.default
                 && (old.is_required() || old.annotation == new.annotation)
         };
-        self.new.by_name.get(old.name.as_str()).copied().or_else(|| in_place.filter(is_renamed).map(|_| index))
+        self.new
+            .by_name
+            .get(old.name.as_str())
+            .copied()
+            .or_else(|| in_place.filter(is_renamed).map(|_| index))
     }
 
     fn keep(&mut self, index: usize, place: usize) {
@@ -156,7 +173,9 @@ impl Aligner<'_, '_, '_> {
                 Some(self.change(old, Kind::ParameterRenamed).now(&*new.name))
             }
             (Passing::PositionalOnly, Passing::Either) => match self.old.extra_keywords {
-                Some(keywords) => Some(self.change(new, Kind::ParameterNameClaimed).was(label(keywords))),
+                Some(keywords) => {
+                    Some(self.change(new, Kind::ParameterNameClaimed).was(label(keywords)))
+                }
                 None => (!old.name.starts_with("__")).then(|| relaxed("by keyword")),
             },
             (Passing::KeywordOnly, Passing::Either) => match self.old.extra_positionals {
@@ -182,40 +201,55 @@ impl Aligner<'_, '_, '_> {
         match taker {
             _ if old.is_private() => {}
             Some(taker) if still_positional && still_keyword => {
-                self.result.changes.push(self.change(old, Kind::ParameterAbsorbed).now(label(taker)));
+                self.result
+                    .changes
+                    .push(self.change(old, Kind::ParameterAbsorbed).now(label(taker)));
             }
-            _ => self.result.changes.push(self.change(old, Kind::ParameterRemoved).advised(old.deprecation.as_deref())),
+            _ => self
+                .result
+                .changes
+                .push(self.change(old, Kind::ParameterRemoved).advised(old.deprecation.as_deref())),
         }
     }
 
     fn add_the_rest(&mut self) {
-        let moves_others =
-            |change: &Change| matches!(change.kind, Kind::ParameterRemoved | Kind::ParameterMadeKeywordOnly);
+        let moves_others = |change: &Change| {
+            matches!(change.kind, Kind::ParameterRemoved | Kind::ParameterMadeKeywordOnly)
+        };
         let mut shift_explained = self.result.changes.iter().any(moves_others);
-        let kept_positions: Vec<usize> = (0..self.new.positional.len()).filter(|place| self.taken[*place]).collect();
+        let kept_positions: Vec<usize> =
+            (0..self.new.positional.len()).filter(|place| self.taken[*place]).collect();
         for (place, new) in self.new.all.iter().enumerate() {
             if self.taken[place] || new.is_variadic() {
                 continue;
             }
-            let next_kept = kept_positions.get(kept_positions.partition_point(|kept| *kept < place));
-            let pushed = next_kept.filter(|_| self.first_shifted.is_some()).map(|kept| &self.new.all[*kept]);
-            let past_the_old = self.old.extra_positionals.filter(|_| place >= self.old.positional.len());
+            let next_kept =
+                kept_positions.get(kept_positions.partition_point(|kept| *kept < place));
+            let pushed =
+                next_kept.filter(|_| self.first_shifted.is_some()).map(|kept| &self.new.all[*kept]);
+            let past_the_old =
+                self.old.extra_positionals.filter(|_| place >= self.old.positional.len());
             let pushed = pushed.or(past_the_old).filter(|_| new.by_position());
             shift_explained |= pushed.is_some();
             match pushed {
                 _ if new.is_required() => self.report(new, Kind::RequiredParameterAdded),
-                Some(pushed) => self.result.changes.push(self.change(new, Kind::ParameterInserted).now(label(pushed))),
+                Some(pushed) => self
+                    .result
+                    .changes
+                    .push(self.change(new, Kind::ParameterInserted).now(label(pushed))),
                 None if new.is_private() => {}
                 None => self.report(new, Kind::ParameterAdded),
             }
         }
         if self.first_shifted.is_some() && !shift_explained {
-            let [old, new] = [&self.old, &self.new]
-                .map(|side| side.positional.iter().map(|own| own.name.as_str()).collect::<Vec<_>>());
+            let [old, new] = [&self.old, &self.new].map(|side| {
+                side.positional.iter().map(|own| own.name.as_str()).collect::<Vec<_>>()
+            });
             // Only the stretch that moved is of interest.
             let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-            let end =
-                (start..old.len()).rfind(|index| old.get(*index) != new.get(*index)).map_or(start, |last| last + 1);
+            let end = (start..old.len())
+                .rfind(|index| old.get(*index) != new.get(*index))
+                .map_or(start, |last| last + 1);
             let [old, new] = [old, new].map(|names| {
                 let stretch = &names[start..end.min(names.len())];
                 format!(
@@ -225,7 +259,9 @@ impl Aligner<'_, '_, '_> {
                     if end < names.len() { ", …" } else { "" }
                 )
             });
-            self.result.changes.push(self.subject.change(Kind::ParametersReordered).was(old).now(new));
+            self.result
+                .changes
+                .push(self.subject.change(Kind::ParametersReordered).was(old).now(new));
         }
     }
 
@@ -234,7 +270,8 @@ impl Aligner<'_, '_, '_> {
             (self.old.extra_positionals, self.new.extra_positionals),
             (self.old.extra_keywords, self.new.extra_keywords),
         ];
-        let absorbs = self.result.changes.iter().any(|change| change.kind == Kind::ParameterAbsorbed);
+        let absorbs =
+            self.result.changes.iter().any(|change| change.kind == Kind::ParameterAbsorbed);
         for pair in pairs {
             match pair {
                 (Some(old), Some(new)) => self.result.kept.push((old, new)),

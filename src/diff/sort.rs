@@ -118,7 +118,9 @@ impl Sort {
             Some(Item::Variable(variable)) => match variable.value.as_deref() {
                 Some(_) if shape.view.is_a("enum.Enum") => Self::EnumMember,
                 Some(value) if value.starts_with("property(") => Self::Property,
-                Some(value) if variable.annotation.is_none() && is_computed(value) => Self::Computed,
+                Some(value) if variable.annotation.is_none() && is_computed(value) => {
+                    Self::Computed
+                }
                 _ => Self::Attribute,
             },
             _ => Self::Computed,
@@ -148,14 +150,16 @@ impl Sort {
 }
 
 fn is_computed(value: &str) -> bool {
-    let could_be_callable =
-        value.starts_with(|first: char| first.is_alphabetic() || first == '_') && !value.ends_with(['"', '\'']);
+    let could_be_callable = value.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && !value.ends_with(['"', '\'']);
     could_be_callable && !matches!(value, "True" | "False")
 }
 
 pub(super) fn is_public(name: &str) -> bool {
     let stem = name.trim_matches('_');
-    let is_protocol =
-        || PROTOCOL_STEMS.contains(&stem) || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']));
+    let is_protocol = || {
+        PROTOCOL_STEMS.contains(&stem)
+            || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']))
+    };
     !name.starts_with('_') || is_dunder(name) && !MACHINERY.contains(&name) && is_protocol()
 }

@@ -39,17 +39,23 @@ impl<'a> Comparison<'a> {
     pub(super) fn depends_on_usage(class: Option<Definition<'a>>, changes: &[Change]) -> bool {
         let is_for_builders = |change: &Change| change.kind.is(Trait::ForBuilders);
         changes.iter().any(is_for_builders)
-            && class.and_then(Definition::class).is_some_and(|own| may_be_response(&Shape::new(own)))
+            && class
+                .and_then(Definition::class)
+                .is_some_and(|own| may_be_response(&Shape::new(own)))
     }
 
     pub(super) fn is_only_received(&self, shape: &Shape) -> bool {
         may_be_response(shape)
-            && self.received.get().is_some_and(|names| names.contains(shape.view.own.definition.name))
+            && self
+                .received
+                .get()
+                .is_some_and(|names| names.contains(shape.view.own.definition.name))
     }
 
     /// Parses the whole package, so it runs only when a verdict depends on it.
     pub(super) fn learn_usage(&self) {
-        let all: Vec<Mentions> = self.modules.par_iter().filter_map(|id| self.new.scope(*id)).map(mentions).collect();
+        let all: Vec<Mentions> =
+            self.modules.par_iter().filter_map(|id| self.new.scope(*id)).map(mentions).collect();
         let mut held: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         for (holder, name) in all.iter().flat_map(|mentions| &mentions.held) {
             held.entry(holder).or_default().push(name);
@@ -63,8 +69,10 @@ impl<'a> Comparison<'a> {
             }
             reached
         };
-        let given = reach(all.iter().flat_map(|mentions| mentions.in_parameters.iter().copied()).collect());
-        let received = reach(all.iter().flat_map(|mentions| mentions.in_results.iter().copied()).collect());
+        let given =
+            reach(all.iter().flat_map(|mentions| mentions.in_parameters.iter().copied()).collect());
+        let received =
+            reach(all.iter().flat_map(|mentions| mentions.in_results.iter().copied()).collect());
         let _ = self.received.set(&received - &given);
     }
 }
@@ -76,24 +84,34 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 fn mentions(scope: Scope<'_>) -> Mentions<'_> {
     let mut found = Mentions::default();
-    let top_level =
-        scope.module.bindings.iter().map(|(name, binding)| Definition { scope, outer: None, name, binding });
+    let top_level = scope.module.bindings.iter().map(|(name, binding)| Definition {
+        scope,
+        outer: None,
+        name,
+        binding,
+    });
     let mut pending: Vec<Definition> = top_level.collect();
     while let Some(definition) = pending.pop() {
         let holder = definition.outer.unwrap_or(definition.name);
         match definition.item() {
             Some(Item::Function(function)) => {
-                let is_offered =
-                    !definition.name.starts_with('_') && crate::api::Versions::is_public_module(scope.name);
+                let is_offered = !definition.name.starts_with('_')
+                    && crate::api::Versions::is_public_module(scope.name);
                 for signature in function.signatures() {
-                    let annotations =
-                        signature.parameters.iter().filter_map(|parameter| parameter.annotation.as_deref());
+                    let annotations = signature
+                        .parameters
+                        .iter()
+                        .filter_map(|parameter| parameter.annotation.as_deref());
                     found.in_parameters.extend(annotations.filter(|_| is_offered).flat_map(words));
-                    found.in_results.extend(signature.returns.as_deref().into_iter().flat_map(words));
+                    found
+                        .in_results
+                        .extend(signature.returns.as_deref().into_iter().flat_map(words));
                 }
             }
             Some(Item::Class(class)) => {
-                found.held.extend(class.bases.iter().flat_map(|base| words(base)).map(|base| (holder, base)));
+                found.held.extend(
+                    class.bases.iter().flat_map(|base| words(base)).map(|base| (holder, base)),
+                );
                 pending.extend(class.members.keys().filter_map(|name| definition.member(name)));
             }
             Some(Item::Variable(variable)) => {

@@ -26,7 +26,8 @@ pub struct Entry {
 
 /// `entries` are newest first.
 pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
-    let (mark, text) = document.split_at(if document.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 });
+    let (mark, text) =
+        document.split_at(if document.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 });
     let [pairs, returns, newlines] = ["\r\n", "\r", "\n"].map(|end| text.matches(end).count());
     let line_end = if newlines == 0 && returns > 0 {
         "\r"
@@ -51,8 +52,9 @@ pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     for Edit { span, text: new, stands_apart, .. } in edits {
         edited.push_str(&text[position..span.start]);
         position = span.end;
-        let is_apart =
-            |edited: &str| edited.is_empty() || ["\n\n", "\n\r\n", "\r\r"].iter().any(|gap| edited.ends_with(gap));
+        let is_apart = |edited: &str| {
+            edited.is_empty() || ["\n\n", "\n\r\n", "\r\r"].iter().any(|gap| edited.ends_with(gap))
+        };
         while stands_apart && !is_apart(&edited) {
             edited.push_str(line_end);
         }
@@ -64,8 +66,12 @@ pub fn update(document: &str, entries: &[Entry]) -> Result<String> {
     edited.push_str(&text[position..]);
 
     let written = outline::read(&edited)?;
-    let filled: BTreeSet<_> =
-        written.sections.iter().filter(|section| section.block.is_some()).map(|section| &section.version).collect();
+    let filled: BTreeSet<_> = written
+        .sections
+        .iter()
+        .filter(|section| section.block.is_some())
+        .map(|section| &section.version)
+        .collect();
     ensure!(
         entries.iter().all(|entry| filled.contains(&entry.version)),
         "the notes would land inside a code fence or an HTML block that is never closed, or the template's heading names no version; correct that"
@@ -97,9 +103,14 @@ impl Editor<'_> {
         }
         let is_newest = self.outline.sections.iter().all(|section| section.version < entry.version);
         // A generated block for unreleased work describes this very release once it has a number.
-        let becomes_it =
-            |section: &&Section| is_latest && (entry.releases_unreleased || is_newest && section.block.is_some());
-        match self.section(None).filter(becomes_it).and_then(|section| Some((section, self.rename(section, entry)?))) {
+        let becomes_it = |section: &&Section| {
+            is_latest && (entry.releases_unreleased || is_newest && section.block.is_some())
+        };
+        match self
+            .section(None)
+            .filter(becomes_it)
+            .and_then(|section| Some((section, self.rename(section, entry)?)))
+        {
             Some((section, rename)) => vec![rename, refill(section, entry)],
             None => vec![self.insert(entry)],
         }
@@ -107,10 +118,14 @@ impl Editor<'_> {
 
     /// Puts the version where the heading says "Unreleased", and the date after it.
     fn rename(&self, section: &Section, entry: &Entry) -> Option<Edit> {
-        let line = self.text[section.heading.clone()].split(['\r', '\n']).next()?.trim_end_matches(['#', ' ']);
+        let line = self.text[section.heading.clone()]
+            .split(['\r', '\n'])
+            .next()?
+            .trim_end_matches(['#', ' ']);
         let word = line.to_ascii_lowercase().find("unreleased")?;
         let date = entry.date.as_ref().map(|date| format!(" - {date}")).unwrap_or_default();
-        let text = format!("{}{}{date}", entry.version.as_ref()?, &line[word + "unreleased".len()..]);
+        let text =
+            format!("{}{}{date}", entry.version.as_ref()?, &line[word + "unreleased".len()..]);
         Some(Edit {
             span: section.heading.start + word..section.heading.start + line.len(),
             text,
@@ -121,16 +136,21 @@ impl Editor<'_> {
 
     fn insert(&self, entry: &Entry) -> Edit {
         let sections = &self.outline.sections;
-        let released: Vec<_> = sections.iter().filter_map(|section| section.version.as_ref()).collect();
+        let released: Vec<_> =
+            sections.iter().filter_map(|section| section.version.as_ref()).collect();
         let is_oldest_first = released.len() > 1 && released.is_sorted();
         let follows = |section: &&Section| match (&section.version, &entry.version) {
-            (None, _) => is_oldest_first && std::ptr::eq(*section, &raw const sections[sections.len() - 1]),
+            (None, _) => {
+                is_oldest_first && std::ptr::eq(*section, &raw const sections[sections.len() - 1])
+            }
             (Some(_), None) => !is_oldest_first,
             (Some(own), Some(new)) => (own < new) != is_oldest_first,
         };
         let next = sections.iter().find(follows);
-        let at =
-            next.map_or_else(|| sections.last().map_or(self.outline.foot, |last| last.end), |next| next.heading.start);
+        let at = next.map_or_else(
+            || sections.last().map_or(self.outline.foot, |last| last.end),
+            |next| next.heading.start,
+        );
         let level = next.or(sections.last()).map_or(2, |neighbour| neighbour.level);
         let title = split_heading(&entry.notes).0.map_or_else(
             || {
@@ -147,7 +167,12 @@ impl Editor<'_> {
 /// Replaces the section's generated block, or adds one after what people wrote.
 fn refill(section: &Section, entry: &Entry) -> Edit {
     let span = section.block.clone().unwrap_or(section.end..section.end);
-    Edit { span, text: block(entry, section.level), stands_apart: section.block.is_none(), is_section: false }
+    Edit {
+        span,
+        text: block(entry, section.level),
+        stands_apart: section.block.is_none(),
+        is_section: false,
+    }
 }
 
 fn split_heading(notes: &str) -> (Option<&str>, &str) {
@@ -159,9 +184,8 @@ fn split_heading(notes: &str) -> (Option<&str>, &str) {
 
 fn block(entry: &Entry, level: usize) -> String {
     let deeper = "#".repeat(level.clamp(2, 4) - 2);
-    let lines = split_heading(&entry.notes)
-        .1
-        .lines()
-        .map(|line| if line.starts_with("###") { format!("{deeper}{line}") } else { line.to_owned() });
+    let lines = split_heading(&entry.notes).1.lines().map(|line| {
+        if line.starts_with("###") { format!("{deeper}{line}") } else { line.to_owned() }
+    });
     format!("{START}\n\n{}\n\n{END}", lines.collect::<Vec<_>>().join("\n"))
 }

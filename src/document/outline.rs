@@ -33,19 +33,25 @@ struct Heading {
 
 pub(super) fn read(text: &str) -> Result<Outline> {
     // A lone carriage return ends a line too, and this keeps every offset.
-    let text = &text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+    let text =
+        &text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     let (headings, blocks, content_end) = scan(text)?;
-    let rest_of_line =
-        text[content_end..].find('\n').filter(|_| content_end > 0 && !text[..content_end].ends_with('\n'));
+    let rest_of_line = text[content_end..]
+        .find('\n')
+        .filter(|_| content_end > 0 && !text[..content_end].ends_with('\n'));
     let content_end = rest_of_line.map_or(content_end, |end| content_end + end + 1);
     // Whatever follows the last block of content is blank lines and link definitions.
-    let foot = text[content_end..].find('[').map_or(text.len(), |at| line_start(text, content_end + at));
+    let foot =
+        text[content_end..].find('[').map_or(text.len(), |at| line_start(text, content_end + at));
     let mut sections: Vec<Section> = Vec::new();
     for heading in headings {
-        let is_deeper = sections.last().is_some_and(|last| heading.level > last.level && last.end > heading.span.start);
+        let is_deeper = sections
+            .last()
+            .is_some_and(|last| heading.level > last.level && last.end > heading.span.start);
         let version = named_release(&heading.text, is_deeper);
-        if let Some(last) =
-            sections.last_mut().filter(|_| version.is_some() || !is_deeper && !is_category(&heading.text))
+        if let Some(last) = sections
+            .last_mut()
+            .filter(|_| version.is_some() || !is_deeper && !is_category(&heading.text))
         {
             last.end = last.end.min(heading.span.start);
         }
@@ -78,7 +84,10 @@ fn scan(text: &str) -> Result<(Vec<Heading>, Vec<Range<usize>>, usize)> {
     let line_of = |offset: usize| text[..offset].matches('\n').count() + 1;
     for (event, span) in Parser::new(text).into_offset_iter() {
         // A list's own span runs on over the link definitions after it.
-        if !matches!(event, Event::Start(Tag::List(_) | Tag::Item) | Event::End(TagEnd::List(_) | TagEnd::Item)) {
+        if !matches!(
+            event,
+            Event::Start(Tag::List(_) | Tag::Item) | Event::End(TagEnd::List(_) | TagEnd::Item)
+        ) {
             content_end = content_end.max(span.end);
         }
         match event {
@@ -93,7 +102,9 @@ fn scan(text: &str) -> Result<(Vec<Heading>, Vec<Range<usize>>, usize)> {
                 }
                 depth += 1;
             }
-            Event::End(tag) => (depth, in_heading) = (depth - 1, in_heading && !matches!(tag, TagEnd::Heading(_))),
+            Event::End(tag) => {
+                (depth, in_heading) = (depth - 1, in_heading && !matches!(tag, TagEnd::Heading(_)))
+            }
             Event::Text(words) | Event::Code(words) if in_heading => {
                 headings.last_mut().into_iter().for_each(|last| last.text.push_str(&words));
             }
@@ -114,14 +125,20 @@ fn scan(text: &str) -> Result<(Vec<Heading>, Vec<Range<usize>>, usize)> {
         }
     }
     if let Some(start) = opened {
-        bail!("line {} has {START} without {END} below it; restore or remove the marker", line_of(start));
+        bail!(
+            "line {} has {START} without {END} below it; restore or remove the marker",
+            line_of(start)
+        );
     }
     Ok((headings, blocks, content_end))
 }
 
 /// Some changelogs put these at the same level as the release that they belong to.
 fn is_category(heading: &str) -> bool {
-    let words = ["added", "changed", "changes", "fix", "feature", "removed", "deprecat", "security", "breaking"];
+    let words = [
+        "added", "changed", "changes", "fix", "feature", "removed", "deprecat", "security",
+        "breaking",
+    ];
     words.iter().any(|word| heading.to_lowercase().contains(word))
 }
 
@@ -130,8 +147,10 @@ fn is_category(heading: &str) -> bool {
 #[expect(clippy::option_option, reason = "no release, Unreleased, or a version")]
 fn named_release(heading: &str, is_deeper: bool) -> Option<Option<Version>> {
     let words = heading.split(|letter: char| letter.is_whitespace() || "[]():,–—".contains(letter));
-    let words: Vec<&str> =
-        words.map(|word| word.trim_matches(['-', '.', '/'])).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = words
+        .map(|word| word.trim_matches(['-', '.', '/']))
+        .filter(|word| !word.is_empty())
+        .collect();
     let is_wordy = |word: &&&str| {
         word.chars().all(char::is_alphabetic)
             && !["version", "release", "unreleased", "yanked"].contains(&&*word.to_lowercase())
@@ -139,7 +158,8 @@ fn named_release(heading: &str, is_deeper: bool) -> Option<Option<Version>> {
     if is_deeper && words.iter().filter(is_wordy).count() > 0 {
         return None;
     }
-    let version = words.iter().take(4).find_map(|word| Version::split_tag(word)).map(|(_, version)| version);
+    let version =
+        words.iter().take(4).find_map(|word| Version::split_tag(word)).map(|(_, version)| version);
     let is_unreleased = words.iter().take(2).any(|word| word.eq_ignore_ascii_case("unreleased"));
     (version.is_some() || is_unreleased).then_some(version)
 }

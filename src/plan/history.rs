@@ -9,7 +9,10 @@ use crate::snapshot::git::Repository;
 /// What precedes `/commit/...` and `/compare/...` on the remote's website.
 pub(super) fn website(repository: &Repository) -> Option<String> {
     let remotes = repository.run(&["config", "--get-regexp", r"^remote\..*\.url$"]).ok()?;
-    let origin = remotes.lines().find(|line| line.starts_with("remote.origin.")).or_else(|| remotes.lines().next())?;
+    let origin = remotes
+        .lines()
+        .find(|line| line.starts_with("remote.origin."))
+        .or_else(|| remotes.lines().next())?;
     website_of(origin.split_once(' ')?.1)
 }
 
@@ -22,7 +25,9 @@ fn website_of(remote: &str) -> Option<String> {
     let path = path.trim_matches('/').trim_end_matches(".git");
     let section = host
         .split(['.', ':'])
-        .find_map(|part| [("github", ""), ("gitlab", "/-")].into_iter().find(|(name, _)| *name == part))?
+        .find_map(|part| {
+            [("github", ""), ("gitlab", "/-")].into_iter().find(|(name, _)| *name == part)
+        })?
         .1;
     Some(format!("https://{}/{}{section}", escaped(host), escaped(path)))
 }
@@ -51,7 +56,8 @@ pub(super) fn commits(
         return Ok(Vec::new());
     }
     let range = format!("{old}..{new}");
-    let paths: std::collections::BTreeSet<String> = snapshots.into_iter().flat_map(Snapshot::locations).collect();
+    let paths: std::collections::BTreeSet<String> =
+        snapshots.into_iter().flat_map(Snapshot::locations).collect();
     let mut arguments = vec![
         "log",
         "-z",
@@ -66,13 +72,16 @@ pub(super) fn commits(
     ];
     arguments.extend(paths.iter().map(String::as_str));
     let log = repository.run(&arguments)?;
-    let reverted: Vec<&str> = log.split("This reverts commit ").skip(1).filter_map(|rest| rest.get(..40)).collect();
+    let reverted: Vec<&str> =
+        log.split("This reverts commit ").skip(1).filter_map(|rest| rest.get(..40)).collect();
     let each = log.split_terminator('\0').filter_map(|record| record.split_once(' '));
-    let each = each.filter(|(id, _)| !reverted.iter().any(|start| id.starts_with(start))).map(|(id, message)| Commit {
-        id: id.to_owned(),
-        message: message.replace('\r', ""),
-        url: website.map(|website| format!("{website}/commit/{id}")),
-    });
+    let each = each.filter(|(id, _)| !reverted.iter().any(|start| id.starts_with(start))).map(
+        |(id, message)| Commit {
+            id: id.to_owned(),
+            message: message.replace('\r', ""),
+            url: website.map(|website| format!("{website}/commit/{id}")),
+        },
+    );
     Ok(each.collect())
 }
 

@@ -51,10 +51,16 @@ impl Input {
         let snapshot = Arc::new(match &self.origin {
             Origin::Archive(path) => snapshot::open_archive(path, limits)?,
             Origin::Directory(path) => snapshot::open_directory(path, limits)?,
-            Origin::Commit(project, commit) => {
-                snapshot::open_revision(&project.repository, commit, &self.label, &project.folder, limits)?
+            Origin::Commit(project, commit) => snapshot::open_revision(
+                &project.repository,
+                commit,
+                &self.label,
+                &project.folder,
+                limits,
+            )?,
+            Origin::WorkTree(project) => {
+                snapshot::open_work_tree(&project.repository, &project.folder, limits)?
             }
-            Origin::WorkTree(project) => snapshot::open_work_tree(&project.repository, &project.folder, limits)?,
         });
         Ok(kept().insert(snapshot).clone())
     }

@@ -10,7 +10,8 @@ use tempfile::TempDir;
 use crate::redact::without_credentials;
 use crate::version::Version;
 
-const COMMON_FLAGS: [&str; 4] = ["--disable-pip-version-check", "--no-input", "--no-color", "--ignore-requires-python"];
+const COMMON_FLAGS: [&str; 4] =
+    ["--disable-pip-version-check", "--no-input", "--no-color", "--ignore-requires-python"];
 const UNREACHABLE: &[&str] = &[
     "NewConnectionError",
     "ConnectTimeoutError",
@@ -35,13 +36,19 @@ struct Run {
 
 impl Pip {
     pub(super) fn new(setting: Option<&str>) -> Result<Self> {
-        let commands = setting.map_or(vec!["pip", "pip3", "python3 -m pip", "python -m pip"], |command| vec![command]);
+        let commands = setting
+            .map_or(vec!["pip", "pip3", "python3 -m pip", "python -m pip"], |command| {
+                vec![command]
+            });
         let split = |command| {
             shlex::split(command)
                 .filter(|words| !words.is_empty())
                 .context("the `pip` setting is not a command; correct it")
         };
-        Ok(Self { commands: commands.into_iter().map(split).collect::<Result<_>>()?, folder: OnceLock::new() })
+        Ok(Self {
+            commands: commands.into_iter().map(split).collect::<Result<_>>()?,
+            folder: OnceLock::new(),
+        })
     }
 
     fn run(&self, arguments: &[&str], target: &str) -> Result<Run> {
@@ -49,13 +56,18 @@ impl Pip {
             let mut process = Command::new(&command[0]);
             // `python -m pip` would import a `pip.py` from the current folder, which may be the package's.
             process.env("PYTHONSAFEPATH", "1").env_remove("PIP_QUIET").stdin(Stdio::null());
-            let Ok(output) =
-                process.args(&command[1..]).args(arguments).args(COMMON_FLAGS).args(["--", target]).output()
+            let Ok(output) = process
+                .args(&command[1..])
+                .args(arguments)
+                .args(COMMON_FLAGS)
+                .args(["--", target])
+                .output()
             else {
                 continue;
             };
-            let log =
-                [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).join("\n");
+            let log = [output.stdout, output.stderr]
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+                .join("\n");
             if !log.contains("No module named pip") {
                 return Ok(Run { succeeded: output.status.success(), log });
             }
@@ -69,7 +81,9 @@ impl Pip {
     /// The published versions, yanked ones left out. Empty if the index does not know the name.
     pub(super) fn versions(&self, name: &str) -> Result<Vec<Version>> {
         let run = self.run(&["index", "versions", "--pre"], name)?;
-        if let Some(listed) = run.log.lines().find_map(|line| line.strip_prefix("Available versions: ")) {
+        if let Some(listed) =
+            run.log.lines().find_map(|line| line.strip_prefix("Available versions: "))
+        {
             return Ok(listed.split(", ").filter_map(Version::parse).collect());
         }
         self.explain(&run, &["index", "versions", "--pre"], name).map(|_| Vec::new())
@@ -83,8 +97,16 @@ impl Pip {
             .as_ref()
             .map_err(|error| anyhow!("cannot make a temporary folder: {error}"))?;
         let folder = tempfile::tempdir_in(root)?.keep();
-        let (target, destination) = (format!("{name}=={}", version.pep440()), folder.to_string_lossy());
-        let flags = ["download", "--no-deps", "--only-binary=:all:", "--progress-bar=off", "--dest", &destination];
+        let (target, destination) =
+            (format!("{name}=={}", version.pep440()), folder.to_string_lossy());
+        let flags = [
+            "download",
+            "--no-deps",
+            "--only-binary=:all:",
+            "--progress-bar=off",
+            "--dest",
+            &destination,
+        ];
         let mut run = self.run(&flags, &target)?;
         if !run.succeeded {
             let log = self.explain(&run, &flags, &target)?;
@@ -92,9 +114,16 @@ impl Pip {
             // A wheel for any other interpreter or platform holds the same Python.
             let mut tags = files.iter().filter_map(|file| wheel_tags(file));
             match tags.next_back() {
-                Some(tags) => run = self.run(&[&flags[..], &tags.each_ref().map(String::as_str)].concat(), &target)?,
+                Some(tags) => {
+                    run = self.run(
+                        &[&flags[..], &tags.each_ref().map(String::as_str)].concat(),
+                        &target,
+                    )?
+                }
                 None if files.is_empty() => {
-                    bail!("the package index has no {name} {version}; `pip index versions {name}` lists what it has")
+                    bail!(
+                        "the package index has no {name} {version}; `pip index versions {name}` lists what it has"
+                    )
                 }
                 None => return Ok(None),
             }
@@ -121,14 +150,17 @@ impl Pip {
         let log = self.run(&[arguments, &["-vv"]].concat(), target)?.log;
         check_reach(&log)?;
         if ["401 Client Error", "403 Client Error"].iter().any(|mark| log.contains(mark)) {
-            bail!("the package index refused access to {target}; check the credentials in pip's settings");
+            bail!(
+                "the package index refused access to {target}; check the credentials in pip's settings"
+            );
         }
         Ok(log)
     }
 }
 
 fn failure(run: &Run, target: &str) -> anyhow::Error {
-    let errors: Vec<_> = run.log.lines().filter(|line| line.to_lowercase().starts_with("error")).take(3).collect();
+    let errors: Vec<_> =
+        run.log.lines().filter(|line| line.to_lowercase().starts_with("error")).take(3).collect();
     anyhow!("{}", without_credentials(&errors.join("\n")))
         .context(format!("pip could not fetch {target}; try `pip download {target}` to see why"))
 }
@@ -137,9 +169,12 @@ fn failure(run: &Run, target: &str) -> anyhow::Error {
 fn published_files<'l>(log: &'l str, version: &Version) -> Vec<&'l str> {
     let words = log.split(|letter: char| letter.is_whitespace() || "/\\#()".contains(letter));
     let is_of_version = |word: &&str| {
-        let stem = [".whl", ".tar.gz", ".zip", ".tar.bz2"].iter().find_map(|suffix| word.strip_suffix(suffix));
-        let named =
-            stem.and_then(|stem| if word.ends_with(".whl") { stem.split('-').nth(1) } else { stem.rsplit('-').next() });
+        let stem = [".whl", ".tar.gz", ".zip", ".tar.bz2"]
+            .iter()
+            .find_map(|suffix| word.strip_suffix(suffix));
+        let named = stem.and_then(|stem| {
+            if word.ends_with(".whl") { stem.split('-').nth(1) } else { stem.rsplit('-').next() }
+        });
         named.and_then(Version::parse).as_ref() == Some(version)
     };
     words.filter(is_of_version).collect()
@@ -147,7 +182,8 @@ fn published_files<'l>(log: &'l str, version: &Version) -> Vec<&'l str> {
 
 /// The flags that make pip accept this very wheel.
 fn wheel_tags(file: &str) -> Option<[String; 4]> {
-    let mut tags = file.strip_suffix(".whl")?.rsplit('-').map(|tag| tag.rsplit('.').next().unwrap_or(tag));
+    let mut tags =
+        file.strip_suffix(".whl")?.rsplit('-').map(|tag| tag.rsplit('.').next().unwrap_or(tag));
     let (platform, abi, python) = (tags.next()?, tags.next()?, tags.next()?);
     let (implementation, version) = python.split_at_checked(2)?;
     Some([

@@ -14,9 +14,11 @@ use super::project::{Project, Tag};
 impl Planner<'_> {
     fn project(&mut self, start: &Path, wanted: &str) -> Result<Arc<Project>> {
         if self.project.is_none() {
-            let project = Project::discover(start, self.settings).map_err(|error| match error.to_string() {
-                text if text.contains("not a git repository") => anyhow!("{wanted}"),
-                _ => error,
+            let project = Project::discover(start, self.settings).map_err(|error| {
+                match error.to_string() {
+                    text if text.contains("not a git repository") => anyhow!("{wanted}"),
+                    _ => error,
+                }
             })?;
             self.project = Some(Arc::new(project));
         }
@@ -30,7 +32,9 @@ impl Planner<'_> {
         let project = self.project(Path::new("."), &wanted)?;
         let input = match project.tag(revision) {
             Some(tag) => Input::tagged(&project, tag),
-            None => Input::new(Origin::Commit(project.clone(), project.commit(revision)?), revision),
+            None => {
+                Input::new(Origin::Commit(project.clone(), project.commit(revision)?), revision)
+            }
         };
         Ok((project, input))
     }
@@ -57,24 +61,35 @@ impl Planner<'_> {
             start,
             "this is not a git repository; run it in one, or pass two versions: changelog gen OLD.whl NEW.whl",
         )?;
-        let (tree, limits) = (Input::new(Origin::WorkTree(project.clone()), "the working tree"), &self.settings.limits);
+        let (tree, limits) = (
+            Input::new(Origin::WorkTree(project.clone()), "the working tree"),
+            &self.settings.limits,
+        );
         let tags = project.tags(None)?;
         let history = || {
-            let Some(head) = project.repository.commit("HEAD") else { return Ok((Vec::new(), None)) };
+            let Some(head) = project.repository.commit("HEAD") else {
+                return Ok((Vec::new(), None));
+            };
             let ancestors = project.ancestors(tags, &head)?;
-            let at_head = ancestors.iter().rfind(|tag| tag.commit == head).map(|tag| Input::tagged(&project, tag));
+            let at_head = ancestors
+                .iter()
+                .rfind(|tag| tag.commit == head)
+                .map(|tag| Input::tagged(&project, tag));
             anyhow::Ok((ancestors, at_head))
         };
         let (snapshot, history) = rayon::join(|| tree.open(limits), history);
         let (snapshot, (ancestors, at_head)) = (snapshot?, history?);
         // Files outside the package, such as the changelog itself, leave the tree clean.
-        let target = match at_head.filter(|tag| self.request.release.is_none() || self.request.release == tag.version) {
+        let target = match at_head
+            .filter(|tag| self.request.release.is_none() || self.request.release == tag.version)
+        {
             Some(tag) if tag.open(limits)?.is_identical(&snapshot)? => tag,
             _ => tree,
         };
         if let (None, Some(release)) = (&target.version, &self.request.release) {
             let taken = tags.iter().find(|tag| tag.version == *release);
-            if let Some(tag) = taken.or(ancestors.last().filter(|newest| newest.version > *release)) {
+            if let Some(tag) = taken.or(ancestors.last().filter(|newest| newest.version > *release))
+            {
                 bail!(
                     "--release {release} is not new, because {0} exists; pick a higher version, or describe that release with `changelog gen {0}`",
                     tag.name
@@ -95,25 +110,39 @@ impl Planner<'_> {
         let mut version = self.request.release.clone().or_else(|| target.version.clone());
         if version.is_none() {
             let declared = target.open(&self.settings.limits)?.metadata.version.clone();
-            version = declared.filter(|declared| ancestors.last().is_none_or(|newest| *declared > newest.version));
+            version = declared.filter(|declared| {
+                ancestors.last().is_none_or(|newest| *declared > newest.version)
+            });
         }
         let history = if self.request.all { history } else { &[] };
-        let tagged: Vec<Arc<Input>> = history.iter().map(|tag| Arc::new(Input::tagged(project, tag))).collect();
+        let tagged: Vec<Arc<Input>> =
+            history.iter().map(|tag| Arc::new(Input::tagged(project, tag))).collect();
         let input_of = |tag: Tag| {
-            let known =
-                history.binary_search_by(|own| own.version.cmp(&tag.version)).map(|index| tagged[index].clone());
+            let known = history
+                .binary_search_by(|own| own.version.cmp(&tag.version))
+                .map(|index| tagged[index].clone());
             known.unwrap_or_else(|_| Arc::new(Input::tagged(project, &tag)))
         };
         let earlier = history.par_iter().zip(&tagged).map(|(tag, new)| {
-            let old = project.baseline(&project.ancestors(history, &tag.commit)?, Some(&tag.version))?;
-            Ok(Step { old: old.map(input_of), new: new.clone(), version: Some(tag.version.clone()) })
+            let old =
+                project.baseline(&project.ancestors(history, &tag.commit)?, Some(&tag.version))?;
+            Ok(Step {
+                old: old.map(input_of),
+                new: new.clone(),
+                version: Some(tag.version.clone()),
+            })
         });
         let mut steps = earlier.collect::<Result<Vec<_>>>()?;
         if !steps.iter().any(|step| step.new.label == target.label) {
             let old = project.baseline(ancestors, version.as_ref())?.map(input_of);
             self.observer.notice(&match &old {
-                Some(old) => format!("comparing {} with {}, the last release before it", target.label, old.label),
-                None => format!("no version tag precedes {}, so it is the first release", target.label),
+                Some(old) => format!(
+                    "comparing {} with {}, the last release before it",
+                    target.label, old.label
+                ),
+                None => {
+                    format!("no version tag precedes {}, so it is the first release", target.label)
+                }
             });
             steps.push(Step { old, new: Arc::new(target), version });
         }

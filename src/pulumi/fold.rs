@@ -58,7 +58,9 @@ pub(super) fn fold<'a>(
     let routes = routes(comparison, modules, &facts);
     let mut entries: Vec<Entry> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
     // Inputs lead, because their types are the ones that users write.
-    entries.sort_by_key(|entry| (entry.is_shadow, entry.change.category, entry.change.noun == "output"));
+    entries.sort_by_key(|entry| {
+        (entry.is_shadow, entry.change.category, entry.change.noun == "output")
+    });
     let mut by_path: IndexMap<(String, Event), Entry, FxBuildHasher> = IndexMap::default();
     for entry in entries {
         match by_path.entry((entry.change.path.clone(), entry.event)) {
@@ -74,7 +76,8 @@ pub(super) fn fold<'a>(
         } else {
             unclaimed.claim(&mut entry.change, entry.holder.name, &entry.classes);
             // A field whose class was renamed breaks whoever names the class.
-            let loses_class = entry.event == Event::Retyped && entry.change.includes.iter().any(Change::is_breaking);
+            let loses_class = entry.event == Event::Retyped
+                && entry.change.includes.iter().any(Change::is_breaking);
             out.push(if loses_class && !entry.change.is_breaking() {
                 entry.change.recast(Kind::TypeReplaced).breaking_at(Breaks::Runtime)
             } else {
@@ -96,7 +99,10 @@ fn routes<'a>(comparison: &Comparison<'a>, modules: &[usize], facts: &[Fact<'a>]
         if !pending.is_empty() {
             let graph = Graph::new(api, modules);
             let find = |fact: &&Fact<'a>| {
-                (fact.objects[1].identity(), graph.routes(fact.objects[api.side as usize], fact.direction))
+                (
+                    fact.objects[1].identity(),
+                    graph.routes(fact.objects[api.side as usize], fact.direction),
+                )
             };
             routes.extend(pending.par_iter().map(find).collect::<Vec<_>>());
             pending.retain(|fact| routes[&fact.objects[1].identity()].is_empty());
@@ -113,7 +119,8 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
     } else {
         routes.get(&object.identity()).map_or(&[][..], Vec::as_slice)
     };
-    let mut paths = routes.iter().map(|route| format!("{}.{}{name}", public_path(route.root), route.trail));
+    let mut paths =
+        routes.iter().map(|route| format!("{}.{}{name}", public_path(route.root), route.trail));
     if let Some(path) = paths.next() {
         let class_path = std::mem::replace(&mut change.path, path);
         change.symbols.splice(..0, paths.chain([class_path]));
@@ -128,15 +135,17 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
     };
     let event = match change.kind {
         Kind::FieldAdded | Kind::RequiredFieldAdded => Event::Added,
-        Kind::FieldRequired | Kind::InputMadeOptional | Kind::OutputMadeOptional | Kind::OutputMadeCertain => {
-            Event::Requirement
-        }
+        Kind::FieldRequired
+        | Kind::InputMadeOptional
+        | Kind::OutputMadeOptional
+        | Kind::OutputMadeCertain => Event::Requirement,
         kind if kind.is(Trait::Retyping) => Event::Retyped,
         other => Event::Other(other),
     };
     let current = types.iter().rev().flatten().next();
     // An enum's plain values still work at run time.
-    let names_enum = || types[1].iter().flat_map(classes_in).any(|class| roles::role(class) == Some(Role::Enum));
+    let names_enum =
+        || types[1].iter().flat_map(classes_in).any(|class| roles::role(class) == Some(Role::Enum));
     if event == Event::Retyped && direction == Direction::Input && names_enum() {
         change = change.breaking_at(Breaks::Typing);
     }
@@ -152,7 +161,12 @@ fn place<'a>(routes: &Routes<'a>, fact: Fact<'a>) -> Entry<'a> {
             .map(|current| current.clone().map(as_object).to_string().replace("list[...]", "..."))
             .unwrap_or_default(),
         is_shadow: routes.first().is_some_and(|route| route.through_state),
-        classes: types.iter().flatten().filter(|_| change.category != Category::Docs).flat_map(classes_in).collect(),
+        classes: types
+            .iter()
+            .flatten()
+            .filter(|_| change.category != Category::Docs)
+            .flat_map(classes_in)
+            .collect(),
         holder: object,
         change,
         name,
@@ -166,8 +180,11 @@ fn shorten_class_names(change: &mut Change, parent: &str) {
     let shorten = |text: &Option<String>| {
         let words = text.as_ref()?.split_inclusive(['[', ']', ' ', ',']).map(|word| {
             let name = word.trim_end_matches(['[', ']', ' ', ',']);
-            let short =
-                if name.len() > LONGEST_CLASS_NAME { super::types::short_name(name, stem(parent)) } else { name };
+            let short = if name.len() > LONGEST_CLASS_NAME {
+                super::types::short_name(name, stem(parent))
+            } else {
+                name
+            };
             format!("{short}{}", &word[name.len()..])
         });
         Some(words.collect::<String>())
@@ -189,7 +206,10 @@ impl Entry<'_> {
         {
             self.change.noun = "field";
         }
-        if self.change.details.highlight.is_none() && twin.change.details.highlight.is_some() && same_field {
+        if self.change.details.highlight.is_none()
+            && twin.change.details.highlight.is_some()
+            && same_field
+        {
             std::mem::swap(&mut self.change.details, &mut twin.change.details);
         }
         self.classes.append(&mut twin.classes);
@@ -200,18 +220,27 @@ impl Entry<'_> {
     fn is_copy(&self) -> bool {
         self.is_shadow
             || self.root.is_some_and(|root| {
-                root.name.ends_with("Patch") || root.binding.form == Form::Function && self.change.noun == "output"
+                root.name.ends_with("Patch")
+                    || root.binding.form == Form::Function && self.change.noun == "output"
             })
     }
 
     /// How much of its root's name and of its path a copy shares with this entry.
     fn likeness(&self, copy: &Self) -> (bool, usize) {
-        let word =
-            |entry: &Self| last_part(entry.change.owner.as_deref().unwrap_or_default()).replace('_', "").to_lowercase();
+        let word = |entry: &Self| {
+            last_part(entry.change.owner.as_deref().unwrap_or_default())
+                .replace('_', "")
+                .to_lowercase()
+        };
         let (own, other) = (word(self), word(copy));
-        let [own, other] = [&own, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
-        let shared =
-            self.change.path.rsplit('.').zip(copy.change.path.rsplit('.')).take_while(|(own, other)| own == other);
+        let [own, other] =
+            [&own, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
+        let shared = self
+            .change
+            .path
+            .rsplit('.')
+            .zip(copy.change.path.rsplit('.'))
+            .take_while(|(own, other)| own == other);
         (own.contains(other) || other.contains(own), shared.count())
     }
 }
@@ -220,7 +249,12 @@ impl Entry<'_> {
 fn fold_copies(entries: Vec<Entry>) -> Vec<Entry> {
     let (copies, mut originals): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_copy);
     let key = |entry: &Entry| {
-        (entry.change.module.clone(), without_number(entry.name).to_owned(), entry.event, entry.outline.clone())
+        (
+            entry.change.module.clone(),
+            without_number(entry.name).to_owned(),
+            entry.event,
+            entry.outline.clone(),
+        )
     };
     let mut by_fact: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, entry) in originals.iter().enumerate() {
@@ -231,13 +265,19 @@ fn fold_copies(entries: Vec<Entry>) -> Vec<Entry> {
         let fits = |index: &&usize| {
             let original = &originals[**index];
             let is_related = original.likeness(&copy).0;
-            let same_words =
-                copy.change.category != Category::Docs || original.change.details.new == copy.change.details.new;
+            let same_words = copy.change.category != Category::Docs
+                || original.change.details.new == copy.change.details.new;
             // A break is never hidden under a milder entry, nor under one that users would not look at.
-            let is_told = !copy.change.is_breaking() || copy.is_shadow || original.change.is_breaking() && is_related;
+            let is_told = !copy.change.is_breaking()
+                || copy.is_shadow
+                || original.change.is_breaking() && is_related;
             is_told && (is_related || same_words && !original.is_copy())
         };
-        if let Some(index) = candidates.iter().rev().filter(fits).max_by_key(|index| originals[**index].likeness(&copy))
+        if let Some(index) = candidates
+            .iter()
+            .rev()
+            .filter(fits)
+            .max_by_key(|index| originals[**index].likeness(&copy))
         {
             originals[*index].absorb(copy, false);
         } else {

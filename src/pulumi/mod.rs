@@ -33,11 +33,15 @@ pub(crate) fn recognises(library: &Library) -> bool {
         "(pulumi.ProviderResource):\n",
     ];
     let modules = &library.versions.modules;
-    let providers = modules.iter().filter(|(name, _)| last_part(name) == "provider" && name.matches('.').count() == 1);
+    let providers = modules
+        .iter()
+        .filter(|(name, _)| last_part(name) == "provider" && name.matches('.').count() == 1);
     let changed = modules.iter().filter(|(_, module)| module.changed && !module.is_package());
-    let mut files = providers.chain(changed).flat_map(|(_, module)| module.files()).take(MAX_PROBED_FILES);
+    let mut files =
+        providers.chain(changed).flat_map(|(_, module)| module.files()).take(MAX_PROBED_FILES);
     files.any(|file| {
-        let mut texts = [Side::New, Side::Old].into_iter().filter_map(|side| library.text(file, side));
+        let mut texts =
+            [Side::New, Side::Old].into_iter().filter_map(|side| library.text(file, side));
         texts.any(|text| MARKS.iter().any(|mark| text.contains(mark)))
     })
 }
@@ -55,13 +59,16 @@ pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<Changes>
         let found = objects::take(&comparison, modules, &mut pairing);
         (index, comparison.report(pairing, found))
     };
-    let mut results: Vec<_> = units(versions).iter().enumerate().par_bridge().map(compare_unit).collect();
+    let mut results: Vec<_> =
+        units(versions).iter().enumerate().par_bridge().map(compare_unit).collect();
     results.sort_by_key(|(index, _)| *index);
-    let mut changes =
-        results.into_iter().try_fold(Changes::default(), |all, (_, unit)| unit.map(|unit| all.merged(unit)))?;
+    let mut changes = results
+        .into_iter()
+        .try_fold(Changes::default(), |all, (_, unit)| unit.map(|unit| all.merged(unit)))?;
     // A resource's file warns on import, which the resource's own entry tells.
     changes.listed.retain(|change| {
-        !(change.noun == "module" && matches!(change.kind, Kind::ModuleDeprecated | Kind::DeprecationWithdrawn))
+        !(change.noun == "module"
+            && matches!(change.kind, Kind::ModuleDeprecated | Kind::DeprecationWithdrawn))
     });
     settings::fold(&mut changes.listed);
     Ok(changes)
@@ -72,11 +79,16 @@ pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<Changes>
 fn units(versions: &Versions) -> Vec<Vec<usize>> {
     let mut packages: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (id, (name, module)) in versions.modules.iter().enumerate() {
-        packages.entry(if module.is_package() { name } else { parent_part(name) }).or_default().push(id);
+        packages
+            .entry(if module.is_package() { name } else { parent_part(name) })
+            .or_default()
+            .push(id);
     }
     packages.retain(|_, modules| modules.iter().any(|id| versions.modules[*id].changed));
     let has_private_package = packages.keys().any(|name| !Versions::is_public_module(name));
-    if !packages.is_empty() && (versions.modules.len() <= MAX_MODULES_AT_ONCE || has_private_package) {
+    if !packages.is_empty()
+        && (versions.modules.len() <= MAX_MODULES_AT_ONCE || has_private_package)
+    {
         return vec![(0..versions.modules.len()).collect()];
     }
     let mut units: Vec<_> = packages.into_values().collect();

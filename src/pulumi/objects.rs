@@ -9,7 +9,9 @@ use super::roles::{self, Role, role, sibling};
 use super::schema;
 use super::types::{Unclaimed, without_number};
 use crate::api::{Definition, Identity, Side, Target, Type, is_quoted};
-use crate::diff::{Changes, Comparison, Direction, Field, Kept, Kind, Pairing, Subject, deprecation};
+use crate::diff::{
+    Changes, Comparison, Direction, Field, Kept, Kind, Pairing, Subject, deprecation,
+};
 use crate::python::Item;
 
 /// A resource, function or nested type that both versions have.
@@ -18,9 +20,15 @@ struct Object<'a> {
     sides: [Definition<'a>; 2],
 }
 
-pub(super) fn take<'a>(comparison: &Comparison<'a>, modules: &[usize], pairing: &mut Pairing<'a>) -> Changes {
+pub(super) fn take<'a>(
+    comparison: &Comparison<'a>,
+    modules: &[usize],
+    pairing: &mut Pairing<'a>,
+) -> Changes {
     let mut objects: IndexMap<Identity, Object> = IndexMap::new();
-    pairing.kept.retain(|kept| object(kept).map(|object| objects.insert(object.sides[1].identity(), object)).is_none());
+    pairing.kept.retain(|kept| {
+        object(kept).map(|object| objects.insert(object.sides[1].identity(), object)).is_none()
+    });
     let objects: Vec<Object> = objects.into_values().collect();
     let compared: Vec<_> = objects.par_iter().map(|object| compare(comparison, object)).collect();
     let (mut out, mut facts) = (Changes::default(), Vec::new());
@@ -43,7 +51,9 @@ fn object<'a>(kept: &Kept<'a>) -> Option<Object<'a>> {
     }
     let own = role(sides[1]).filter(|own| *own != Role::Enum)?;
     let new = roles::primary(sides[1], own)?;
-    let old = role(sides[0]).and_then(|own| roles::primary(sides[0], own)).or_else(|| new.on(Side::Old))?;
+    let old = role(sides[0])
+        .and_then(|own| roles::primary(sides[0], own))
+        .or_else(|| new.on(Side::Old))?;
     // A twin is compared only where it changed by itself.
     if matches!(own, Role::DictTwin | Role::OutputForm) && old.binding.hash == new.binding.hash {
         return Some(Object { role: own, sides });
@@ -55,7 +65,9 @@ fn compare<'a>(comparison: &Comparison<'a>, object: &Object<'a>) -> (Changes, Ve
     let (mut out, mut facts) = (Changes::default(), Vec::new());
     let [old, new] = object.sides;
     for direction in [Direction::Input, Direction::Output] {
-        let [Some(before), Some(after)] = object.sides.map(|side| schema::holder(side, object.role, direction)) else {
+        let [Some(before), Some(after)] =
+            object.sides.map(|side| schema::holder(side, object.role, direction))
+        else {
             continue;
         };
         if comparison.reaches(before, after) {
@@ -77,9 +89,14 @@ fn compare<'a>(comparison: &Comparison<'a>, object: &Object<'a>) -> (Changes, Ve
     match (object.role, old.item(), new.item()) {
         (Role::Resource, ..) => compare_resources(comparison, &subject, object.sides, &mut out),
         (_, Some(Item::Function(before)), Some(Item::Function(after))) => {
-            let [before, after] = [before, after]
-                .map(|function| schema::schema_parameters(function).map(|own| &own.name).collect::<Vec<_>>());
-            if before.iter().enumerate().any(|(index, name)| after.get(index) != Some(name) && after.contains(name)) {
+            let [before, after] = [before, after].map(|function| {
+                schema::schema_parameters(function).map(|own| &own.name).collect::<Vec<_>>()
+            });
+            if before
+                .iter()
+                .enumerate()
+                .any(|(index, name)| after.get(index) != Some(name) && after.contains(name))
+            {
                 out.push(subject.change(Kind::ArgumentsShifted));
             }
         }
@@ -102,19 +119,27 @@ fn compare_resources<'a>(
     }
     // A few resources have methods of their own, which are ordinary Python.
     let is_method = |(name, binding): &(&crate::python::Name, &crate::python::Binding)| {
-        let is_generated = name.starts_with('_') || *name == "get" || name.starts_with("translate_");
-        !is_generated && matches!(binding.parsed(), Some(Item::Function(function)) if !function.is_property())
+        let is_generated =
+            name.starts_with('_') || *name == "get" || name.starts_with("translate_");
+        !is_generated
+            && matches!(binding.parsed(), Some(Item::Function(function)) if !function.is_property())
     };
-    let members = [old, new].into_iter().filter_map(Definition::class).flat_map(|own| &own.class.members);
+    let members =
+        [old, new].into_iter().filter_map(Definition::class).flat_map(|own| &own.class.members);
     let methods: Vec<String> =
         members.filter(is_method).map(|(name, _)| format!("{}.{name}", subject.path())).collect();
     if !methods.is_empty() {
         let mut found = Changes::default();
         comparison.kept(
-            &Kept { subject: subject.clone(), old: Target::Definition(old), new: Target::Definition(new) },
+            &Kept {
+                subject: subject.clone(),
+                old: Target::Definition(old),
+                new: Target::Definition(new),
+            },
             &mut found,
         );
-        let is_of_method = |path: &str| methods.iter().any(|method| path.split('(').next() == Some(method));
+        let is_of_method =
+            |path: &str| methods.iter().any(|method| path.split('(').next() == Some(method));
         out.listed.extend(found.listed.into_iter().filter(|change| is_of_method(&change.path)));
     }
 }
@@ -136,21 +161,27 @@ fn compare_fields<'a>(
             .collect::<FxHashMap<_, _>>()
     });
     let may_differ = |name: &str| match holders.map(|holder| holder.member(name)) {
-        [Some(old), Some(new)] => !comparison.same_member(old, new) || old_inputs.get(name) != new_inputs.get(name),
+        [Some(old), Some(new)] => {
+            !comparison.same_member(old, new) || old_inputs.get(name) != new_inputs.get(name)
+        }
         _ => true,
     };
     // Before resources had `XArgs`, their inputs were documented in the constructor alone.
     let is_early = direction == Direction::Input
         && object.role == Role::Resource
         && (0..2).any(|side| holders[side].name == object.sides[side].name);
-    let sides = holders.map(|holder| schema::some_fields(holder, direction, &|name| is_early || may_differ(name)));
-    let mut pairs: IndexMap<&str, [Option<&Field>; 2], rustc_hash::FxBuildHasher> = IndexMap::default();
+    let sides = holders
+        .map(|holder| schema::some_fields(holder, direction, &|name| is_early || may_differ(name)));
+    let mut pairs: IndexMap<&str, [Option<&Field>; 2], rustc_hash::FxBuildHasher> =
+        IndexMap::default();
     for (side, fields) in sides.iter().enumerate() {
         for field in fields {
             pairs.entry(field.name).or_default()[side] = Some(field);
         }
     }
-    pairs.retain(|_, pair| !matches!(pair, [Some(old), Some(new)] if comparison.same_field(old, new)));
+    pairs.retain(
+        |_, pair| !matches!(pair, [Some(old), Some(new)] if comparison.same_field(old, new)),
+    );
     if pairs.is_empty() {
         return;
     }
@@ -159,7 +190,12 @@ fn compare_fields<'a>(
     for (name, pair) in pairs {
         let Some(field) = pair[1].or(pair[0]) else { continue };
         let listed = out.listed.len();
-        comparison.fields(&class.member("field", name, field.place), pair, schema::rules(direction), out);
+        comparison.fields(
+            &class.member("field", name, field.place),
+            pair,
+            schema::rules(direction),
+            out,
+        );
         for change in out.listed.drain(listed..) {
             if change.kind == Kind::FieldDeprecated
                 && direction == Direction::Output
@@ -168,7 +204,14 @@ fn compare_fields<'a>(
                 continue;
             }
             let types = pair.map(|field| field.map(|field| schema::field_type(field, direction)));
-            facts.push(Fact { change, role: object.role, objects: object.sides, name, direction, types });
+            facts.push(Fact {
+                change,
+                role: object.role,
+                objects: object.sides,
+                name,
+                direction,
+                types,
+            });
         }
     }
     if facts.len() > first {
@@ -181,17 +224,22 @@ fn compare_fields<'a>(
 fn was_deprecated_on_input(object: &Object, name: &str) -> bool {
     let old = object.sides[0];
     let arguments = roles::arguments_of(old).filter(|_| object.role == Role::Resource);
-    let twins = [arguments, sibling(old.scope, &format!("_{}State", old.name)), roles::input_twin(old)];
-    let mut fields = twins.into_iter().flatten().flat_map(|twin| schema::fields(twin, Direction::Input));
+    let twins =
+        [arguments, sibling(old.scope, &format!("_{}State", old.name)), roles::input_twin(old)];
+    let mut fields =
+        twins.into_iter().flatten().flat_map(|twin| schema::fields(twin, Direction::Input));
     fields.any(|field| field.name == name && field.deprecation.is_some())
 }
 
 /// A list `ports` that becomes an object `port` of the same type is one change. No other rename is claimed.
 fn find_singulars(facts: &mut Vec<Fact>, first: usize) {
     let is_singular = |list: &Fact, single: &Fact| {
-        let is_plural = list.name.ends_with('s') && without_number(list.name) == without_number(single.name);
+        let is_plural =
+            list.name.ends_with('s') && without_number(list.name) == without_number(single.name);
         match (&list.types, &single.types) {
-            ([Some(old), None], [None, Some(Type::Own(new, _))]) if is_plural && old.is_known("list") => {
+            ([Some(old), None], [None, Some(Type::Own(new, _))])
+                if is_plural && old.is_known("list") =>
+            {
                 matches!(old.arguments(), [Type::Own(item, _)] if item.name == new.name)
             }
             _ => false,
@@ -200,9 +248,12 @@ fn find_singulars(facts: &mut Vec<Fact>, first: usize) {
     let mut index = first;
     while index < facts.len() {
         let removed = facts[index].change.kind == Kind::FieldRemoved;
-        if let Some(single) = (first..facts.len()).find(|other| removed && is_singular(&facts[index], &facts[*other])) {
+        if let Some(single) =
+            (first..facts.len()).find(|other| removed && is_singular(&facts[index], &facts[*other]))
+        {
             let single_name = facts[single].name;
-            facts[index].change = facts[index].change.clone().recast(Kind::FieldRenamed).now(single_name);
+            facts[index].change =
+                facts[index].change.clone().recast(Kind::FieldRenamed).now(single_name);
             let twin = facts.remove(single).change;
             index -= usize::from(single < index);
             facts[index].change.symbols.push(twin.path);

@@ -42,7 +42,8 @@ impl<'a> Graph<'a> {
     pub(super) fn new(api: Api<'a>, modules: &[usize]) -> Self {
         let all: Vec<Definition> =
             modules.iter().filter_map(|id| api.scope(*id)).flat_map(roles::definitions).collect();
-        let named: Vec<Vec<&str>> = all.par_iter().map(|definition| quoted_classes(*definition)).collect();
+        let named: Vec<Vec<&str>> =
+            all.par_iter().map(|definition| quoted_classes(*definition)).collect();
         let mut mentions: FxHashMap<&str, Vec<Definition>> = FxHashMap::default();
         for (definition, names) in all.into_iter().zip(named) {
             for name in names {
@@ -62,11 +63,18 @@ impl<'a> Graph<'a> {
                 let (identity, trail) = (edge.holder.identity(), format!("{}{trail}", edge.step));
                 if !edge.role.is_nested_type() {
                     let root = roles::primary(edge.holder, edge.role);
-                    routes.extend(root.map(|root| Route { root, trail, through_state: edge.role == Role::State }));
+                    routes.extend(root.map(|root| Route {
+                        root,
+                        trail,
+                        through_state: edge.role == Role::State,
+                    }));
                     continue;
                 }
                 let count = passes.entry(identity.clone()).or_default();
-                if *count < MAX_PATHS_THROUGH_TYPE && passed.len() < MAX_DEPTH && !passed.contains(&identity) {
+                if *count < MAX_PATHS_THROUGH_TYPE
+                    && passed.len() < MAX_DEPTH
+                    && !passed.contains(&identity)
+                {
                     *count += 1;
                     pending.push_back((edge.holder, trail, [&passed[..], &[identity]].concat()));
                 }
@@ -93,18 +101,33 @@ impl<'a> Graph<'a> {
         let cached = known().get(&target.identity()).cloned();
         cached.unwrap_or_else(|| {
             let holders = self.mentions.get(target.name).into_iter().flatten();
-            let edges = Arc::new(holders.flat_map(|holder| edges_from(*holder, target, direction)).collect::<Vec<_>>());
+            let edges = Arc::new(
+                holders
+                    .flat_map(|holder| edges_from(*holder, target, direction))
+                    .collect::<Vec<_>>(),
+            );
             known().insert(target.identity(), edges.clone());
             edges
         })
     }
 }
 
-fn edges_from<'a>(holder: Definition<'a>, target: Definition<'a>, direction: Direction) -> Vec<Edge<'a>> {
+fn edges_from<'a>(
+    holder: Definition<'a>,
+    target: Definition<'a>,
+    direction: Direction,
+) -> Vec<Edge<'a>> {
     let role = match (role(holder), direction) {
-        (Some(role @ (Role::Arguments | Role::State | Role::Function | Role::InputType)), Direction::Input)
-        | (Some(role @ (Role::Resource | Role::Result | Role::OutputType)), Direction::Output) => role,
-        (Some(Role::Resource), Direction::Input) if roles::arguments_of(holder).is_none() => Role::Resource,
+        (
+            Some(role @ (Role::Arguments | Role::State | Role::Function | Role::InputType)),
+            Direction::Input,
+        )
+        | (Some(role @ (Role::Resource | Role::Result | Role::OutputType)), Direction::Output) => {
+            role
+        }
+        (Some(Role::Resource), Direction::Input) if roles::arguments_of(holder).is_none() => {
+            Role::Resource
+        }
         _ => return Vec::new(),
     };
     let finder = memchr::memmem::Finder::new(target.name);
@@ -115,8 +138,9 @@ fn edges_from<'a>(holder: Definition<'a>, target: Definition<'a>, direction: Dir
             .is_none_or(|getter| finder.find(getter.text().as_bytes()).is_some())
     };
     let fields = schema::some_fields(holder, direction, &may_name_it).into_iter();
-    let naming =
-        fields.filter(|field| field.annotation.is_some_and(|code| crate::api::count_word(code, target.name) > 0));
+    let naming = fields.filter(|field| {
+        field.annotation.is_some_and(|code| crate::api::count_word(code, target.name) > 0)
+    });
     let each = naming.filter_map(|field| {
         let brackets = containers(&schema::field_type(&field, direction), &target.identity())?;
         Some(Edge { holder, role, step: format!("{}{}.", field.name, "[]".repeat(brackets)) })
@@ -142,8 +166,15 @@ fn quoted_classes(definition: Definition<'_>) -> Vec<&str> {
     let text = definition.text();
     let each = memchr::memchr2_iter(b'\'', b'"', text.as_bytes()).filter_map(|quote| {
         let before = &text.as_bytes()[..quote];
-        let length = before.iter().rev().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
-        before.get(quote - length).is_some_and(u8::is_ascii_uppercase).then(|| &text[quote - length..quote])
+        let length = before
+            .iter()
+            .rev()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
+            .count();
+        before
+            .get(quote - length)
+            .is_some_and(u8::is_ascii_uppercase)
+            .then(|| &text[quote - length..quote])
     });
     let mut names: Vec<&str> = each.collect();
     names.sort_unstable();

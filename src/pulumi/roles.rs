@@ -48,16 +48,24 @@ pub(super) fn role(definition: Definition) -> Option<Role> {
     match definition.binding.form {
         _ if definition.outer.is_some() => return None,
         Form::Class => {}
-        Form::Function if name.strip_suffix("_output").is_some_and(|plain| sibling_is(plain, Role::Function)) => {
+        Form::Function
+            if name
+                .strip_suffix("_output")
+                .is_some_and(|plain| sibling_is(plain, Role::Function)) =>
+        {
             return Some(Role::OutputForm);
         }
-        Form::Function => return memmem::rfind(text.as_bytes(), b"pulumi.runtime.invoke").map(|_| Role::Function),
+        Form::Function => {
+            return memmem::rfind(text.as_bytes(), b"pulumi.runtime.invoke").map(|_| Role::Function);
+        }
         _ => return None,
     }
     let class_start = text.find("class ")?;
-    let header = &text[..text[class_start..].find('\n').map_or(text.len(), |end| class_start + end)];
+    let header =
+        &text[..text[class_start..].find('\n').map_or(text.len(), |end| class_start + end)];
     let file = last_part(scope.name);
-    let is_resource = ["pulumi.CustomResource)", "pulumi.ProviderResource)", "pulumi.ComponentResource)"];
+    let is_resource =
+        ["pulumi.CustomResource)", "pulumi.ProviderResource)", "pulumi.ComponentResource)"];
     Some(if header.contains("@pulumi.input_type") {
         match () {
             () if name.starts_with('_') => Role::State,
@@ -88,18 +96,23 @@ pub(super) fn role(definition: Definition) -> Option<Role> {
 /// The class that a resource's `args:` overload names, which may be `XArgs` or `XInitArgs`.
 pub(super) fn arguments_of(resource: Definition<'_>) -> Option<Definition<'_>> {
     let text = resource.text();
-    let mut after = memmem::find_iter(text.as_bytes(), " args: ").map(|at| &text[at + " args: ".len()..]);
+    let mut after =
+        memmem::find_iter(text.as_bytes(), " args: ").map(|at| &text[at + " args: ".len()..]);
     let named = after.find_map(|rest| {
         let name = rest.trim_start_matches("Optional[").trim_start_matches(['\'', '"']);
-        sibling(resource.scope, name.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?)
+        sibling(
+            resource.scope,
+            name.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?,
+        )
     });
     named.or_else(|| sibling(resource.scope, &format!("{}Args", resource.name)))
 }
 
 fn resource_taking(arguments: Definition<'_>) -> Option<Definition<'_>> {
     let stem = arguments.name.strip_suffix("Args")?;
-    let mut named =
-        [Some(stem), stem.strip_suffix("Init")].into_iter().filter_map(|name| sibling(arguments.scope, name?));
+    let mut named = [Some(stem), stem.strip_suffix("Init")]
+        .into_iter()
+        .filter_map(|name| sibling(arguments.scope, name?));
     named.find(|resource| role(*resource) == Some(Role::Resource))
 }
 
@@ -114,15 +127,21 @@ pub(super) fn input_twin(output: Definition<'_>) -> Option<Definition<'_>> {
 pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
     let text = function.text();
     let rest = &text[memmem::find(text.as_bytes(), b"Awaitable")? + "Awaitable".len()..];
-    sibling(function.scope, rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?)
+    sibling(
+        function.scope,
+        rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?,
+    )
 }
 
 /// The resource, function or nested type that a definition is part of.
 pub(super) fn primary(definition: Definition<'_>, own: Role) -> Option<Definition<'_>> {
     let (scope, name) = (definition.scope, definition.name);
     let returning = |result: &str| {
-        let returns_it = |function: &Definition| result_of(*function).is_some_and(|found| found.name == result);
-        definitions(scope).filter(|function| role(*function) == Some(Role::Function)).find(returns_it)
+        let returns_it =
+            |function: &Definition| result_of(*function).is_some_and(|found| found.name == result);
+        definitions(scope)
+            .filter(|function| role(*function) == Some(Role::Function))
+            .find(returns_it)
     };
     match own {
         Role::Arguments => resource_taking(definition),
@@ -131,21 +150,32 @@ pub(super) fn primary(definition: Definition<'_>, own: Role) -> Option<Definitio
         Role::Result => returning(name),
         Role::AwaitableResult => returning(name.strip_prefix("Awaitable")?),
         Role::DictTwin => sibling(scope, name.strip_suffix("Dict")?),
-        Role::Resource | Role::Function | Role::InputType | Role::OutputType | Role::Enum => Some(definition),
+        Role::Resource | Role::Function | Role::InputType | Role::OutputType | Role::Enum => {
+            Some(definition)
+        }
     }
 }
 
 /// The name that a user writes: the package's, except for output types, which stay in `outputs`.
 pub(super) fn public_path(definition: Definition) -> String {
     let scope = definition.scope;
-    let stays = last_part(scope.name) == "outputs" || scope.is_package || scope.package().is_empty();
+    let stays =
+        last_part(scope.name) == "outputs" || scope.is_package || scope.package().is_empty();
     format!("{}.{}", if stays { scope.name } else { scope.package() }, definition.name)
 }
 
 pub(super) fn subject<'a>(definition: Definition<'a>, noun: &'static str) -> Subject<'a> {
     let mut paths = vec![public_path(definition)];
     paths.extend(
-        Some(definition.path()).filter(|path| *path != paths[0] && Versions::is_public_module(definition.scope.name)),
+        Some(definition.path())
+            .filter(|path| *path != paths[0] && Versions::is_public_module(definition.scope.name)),
     );
-    Subject { paths, noun, owner: None, module: definition.scope.package(), place: Some(definition), cause: None }
+    Subject {
+        paths,
+        noun,
+        owner: None,
+        module: definition.scope.package(),
+        place: Some(definition),
+        cause: None,
+    }
 }

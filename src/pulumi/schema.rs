@@ -7,7 +7,8 @@ use crate::api::{Definition, Type};
 use crate::diff::{Breaks, Direction, Field, TypeRules};
 use crate::python::{Docstring, Function, Item, Parameter, last_part};
 
-const PLUMBING: &[&str] = &["__self__", "self", "resource_name", "opts", "__props__", "__name__", "__opts__"];
+const PLUMBING: &[&str] =
+    &["__self__", "self", "resource_name", "opts", "__props__", "__name__", "__opts__"];
 
 pub(super) fn rules(direction: Direction) -> TypeRules {
     TypeRules { direction, breaks: Breaks::Runtime, simplify }
@@ -22,29 +23,45 @@ fn simplify(annotation: Type<'_>, direction: Direction) -> Type<'_> {
         {
             inner.remove(0)
         }
-        Type::Known(class, inner) if class.name == "collections.abc.Sequence" => Type::builtin("list", inner),
-        Type::Known(class, inner) if class.name == "collections.abc.Mapping" => Type::builtin("dict", inner),
+        Type::Known(class, inner) if class.name == "collections.abc.Sequence" => {
+            Type::builtin("list", inner)
+        }
+        Type::Known(class, inner) if class.name == "collections.abc.Mapping" => {
+            Type::builtin("dict", inner)
+        }
         Type::Union(members) if direction == Direction::Input => {
-            let has_input_type =
-                members.iter().any(|member| matches!(member, Type::Own(own, _) if own.name.ends_with("Args")));
+            let has_input_type = members
+                .iter()
+                .any(|member| matches!(member, Type::Own(own, _) if own.name.ends_with("Args")));
             let is_twin = |own: &Definition| {
                 own.name.ends_with("Dict") && role(*own) == Some(Role::DictTwin)
                     || has_input_type && last_part(own.scope.name) == "outputs"
             };
-            Type::union(members.into_iter().filter(|member| !matches!(member, Type::Own(own, _) if is_twin(own))))
-                .without_none()
+            Type::union(
+                members
+                    .into_iter()
+                    .filter(|member| !matches!(member, Type::Own(own, _) if is_twin(own))),
+            )
+            .without_none()
         }
         other => other,
     })
 }
 
 /// The definition that holds the fields of a resource, function or type in one direction.
-pub(super) fn holder(primary: Definition<'_>, own: Role, direction: Direction) -> Option<Definition<'_>> {
+pub(super) fn holder(
+    primary: Definition<'_>,
+    own: Role,
+    direction: Direction,
+) -> Option<Definition<'_>> {
     match (own, direction) {
         (Role::Resource, Direction::Input) => arguments_of(primary).or(Some(primary)),
         (Role::Function, Direction::Output) => result_of(primary),
         (Role::Resource | Role::OutputType, Direction::Output)
-        | (Role::Function | Role::OutputForm | Role::InputType | Role::DictTwin, Direction::Input) => Some(primary),
+        | (
+            Role::Function | Role::OutputForm | Role::InputType | Role::DictTwin,
+            Direction::Input,
+        ) => Some(primary),
         _ => None,
     }
 }
@@ -75,37 +92,52 @@ pub(super) fn schema_parameters(function: &Function) -> impl Iterator<Item = &Pa
     all.filter(|parameter| !parameter.is_variadic() && !PLUMBING.contains(&parameter.name.as_str()))
 }
 
-fn parameters<'a>(holder: Definition<'a>, function: &'a Function, wanted: &dyn Fn(&str) -> bool) -> Vec<Field<'a>> {
+fn parameters<'a>(
+    holder: Definition<'a>,
+    function: &'a Function,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Vec<Field<'a>> {
     let is_resource = role(holder) == Some(Role::Resource);
-    let listed = std::cell::LazyCell::new(|| Docstring::parse(function.prose.doc.as_deref().unwrap_or_default()));
-    let each = schema_parameters(function).filter(|parameter| wanted(&parameter.name)).map(|parameter| {
-        let getter = holder.member(&parameter.name).filter(|_| !is_resource);
-        let prose = getter.and_then(|getter| getter.item()?.prose());
-        // Before resources had `XArgs`, every parameter defaulted to `None` and the body checked.
-        let is_checked =
-            || is_resource && holder.text().contains(&format!("Missing required property '{}'", parameter.name));
-        Field {
-            name: &parameter.name,
-            place: getter.unwrap_or(holder),
-            annotation: parameter.annotation.as_deref(),
-            required: parameter.is_required() || is_checked(),
-            doc: match prose {
-                Some(prose) => prose.doc.as_deref().map(Cow::Borrowed),
-                None => listed.parameter(&parameter.name).map(|doc| Cow::Owned(doc.to_owned())),
-            },
-            deprecation: prose
-                .and_then(|prose| prose.deprecation.as_deref())
-                .or(parameter.deprecation.as_deref())
-                .map(Cow::Borrowed),
-        }
+    let listed = std::cell::LazyCell::new(|| {
+        Docstring::parse(function.prose.doc.as_deref().unwrap_or_default())
     });
+    let each =
+        schema_parameters(function).filter(|parameter| wanted(&parameter.name)).map(|parameter| {
+            let getter = holder.member(&parameter.name).filter(|_| !is_resource);
+            let prose = getter.and_then(|getter| getter.item()?.prose());
+            // Before resources had `XArgs`, every parameter defaulted to `None` and the body checked.
+            let is_checked = || {
+                is_resource
+                    && holder
+                        .text()
+                        .contains(&format!("Missing required property '{}'", parameter.name))
+            };
+            Field {
+                name: &parameter.name,
+                place: getter.unwrap_or(holder),
+                annotation: parameter.annotation.as_deref(),
+                required: parameter.is_required() || is_checked(),
+                doc: match prose {
+                    Some(prose) => prose.doc.as_deref().map(Cow::Borrowed),
+                    None => listed.parameter(&parameter.name).map(|doc| Cow::Owned(doc.to_owned())),
+                },
+                deprecation: prose
+                    .and_then(|prose| prose.deprecation.as_deref())
+                    .or(parameter.deprecation.as_deref())
+                    .map(Cow::Borrowed),
+            }
+        });
     each.collect()
 }
 
 fn attributes<'a>(holder: Definition<'a>, wanted: &dyn Fn(&str) -> bool) -> Vec<Field<'a>> {
     let Some(own) = holder.class() else { return Vec::new() };
-    let warned =
-        own.class.method("__init__").into_iter().flat_map(schema_parameters).filter(|own| own.deprecation.is_some());
+    let warned = own
+        .class
+        .method("__init__")
+        .into_iter()
+        .flat_map(schema_parameters)
+        .filter(|own| own.deprecation.is_some());
     let warned: Vec<&Parameter> = warned.collect();
     let each = own
         .class
@@ -118,17 +150,24 @@ fn attributes<'a>(holder: Definition<'a>, wanted: &dyn Fn(&str) -> bool) -> Vec<
                 Item::Function(getter) if getter.is_property() => {
                     (getter.implementation.as_ref()?.returns.as_deref(), &getter.prose)
                 }
-                Item::Variable(variable) => (Some(variable.annotation.as_deref()?), &variable.prose),
+                Item::Variable(variable) => {
+                    (Some(variable.annotation.as_deref()?), &variable.prose)
+                }
                 _ => return None,
             };
-            let in_constructor = || warned.iter().find(|parameter| parameter.name == name)?.deprecation.as_deref();
+            let in_constructor =
+                || warned.iter().find(|parameter| parameter.name == name)?.deprecation.as_deref();
             Some(Field {
                 name,
                 place,
                 annotation,
                 required: annotation.is_some_and(|code| !code.starts_with("NotRequired[")),
                 doc: prose.doc.as_deref().map(Cow::Borrowed),
-                deprecation: prose.deprecation.as_deref().or_else(in_constructor).map(Cow::Borrowed),
+                deprecation: prose
+                    .deprecation
+                    .as_deref()
+                    .or_else(in_constructor)
+                    .map(Cow::Borrowed),
             })
         });
     each.collect()
@@ -151,8 +190,14 @@ pub(super) fn classes_in<'a>(annotation: &Type<'a>) -> Vec<Definition<'a>> {
 pub(super) fn description(primary: Definition<'_>) -> Option<&str> {
     match primary.item()? {
         Item::Class(class) => {
-            let on_constructor =
-                || class.method("__init__").filter(|_| role(primary) == Some(Role::Resource))?.prose.doc.as_deref();
+            let on_constructor = || {
+                class
+                    .method("__init__")
+                    .filter(|_| role(primary) == Some(Role::Resource))?
+                    .prose
+                    .doc
+                    .as_deref()
+            };
             class.prose.doc.as_deref().or_else(on_constructor)
         }
         item => item.prose()?.doc.as_deref(),
@@ -161,12 +206,18 @@ pub(super) fn description(primary: Definition<'_>) -> Option<&str> {
 
 /// A deprecated resource or function warns when its file is imported.
 pub(super) fn deprecation(primary: Definition<'_>) -> Option<&str> {
-    primary.item()?.prose()?.deprecation.as_deref().or(primary.scope.module.prose.deprecation.as_deref())
+    primary.item()?.prose()?.deprecation.as_deref().or(primary
+        .scope
+        .module
+        .prose
+        .deprecation
+        .as_deref())
 }
 
 /// The first argument of `super().__init__`.
 pub(super) fn token(resource: Definition<'_>) -> Option<&str> {
     const CALL: &str = ").__init__(";
-    let call = &resource.text()[memchr::memmem::find(resource.text().as_bytes(), CALL.as_bytes())? + CALL.len()..];
+    let call = &resource.text()
+        [memchr::memmem::find(resource.text().as_bytes(), CALL.as_bytes())? + CALL.len()..];
     call.trim_start().strip_prefix(['\'', '"'])?.split(['\'', '"']).next()
 }

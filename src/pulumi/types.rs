@@ -37,7 +37,9 @@ pub(super) fn short_name<'n>(name: &'n str, parent_stem: &str) -> &'n str {
 /// `GetCluster` of `get_cluster`.
 fn function_stem(name: &str) -> String {
     name.split('_')
-        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
+        .flat_map(|word| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1))
+        })
         .collect()
 }
 
@@ -59,7 +61,8 @@ impl<'a> Unclaimed<'a> {
         };
         for lones in [&mut pairing.removed, &mut pairing.added] {
             lones.retain(|lone| {
-                let primary = classify(lone).and_then(|(definition, role)| entry(lone, definition, role));
+                let primary =
+                    classify(lone).and_then(|(definition, role)| entry(lone, definition, role));
                 primary
                     .map(|primary| {
                         out.account_for(primary.definition.scope.file);
@@ -68,17 +71,27 @@ impl<'a> Unclaimed<'a> {
                     .is_none()
             });
             lones.retain(|lone| {
-                !classify(lone).is_some_and(|(definition, role)| unclaimed.add_twin(lone, definition, role, out))
+                !classify(lone).is_some_and(|(definition, role)| {
+                    unclaimed.add_twin(lone, definition, role, out)
+                })
             });
         }
         unclaimed
     }
 
     /// Says whether the twin is accounted for.
-    fn add_twin(&mut self, lone: &Lone<'a>, twin: Definition<'a>, role: Role, out: &mut Changes) -> bool {
+    fn add_twin(
+        &mut self,
+        lone: &Lone<'a>,
+        twin: Definition<'a>,
+        role: Role,
+        out: &mut Changes,
+    ) -> bool {
         let Some(primary) = roles::primary(twin, role) else { return false };
         match (self.all.get_mut(&key(primary)), twin.scope.api.side, role) {
-            (Some(Some(primary)), ..) => primary.change.symbols.extend_from_slice(&lone.subject.paths),
+            (Some(Some(primary)), ..) => {
+                primary.change.symbols.extend_from_slice(&lone.subject.paths)
+            }
             (_, Side::New, Role::DictTwin) => out.count(Kind::DictTwinsAdded, &lone.subject),
             (_, Side::New, Role::OutputForm) => out.count(Kind::OutputFormsAdded, &lone.subject),
             (_, Side::New, Role::Arguments) => out.count(Kind::PrivateCodeChanged, &lone.subject),
@@ -88,20 +101,32 @@ impl<'a> Unclaimed<'a> {
     }
 
     /// Includes in `change` the unclaimed ones among `classes`, and all that they bring in turn.
-    pub(super) fn claim(&mut self, change: &mut Change, parent: &'a str, classes: &[Definition<'a>]) {
-        let mut pending: std::collections::VecDeque<_> = classes.iter().map(|class| (*class, parent)).collect();
+    pub(super) fn claim(
+        &mut self,
+        change: &mut Change,
+        parent: &'a str,
+        classes: &[Definition<'a>],
+    ) {
+        let mut pending: std::collections::VecDeque<_> =
+            classes.iter().map(|class| (*class, parent)).collect();
         while let Some((class, parent)) = pending.pop_front() {
-            let Some(mut found) =
-                self.all.get_mut(&key(class)).and_then(|slot| slot.take_if(|own| own.role.is_nested_type()))
+            let Some(mut found) = self
+                .all
+                .get_mut(&key(class))
+                .and_then(|slot| slot.take_if(|own| own.role.is_nested_type()))
             else {
                 continue;
             };
-            pending.extend(children(class, found.role).into_iter().map(|child| (child, class.name)));
+            pending
+                .extend(children(class, found.role).into_iter().map(|child| (child, class.name)));
             pending.extend(
-                (found.role == Role::OutputType).then(|| roles::input_twin(class)).flatten().map(|twin| (twin, parent)),
+                (found.role == Role::OutputType)
+                    .then(|| roles::input_twin(class))
+                    .flatten()
+                    .map(|twin| (twin, parent)),
             );
-            found.change.details.new =
-                (class.scope.api.side == Side::New).then(|| short_name(class.name, stem(parent)).to_owned());
+            found.change.details.new = (class.scope.api.side == Side::New)
+                .then(|| short_name(class.name, stem(parent)).to_owned());
             change.includes.push(found.change);
         }
     }
@@ -110,7 +135,10 @@ impl<'a> Unclaimed<'a> {
     pub(super) fn discard(&mut self, classes: &[Definition<'a>], out: &mut Changes) {
         let mut holder = Change::new(Kind::PrivateCodeChanged, "type", "");
         self.claim(&mut holder, "", classes);
-        holder.includes.into_iter().for_each(|change| out.count_path(Kind::PrivateCodeChanged, change.module));
+        holder
+            .includes
+            .into_iter()
+            .for_each(|change| out.count_path(Kind::PrivateCodeChanged, change.module));
     }
 
     /// Reports resources and functions with their types, then the types that nothing brought.
@@ -132,7 +160,9 @@ impl<'a> Unclaimed<'a> {
             .collect();
         order.sort_unstable();
         for (.., index) in order {
-            let Some(Lonely { definition, role, mut change }) = self.all[index].take() else { continue };
+            let Some(Lonely { definition, role, mut change }) = self.all[index].take() else {
+                continue;
+            };
             self.claim(&mut change, definition.name, &children(definition, role));
             out.push(change);
         }
@@ -172,7 +202,8 @@ fn children(definition: Definition<'_>, role: Role) -> Vec<Definition<'_>> {
         let fields = schema::holder(definition, role, direction)
             .into_iter()
             .flat_map(move |holder| schema::fields(holder, direction));
-        let naming = fields.filter(|field| field.annotation.is_some_and(|code| code.contains(['\'', '"'])));
+        let naming =
+            fields.filter(|field| field.annotation.is_some_and(|code| code.contains(['\'', '"'])));
         naming.flat_map(move |field| schema::classes_in(&schema::field_type(&field, direction)))
     });
     each.collect()

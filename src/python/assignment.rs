@@ -6,7 +6,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::expression::{callee_name, dotted};
 use super::scope::{Scope, docstring, elements};
-use super::{Binding, Clause, Expr, Form, Getattr, Item, Name, Origin, Variable, class, deprecation, exports};
+use super::{
+    Binding, Clause, Expr, Form, Getattr, Item, Name, Origin, Variable, class, deprecation, exports,
+};
 
 impl Scope<'_> {
     pub(super) fn assign(
@@ -25,8 +27,8 @@ impl Scope<'_> {
             ("__all__", Some(value)) => {
                 // `__all__ = __all__ + [...]` and the branches of an `if` add up.
                 let code = &self.text[value.range()];
-                let adds =
-                    !self.rivals.is_empty() || code.matches("__all__").count() > code.matches(".__all__").count();
+                let adds = !self.rivals.is_empty()
+                    || code.matches("__all__").count() > code.matches(".__all__").count();
                 let all = self.module.all.get_or_insert_default();
                 all.retain(|_| adds);
                 return exports::extend(all, value);
@@ -44,7 +46,9 @@ impl Scope<'_> {
         }
         let earlier = earlier.and_then(Binding::variable);
         let mut variable = Variable {
-            annotation: annotation.map(|node| self.code(node)).or_else(|| earlier?.annotation.clone()),
+            annotation: annotation
+                .map(|node| self.code(node))
+                .or_else(|| earlier?.annotation.clone()),
             value: value.map(|node| self.code(node)).or_else(|| earlier?.value.clone()),
             ..Variable::default()
         };
@@ -62,12 +66,15 @@ impl Scope<'_> {
         let is_itself = |node: &ast::Expr| node.as_name_expr().is_some_and(|own| own.id == name);
         let Some(earlier) = self.module.bindings.get(name) else { return false };
         let wraps = |call: &&ast::ExprCall| call.arguments.args.first().is_some_and(is_itself);
-        let Some(call) = value.as_call_expr().filter(wraps).filter(|_| earlier.form.is_definition()) else {
+        let Some(call) =
+            value.as_call_expr().filter(wraps).filter(|_| earlier.form.is_definition())
+        else {
             return is_itself(value);
         };
         if let Some(Item::Function(function)) = self.amend(name, range) {
             function.decorators.extend(callee_name(&call.func));
-            function.prose.deprecation = function.prose.deprecation.take().or(deprecation::of_decorator(&call.func));
+            function.prose.deprecation =
+                function.prose.deprecation.take().or(deprecation::of_decorator(&call.func));
         }
         true
     }
@@ -88,7 +95,8 @@ impl Scope<'_> {
 
     /// Handles `Class.name = value` after the class's body.
     fn patch(&mut self, class: &str, name: &str, value: Option<&ast::Expr>, range: TextRange) {
-        let is_class = self.module.bindings.get(class).is_some_and(|binding| binding.form == Form::Class);
+        let is_class =
+            self.module.bindings.get(class).is_some_and(|binding| binding.form == Form::Class);
         let variable = Variable {
             value: Some(value.map_or("computed()".into(), |value| self.code(value))),
             ..Variable::default()
@@ -100,8 +108,11 @@ impl Scope<'_> {
     }
 
     fn read_setattr(&mut self, call: &ast::ExprCall) {
-        let mut arguments = call.arguments.args.iter().map(|argument| Expr::lower(argument, self.text, 0));
-        let Some(Expr::Name(class)) = arguments.next() else { return self.note_computed_names(&call.range()) };
+        let mut arguments =
+            call.arguments.args.iter().map(|argument| Expr::lower(argument, self.text, 0));
+        let Some(Expr::Name(class)) = arguments.next() else {
+            return self.note_computed_names(&call.range());
+        };
         let names = match arguments.next() {
             Some(Expr::Str(name)) => vec![name],
             Some(Expr::Name(variable)) if self.counting.0 == variable => self.counting.1.clone(),
@@ -115,7 +126,9 @@ impl Scope<'_> {
 
     /// A helper that is handed the module's namespace adds names to it, as a rule those of its tables.
     fn read_lazy_tables(&mut self, call: &ast::Expr) {
-        let Expr::Call { arguments, keywords, .. } = Expr::lower(call, self.text, 0) else { return };
+        let Expr::Call { arguments, keywords, .. } = Expr::lower(call, self.text, 0) else {
+            return;
+        };
         let all = arguments.into_iter().map(|argument| (Name::default(), argument)).chain(keywords);
         let clauses: Vec<Clause> = all
             .filter(|(_, table)| matches!(table, Expr::Dict(_)))
@@ -134,13 +147,24 @@ impl Scope<'_> {
 
     fn note_computed_names(&mut self, node: &impl Ranged) {
         let code = &self.text[node.range()];
-        let writers = ["globals()", "locals()", "vars()", "sys.modules[__name__]", "setattr(sys.modules", "exec("];
+        let writers = [
+            "globals()",
+            "locals()",
+            "vars()",
+            "sys.modules[__name__]",
+            "setattr(sys.modules",
+            "exec(",
+        ];
         self.module.computes_names |= writers.iter().any(|writer| code.starts_with(writer));
     }
 
     pub(super) fn bind_leftover(&mut self, target: &ast::Expr) {
         if let Some(name) = target.as_name_expr() {
-            self.bind(&name.id, Item::Variable(Variable { origin: Origin::Leftover, ..<_>::default() }), name.range);
+            self.bind(
+                &name.id,
+                Item::Variable(Variable { origin: Origin::Leftover, ..<_>::default() }),
+                name.range,
+            );
         }
     }
 
@@ -161,11 +185,18 @@ impl Scope<'_> {
         let Some(call) = node.as_call_expr() else { return };
         match (dotted(&call.func).as_deref(), call.arguments.args.first()) {
             (Some(callee), Some(argument)) if callee.starts_with("__all__.") => {
-                exports::call(self.module.all.get_or_insert_default(), &callee["__all__.".len()..], argument);
+                exports::call(
+                    self.module.all.get_or_insert_default(),
+                    &callee["__all__.".len()..],
+                    argument,
+                );
             }
             (Some("setattr"), Some(_)) => self.read_setattr(call),
             (_, Some(first))
-                if matches!(&self.text[first.range()], "globals()" | "locals()" | "sys.modules[__name__]") =>
+                if matches!(
+                    &self.text[first.range()],
+                    "globals()" | "locals()" | "sys.modules[__name__]"
+                ) =>
             {
                 self.read_lazy_tables(node);
             }

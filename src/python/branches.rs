@@ -11,21 +11,27 @@ impl Scope<'_> {
         match statement {
             Stmt::If(node) => self.read_if(node),
             Stmt::Try(node) => {
-                let handlers = node.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
+                let handlers = node
+                    .handlers
+                    .iter()
+                    .map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
                 let mut branches = vec![(vec![&node.body[..], &node.orelse[..]], false)];
                 branches.extend(handlers.map(|body| (vec![&body[..]], false)));
                 self.read_branches(branches);
                 self.read(&node.finalbody);
             }
             Stmt::Match(node) => {
-                self.read_branches(node.cases.iter().map(|case| (vec![&case.body[..]], false)).collect());
+                self.read_branches(
+                    node.cases.iter().map(|case| (vec![&case.body[..]], false)).collect(),
+                );
             }
             Stmt::With(node) => {
                 let targets = node.items.iter().filter_map(|item| item.optional_vars.as_deref());
                 targets.for_each(|target| self.bind_leftover(target));
                 self.read(&node.body);
             }
-            Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
+            Stmt::For(ast::StmtFor { body, orelse, .. })
+            | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 if let Stmt::For(node) = statement {
                     let values = Expr::lower(&node.iter, self.text, 0);
                     self.counting = (
@@ -35,7 +41,12 @@ impl Scope<'_> {
                 }
                 let first = self.serial;
                 self.read(body);
-                let bound = self.module.bindings.values_mut().rev().take_while(|binding| binding.serial >= first);
+                let bound = self
+                    .module
+                    .bindings
+                    .values_mut()
+                    .rev()
+                    .take_while(|binding| binding.serial >= first);
                 for binding in bound {
                     if let Some(Some(Item::Variable(variable))) = binding.item.get_mut() {
                         variable.origin = Origin::Leftover;
@@ -48,12 +59,17 @@ impl Scope<'_> {
     }
 
     fn read_if(&mut self, node: &ast::StmtIf) {
-        let clauses = node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let clauses =
+            node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let (mut branches, mut fallbacks, mut only_checkers_left) = (Vec::new(), Vec::new(), false);
         for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
-            let test = test.map(|test| self.text[test.range()].replace([' ', '\n'], "")).unwrap_or_default();
+            let test = test
+                .map(|test| self.text[test.range()].replace([' ', '\n'], ""))
+                .unwrap_or_default();
             let checking = test.ends_with("TYPE_CHECKING") && !test.contains("or");
-            if matches!(test.as_str(), "False" | "0") || test.contains("__main__") && test.contains("==") {
+            if matches!(test.as_str(), "False" | "0")
+                || test.contains("__main__") && test.contains("==")
+            {
                 continue;
             }
             if checking && test.starts_with("not") {
@@ -89,7 +105,14 @@ impl Scope<'_> {
 fn is_for_old_pythons(test: &str) -> bool {
     let flag = test.to_ascii_lowercase();
     let names = |python: &str| flag.trim_end_matches('k').ends_with(python);
-    let by_number =
-        ["version_info<", "version_info[0]<", "version_info[0]==2", "version_info[:2]<", "major<", "major==2"];
-    by_number.iter().any(|check| test.contains(check)) || names(if test.starts_with("not") { "py3" } else { "py2" })
+    let by_number = [
+        "version_info<",
+        "version_info[0]<",
+        "version_info[0]==2",
+        "version_info[:2]<",
+        "major<",
+        "major==2",
+    ];
+    by_number.iter().any(|check| test.contains(check))
+        || names(if test.starts_with("not") { "py3" } else { "py2" })
 }

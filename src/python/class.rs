@@ -32,7 +32,9 @@ pub(super) fn read(outer: &mut Scope, node: &ast::StmtClassDef) -> Class {
     let body = scope.into_module();
     let mut class = Class {
         bases,
-        keywords: keywords.filter_map(|item| Some((item.arg.as_deref()?.into(), outer.code(&item.value)))).collect(),
+        keywords: keywords
+            .filter_map(|item| Some((item.arg.as_deref()?.into(), outer.code(&item.value))))
+            .collect(),
         decorators: decorators.clone().map(|decorator| outer.code(decorator)).collect(),
         type_parameters: type_parameters(outer, node.type_params.as_deref()),
         prose: Prose::default(),
@@ -41,33 +43,43 @@ pub(super) fn read(outer: &mut Scope, node: &ast::StmtClassDef) -> Class {
         computes_names: body.computes_names,
     };
     // Warning on every construction deprecates the class, not its constructor.
-    let on_construction = ["__init__", "__new__"].iter().find_map(|name| class.method(name)?.prose.deprecation.clone());
+    let on_construction = ["__init__", "__new__"]
+        .iter()
+        .find_map(|name| class.method(name)?.prose.deprecation.clone());
     let decorated = decorators.into_iter().find_map(deprecation::of_decorator);
-    class.prose =
-        Prose { doc: docstring(&node.body), deprecation: decorated.or(body.prose.deprecation).or(on_construction) };
+    class.prose = Prose {
+        doc: docstring(&node.body),
+        deprecation: decorated.or(body.prose.deprecation).or(on_construction),
+    };
     deprecation::read_doc(&mut class.prose, &mut []);
     class
 }
 
 fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
-    let Some(first) = method.parameters.iter_non_variadic_params().next().map(|first| first.name().as_str()) else {
+    let Some(first) =
+        method.parameters.iter_non_variadic_params().next().map(|first| first.name().as_str())
+    else {
         return;
     };
-    let is_static =
-        |decorator: &ast::Decorator| decorator.expression.as_name_expr().is_some_and(|name| name.id == "staticmethod");
+    let is_static = |decorator: &ast::Decorator| {
+        decorator.expression.as_name_expr().is_some_and(|name| name.id == "staticmethod")
+    };
     if method.decorator_list.iter().any(is_static) {
         return;
     }
     let is_constructor = matches!(method.name.as_str(), "__init__" | "__new__" | "__post_init__");
     let is_self = |node: &ast::Expr| {
-        node.as_name_expr().is_some_and(|name| name.id == first || is_constructor && name.id == "self")
+        node.as_name_expr()
+            .is_some_and(|name| name.id == first || is_constructor && name.id == "self")
     };
     each_statement(&method.body, &mut |statement| {
         let (mut targets, annotation): (Vec<&ast::Expr>, _) = match statement {
             Stmt::Assign(node) => (node.targets.iter().collect(), None),
             Stmt::AnnAssign(node) => (vec![&node.target], Some(&*node.annotation)),
             Stmt::For(node) => (vec![&node.target], None),
-            Stmt::With(node) => (node.items.iter().filter_map(|item| item.optional_vars.as_deref()).collect(), None),
+            Stmt::With(node) => {
+                (node.items.iter().filter_map(|item| item.optional_vars.as_deref()).collect(), None)
+            }
             Stmt::Expr(node) => return read_setattr(scope, &node.value, is_constructor, &is_self),
             _ => return,
         };
@@ -75,18 +87,32 @@ fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
         while let Some(target) = targets.pop() {
             targets.extend(elements(target).unwrap_or_default().iter().rev());
             targets.extend(target.as_starred_expr().map(|starred| &*starred.value));
-            if let Some(attribute) = target.as_attribute_expr().filter(|attribute| is_self(&attribute.value)) {
-                bind_instance(scope, &attribute.attr, annotation.map(|node| scope.code(node)), statement);
+            if let Some(attribute) =
+                target.as_attribute_expr().filter(|attribute| is_self(&attribute.value))
+            {
+                bind_instance(
+                    scope,
+                    &attribute.attr,
+                    annotation.map(|node| scope.code(node)),
+                    statement,
+                );
             }
         }
     });
 }
 
-fn read_setattr(scope: &mut Scope, node: &ast::Expr, is_constructor: bool, is_self: &impl Fn(&ast::Expr) -> bool) {
+fn read_setattr(
+    scope: &mut Scope,
+    node: &ast::Expr,
+    is_constructor: bool,
+    is_self: &impl Fn(&ast::Expr) -> bool,
+) {
     let Some(call) = node.as_call_expr() else { return };
     let code = &scope.text[call.func.range()];
     match &call.arguments.args[..] {
-        [target, name, _] if matches!(code, "setattr" | "object.__setattr__") && is_self(target) => {
+        [target, name, _]
+            if matches!(code, "setattr" | "object.__setattr__") && is_self(target) =>
+        {
             match name.as_string_literal_expr() {
                 Some(name) => bind_instance(scope, name.value.to_str(), None, node),
                 None => scope.module.computes_names |= is_constructor,
@@ -97,16 +123,20 @@ fn read_setattr(scope: &mut Scope, node: &ast::Expr, is_constructor: bool, is_se
 }
 
 fn bind_instance(scope: &mut Scope, name: &str, annotation: Option<Code>, node: &impl Ranged) {
-    let undeclared = |variable: &Variable| variable.origin == Origin::Instance && variable.annotation.is_none();
+    let undeclared =
+        |variable: &Variable| variable.origin == Origin::Instance && variable.annotation.is_none();
     let earlier = scope.module.bindings.get(name);
-    if earlier.is_none_or(|earlier| annotation.is_some() && earlier.variable().is_some_and(undeclared)) {
+    if earlier
+        .is_none_or(|earlier| annotation.is_some() && earlier.variable().is_some_and(undeclared))
+    {
         let variable = Variable { annotation, origin: Origin::Instance, ..Variable::default() };
         scope.bind(name, Item::Variable(variable), node.range());
     }
 }
 
 fn bind_slots(scope: &mut Scope, node: &ast::StmtClassDef) {
-    let slots = scope.module.bindings.get("__slots__").and_then(|slots| slots.variable()?.value.as_deref());
+    let slots =
+        scope.module.bindings.get("__slots__").and_then(|slots| slots.variable()?.value.as_deref());
     for name in slots.map(Expr::parse).iter().flat_map(Expr::items).filter_map(Expr::as_str) {
         bind_instance(scope, name, None, &node.name);
     }
@@ -138,10 +168,15 @@ pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Cla
             (None, detail(0).or_else(|| Some("auto()".into())))
         } else {
             let default = index.checked_sub(first_default).map(|at| defaults[at].code());
-            (detail(0).filter(|_| maker != "make_class").or_else(|| Some(Code::default())), detail(1).or(default))
+            (
+                detail(0).filter(|_| maker != "make_class").or_else(|| Some(Code::default())),
+                detail(1).or(default),
+            )
         };
-        let binding =
-            scope.binding(Item::Variable(Variable { annotation, value, ..Variable::default() }), node.range());
+        let binding = scope.binding(
+            Item::Variable(Variable { annotation, value, ..Variable::default() }),
+            node.range(),
+        );
         class.members.insert(name, binding);
     }
     Some(class)
@@ -155,9 +190,10 @@ fn functional_fields(call: &Expr) -> Option<Vec<(Name, Vec<Expr>)>> {
             let names = names.split([' ', ',', '\n']).filter(|name| !name.is_empty());
             Some(names.map(|name| (name.into(), Vec::new())).collect())
         }
-        Some(Expr::Dict(items)) => {
-            items.iter().map(|(key, value)| Some((key.as_str()?.into(), vec![value.clone()]))).collect()
-        }
+        Some(Expr::Dict(items)) => items
+            .iter()
+            .map(|(key, value)| Some((key.as_str()?.into(), vec![value.clone()])))
+            .collect(),
         Some(Expr::Sequence(items)) => {
             let field = |item: &Expr| match item.items().split_first() {
                 Some((name, details)) => Some((name.as_str()?.into(), details.to_vec())),

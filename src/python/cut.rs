@@ -41,12 +41,16 @@ impl Piece {
     pub(super) fn members(&self, text: &str) -> &[Self] {
         self.members.get_or_init(|| {
             let class = &text[self.span.clone()];
-            let is_class =
-                matches!(self.definition, Some((Form::Class, _))) && !self.is_member(text) && !class.starts_with("if ");
-            let mut members = is_class.then(|| pieces(class, MEMBER_INDENT)).flatten().unwrap_or_default();
+            let is_class = matches!(self.definition, Some((Form::Class, _)))
+                && !self.is_member(text)
+                && !class.starts_with("if ");
+            let mut members =
+                is_class.then(|| pieces(class, MEMBER_INDENT)).flatten().unwrap_or_default();
             for member in &mut members {
-                let (length, start) =
-                    (class[member.span.clone()].trim_ascii_end().len(), self.span.start + member.span.start);
+                let (length, start) = (
+                    class[member.span.clone()].trim_ascii_end().len(),
+                    self.span.start + member.span.start,
+                );
                 (member.span, member.line) = (start..start + length, self.line + member.line - 1);
             }
             members
@@ -54,10 +58,15 @@ impl Piece {
     }
 
     /// The members that are `unchanged` and can be parsed apart from their class.
-    pub(super) fn waiting_members(&self, text: &str, unchanged: impl Fn(&Self) -> bool) -> Vec<Self> {
+    pub(super) fn waiting_members(
+        &self,
+        text: &str,
+        unchanged: impl Fn(&Self) -> bool,
+    ) -> Vec<Self> {
         let can_wait = |member: &&Self| {
-            let stands_alone =
-                |(form, _): &(Form, Name)| *form == Form::Class || !may_set_attributes(&text[member.span.clone()]);
+            let stands_alone = |(form, _): &(Form, Name)| {
+                *form == Form::Class || !may_set_attributes(&text[member.span.clone()])
+            };
             member.span.len() >= SHORTEST_MEMBER
                 && unchanged(member)
                 && member.definition.as_ref().is_some_and(stands_alone)
@@ -73,11 +82,14 @@ pub fn cut(text: &str) -> Option<Vec<Piece>> {
 
 /// What a method sets on `self` belongs to its class, so such a method cannot wait.
 fn may_set_attributes(method: &str) -> bool {
-    static FINDERS: LazyLock<[memmem::Finder; 2]> = LazyLock::new(|| ["def ", "setattr"].map(memmem::Finder::new));
+    static FINDERS: LazyLock<[memmem::Finder; 2]> =
+        LazyLock::new(|| ["def ", "setattr"].map(memmem::Finder::new));
     let sets_through_first_parameter = |definition: usize| {
-        let parameters =
-            method[definition..].split_once('(').map_or("", |(_, parameters)| parameters.trim_ascii_start());
-        let (first, rest) = parameters.split_at(parameters.find(|letter| !is_word(letter)).unwrap_or(0));
+        let parameters = method[definition..]
+            .split_once('(')
+            .map_or("", |(_, parameters)| parameters.trim_ascii_start());
+        let (first, rest) =
+            parameters.split_at(parameters.find(|letter| !is_word(letter)).unwrap_or(0));
         let is_target = |dot: usize| {
             let goes_on = || {
                 rest[dot + 1..]
@@ -88,7 +100,8 @@ fn may_set_attributes(method: &str) -> bool {
             };
             rest[..dot].trim_ascii_end().ends_with(first) && !goes_on()
         };
-        !parameters.starts_with(')') && (first.is_empty() || memchr_iter(b'.', rest.as_bytes()).any(is_target))
+        !parameters.starts_with(')')
+            && (first.is_empty() || memchr_iter(b'.', rest.as_bytes()).any(is_target))
     };
     // A getter, a setter and overloads are a few definitions; more are not worth the search.
     let mut definitions = FINDERS[0].find_iter(method.as_bytes()).enumerate();
@@ -109,11 +122,14 @@ fn pieces(text: &str, indent: usize) -> Option<Vec<Piece>> {
             continue;
         }
         let (start, line) = decorated_from.take().unwrap_or((start, line));
-        let definition =
-            defined(statement).or_else(|| guarded_class(statement).filter(|_| indent == 0)).filter(|_| !is_header);
+        let definition = defined(statement)
+            .or_else(|| guarded_class(statement).filter(|_| indent == 0))
+            .filter(|_| !is_header);
         match pieces.last_mut() {
             // Overloads share a name, and a branch that never runs defines nothing.
-            Some(last) if last.definition == definition || statement.starts_with("elif False:") => last.span.end = end,
+            Some(last) if last.definition == definition || statement.starts_with("elif False:") => {
+                last.span.end = end
+            }
             _ => pieces.push(Piece::new(start..end, line, definition)),
         }
     }
@@ -126,18 +142,24 @@ fn pieces(text: &str, indent: usize) -> Option<Vec<Piece>> {
 fn defined(statement: &str) -> Option<(Form, Name)> {
     let (form, rest) = match statement.strip_prefix("class ") {
         Some(rest) => (Form::Class, rest),
-        None => (Form::Function, statement.strip_prefix("async ").unwrap_or(statement).strip_prefix("def ")?),
+        None => (
+            Form::Function,
+            statement.strip_prefix("async ").unwrap_or(statement).strip_prefix("def ")?,
+        ),
     };
-    let (name, after) = rest.split_at(rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?);
+    let (name, after) =
+        rest.split_at(rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?);
     // A module's `__getattr__` decides which names exist, so it cannot wait.
-    (after.starts_with(['(', ':', '[']) && !name.is_empty() && !name.starts_with("__")).then(|| (form, name.into()))
+    (after.starts_with(['(', ':', '[']) && !name.is_empty() && !name.starts_with("__"))
+        .then(|| (form, name.into()))
 }
 
 /// A class that is the only statement under `if not FLAG:`.
 fn guarded_class(statement: &str) -> Option<(Form, Name)> {
     let (flag, body) = statement.strip_prefix("if not ")?.split_once(":\n    ")?;
     let is_flag = flag.bytes().all(|byte| byte.is_ascii_uppercase());
-    let alone = body.lines().skip(1).all(|line| line.starts_with("     ") || line.trim().is_empty());
+    let alone =
+        body.lines().skip(1).all(|line| line.starts_with("     ") || line.trim().is_empty());
     defined(body).filter(|(form, _)| is_flag && alone && *form == Form::Class)
 }
 
@@ -149,7 +171,8 @@ fn statement_starts(text: &[u8], indent: usize) -> Option<Vec<(usize, u32)>> {
         let string = strings.next_from(position)?;
         for newline in memchr_iter(b'\n', &text[position..string.start]).map(|at| position + at) {
             line += 1;
-            let spaces = text[newline + 1..].iter().take(indent).take_while(|byte| **byte == b' ').count();
+            let spaces =
+                text[newline + 1..].iter().take(indent).take_while(|byte| **byte == b' ').count();
             match text.get(newline + 1 + spaces) {
                 None | Some(b' ' | b'\n' | b'#' | b')' | b']' | b'}') => {}
                 Some(b'\t') if indent == 0 => {}
@@ -194,7 +217,8 @@ impl<'a> LongStrings<'a> {
 
     fn find(&mut self, kind: usize, from: usize) -> usize {
         if self.upcoming[kind] < from {
-            self.upcoming[kind] = self.finders[kind].find(&self.text[from..]).map_or(self.text.len(), |at| from + at);
+            self.upcoming[kind] =
+                self.finders[kind].find(&self.text[from..]).map_or(self.text.len(), |at| from + at);
         }
         self.upcoming[kind]
     }
@@ -207,7 +231,8 @@ impl<'a> LongStrings<'a> {
             if quotes == text.len() {
                 return Some(quotes..quotes);
             }
-            let line_start = memrchr(b'\n', &text[position..quotes]).map_or(position, |at| position + at + 1);
+            let line_start =
+                memrchr(b'\n', &text[position..quotes]).map_or(position, |at| position + at + 1);
             if text[..line_start].ends_with(b"\\\n") {
                 return None;
             }
@@ -221,7 +246,9 @@ impl<'a> LongStrings<'a> {
     fn close(&mut self, start: usize) -> Option<Range<usize>> {
         let (text, kind) = (self.text, usize::from(self.text[start] == b'\''));
         let mut end = self.find(kind, start + 3);
-        while end < text.len() && text[..end].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1 {
+        while end < text.len()
+            && text[..end].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+        {
             end = self.find(kind, end + 1);
         }
         (end < text.len() && closes_its_fields(text, start..end)).then_some(start..end + 3)
@@ -232,7 +259,9 @@ impl<'a> LongStrings<'a> {
 fn skip_code(text: &[u8], mut at: usize) -> Option<usize> {
     while let Some(&byte) = text.get(at).filter(|byte| **byte != b'\n') {
         match byte {
-            b'#' => return Some(memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end)),
+            b'#' => {
+                return Some(memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end));
+            }
             b'"' | b'\'' if text[at..].starts_with(&[byte; 3]) => break,
             b'"' | b'\'' => {
                 let start = at;
@@ -251,7 +280,8 @@ fn skip_code(text: &[u8], mut at: usize) -> Option<usize> {
 
 /// A quote inside the `{...}` of an f-string does not end it.
 fn closes_its_fields(text: &[u8], string: Range<usize>) -> bool {
-    let prefix = text[..string.start].iter().rev().take(2).take_while(|byte| byte.is_ascii_alphabetic());
+    let prefix =
+        text[..string.start].iter().rev().take(2).take_while(|byte| byte.is_ascii_alphabetic());
     let interpolates = prefix.into_iter().any(|byte| b"fFtT".contains(byte));
     let count = |brace| memchr_iter(brace, &text[string.clone()]).count();
     !interpolates || count(b'{') == count(b'}')

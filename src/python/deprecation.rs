@@ -9,12 +9,21 @@ use super::{Docstring, Parameter, Prose, last_part};
 /// Words in a decorator's name or a message that point at a parameter, not at the function.
 const PARAMETER_WORDS: &[&str] = &["arg", "param", "positional", "keyword", "kw", "option"];
 
-pub(super) fn read_function(node: &ast::StmtFunctionDef, body: &str, prose: &mut Prose, parameters: &mut [Parameter]) {
-    prose.deprecation = node.decorator_list.iter().find_map(|decorator| of_decorator(&decorator.expression));
+pub(super) fn read_function(
+    node: &ast::StmtFunctionDef,
+    body: &str,
+    prose: &mut Prose,
+    parameters: &mut [Parameter],
+) {
+    prose.deprecation =
+        node.decorator_list.iter().find_map(|decorator| of_decorator(&decorator.expression));
     if memchr::memmem::find(body.as_bytes(), b"warn").is_some() || body.contains("deprecat") {
         let warning = unconditional_warning(&node.body);
-        prose.deprecation =
-            prose.deprecation.take().filter(|message| !message.is_empty() || warning.is_none()).or(warning);
+        prose.deprecation = prose
+            .deprecation
+            .take()
+            .filter(|message| !message.is_empty() || warning.is_none())
+            .or(warning);
         for guard in node.body.iter().filter_map(Stmt::as_if_stmt) {
             if let Some((parameter, message)) = guarded(guard, parameters) {
                 parameters[parameter].deprecation = Some(message);
@@ -28,7 +37,9 @@ pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
     // After a branch that may return, a warning no longer reaches every caller.
     let may_leave = |statement: &Stmt| {
         let mut leaves = false;
-        super::function::each_statement(std::slice::from_ref(statement), &mut |inner| leaves |= inner.is_return_stmt());
+        super::function::each_statement(std::slice::from_ref(statement), &mut |inner| {
+            leaves |= inner.is_return_stmt()
+        });
         leaves
     };
     let reached = body.iter().enumerate().take_while(|(_, statement)| !may_leave(statement));
@@ -36,9 +47,13 @@ pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
         let call = statement.as_expr_stmt()?.value.as_call_expr()?;
         let message = of_warning(call)?;
         let variable = call.arguments.args.first().and_then(ast::Expr::as_name_expr);
-        let assigned = body[..index].iter().rev().filter_map(Stmt::as_assign_stmt).find(|assignment| {
-            assignment.targets[0].as_name_expr().zip(variable).is_some_and(|(target, name)| target.id == name.id)
-        });
+        let assigned =
+            body[..index].iter().rev().filter_map(Stmt::as_assign_stmt).find(|assignment| {
+                assignment.targets[0]
+                    .as_name_expr()
+                    .zip(variable)
+                    .is_some_and(|(target, name)| target.id == name.id)
+            });
         assigned.and_then(|assignment| text(&assignment.value)).map(Into::into).or(Some(message))
     })
 }
@@ -51,7 +66,9 @@ fn guarded(guard: &ast::StmtIf, parameters: &[Parameter]) -> Option<(usize, Box<
         other => other,
     };
     let name = &tested.as_name_expr()?.id;
-    let index = parameters.iter().position(|parameter| parameter.name == name.as_str() && !parameter.is_variadic())?;
+    let index = parameters
+        .iter()
+        .position(|parameter| parameter.name == name.as_str() && !parameter.is_variadic())?;
     Some((index, unconditional_warning(&guard.body)?))
 }
 
@@ -65,12 +82,21 @@ pub(super) fn of_warning(call: &ast::ExprCall) -> Option<Box<str>> {
     {
         return None;
     }
-    let arguments = || call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|keyword| &keyword.value));
+    let arguments = || {
+        call.arguments
+            .args
+            .iter()
+            .chain(call.arguments.keywords.iter().map(|keyword| &keyword.value))
+    };
     let is_category = |node: &ast::Expr| {
         let name = dotted(node).unwrap_or_default();
         name.contains("Deprecat") || name.contains("RemovedIn")
     };
-    let wrapped = || arguments().filter_map(ast::Expr::as_call_expr).filter_map(|inner| inner.arguments.args.first());
+    let wrapped = || {
+        arguments()
+            .filter_map(ast::Expr::as_call_expr)
+            .filter_map(|inner| inner.arguments.args.first())
+    };
     let message = arguments().chain(wrapped()).find_map(text).unwrap_or_default();
     let named = function.contains("deprecat") && (function.contains("warn") || !message.is_empty());
     let deprecates = named
@@ -82,7 +108,10 @@ pub(super) fn of_warning(call: &ast::ExprCall) -> Option<Box<str>> {
 /// The message of `@deprecated(...)` and its like.
 pub(super) fn of_decorator(decorator: &ast::Expr) -> Option<Box<str>> {
     let name = last_part(&callee_name(decorator)?).to_ascii_lowercase();
-    if !name.contains("deprecat") || name.contains("renam") || PARAMETER_WORDS.iter().any(|word| name.contains(word)) {
+    if !name.contains("deprecat")
+        || name.contains("renam")
+        || PARAMETER_WORDS.iter().any(|word| name.contains(word))
+    {
         return None;
     }
     let Some(call) = decorator.as_call_expr() else { return Some("".into()) };
@@ -103,17 +132,21 @@ pub(super) fn of_decorator(decorator: &ast::Expr) -> Option<Box<str>> {
 
 /// Applies the `.. deprecated::` directives of a docstring.
 pub(super) fn read_doc(prose: &mut Prose, parameters: &mut [Parameter]) {
-    let Some(doc) = prose.doc.as_deref().filter(|doc| doc.contains(".. deprecated::")) else { return };
+    let Some(doc) = prose.doc.as_deref().filter(|doc| doc.contains(".. deprecated::")) else {
+        return;
+    };
     let doc = Docstring::parse(doc);
     for parameter in parameters.iter_mut().filter(|parameter| parameter.deprecation.is_none()) {
-        parameter.deprecation = doc.parameter(&parameter.name).and_then(Docstring::directive).map(Into::into);
+        parameter.deprecation =
+            doc.parameter(&parameter.name).and_then(Docstring::directive).map(Into::into);
     }
     let Some(message) = Docstring::directive(&doc.prose) else { return };
     let first_sentence = message.split(". ").next().unwrap_or_default();
     if ["parameter", "argument", "keyword"].iter().any(|word| first_sentence.contains(word))
         && !message.starts_with("Use")
     {
-        let quoted = |parameter: &&mut Parameter| first_sentence.contains(&format!("`{}`", parameter.name));
+        let quoted =
+            |parameter: &&mut Parameter| first_sentence.contains(&format!("`{}`", parameter.name));
         if let Some(parameter) = parameters.iter_mut().find(quoted) {
             parameter.deprecation.get_or_insert(message.into());
         }
@@ -129,15 +162,21 @@ fn text(node: &ast::Expr) -> Option<String> {
         ast::Expr::FString(string) => {
             let parts = string.value.iter().map(|part| match part {
                 ast::FStringPart::Literal(literal) => literal.value.to_string(),
-                ast::FStringPart::FString(inner) => {
-                    inner.elements.iter().map(|element| element.as_literal().map_or("…", |text| &text.value)).collect()
-                }
+                ast::FStringPart::FString(inner) => inner
+                    .elements
+                    .iter()
+                    .map(|element| element.as_literal().map_or("…", |text| &text.value))
+                    .collect(),
             });
             Some(parts.collect())
         }
-        ast::Expr::BinOp(sum) if sum.op.is_add() => Some(text(&sum.left)? + text(&sum.right).as_deref().unwrap_or("…")),
+        ast::Expr::BinOp(sum) if sum.op.is_add() => {
+            Some(text(&sum.left)? + text(&sum.right).as_deref().unwrap_or("…"))
+        }
         ast::Expr::BinOp(format) => Some(text(&format.left)?.replace("%s", "…").replace("%r", "…")),
-        ast::Expr::Call(call) => Some(text(&call.func.as_attribute_expr()?.value)?.replace("{}", "…")),
+        ast::Expr::Call(call) => {
+            Some(text(&call.func.as_attribute_expr()?.value)?.replace("{}", "…"))
+        }
         _ => None,
     }
 }

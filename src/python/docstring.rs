@@ -43,15 +43,27 @@ const PARAMETER_TITLES: &[&str] = &[
     "other parameters",
     "attributes",
 ];
-const PARAMETER_FIELDS: &[&str] = &["param", "parameter", "arg", "argument", "keyword", "key", "ivar", "var", "cvar"];
+const PARAMETER_FIELDS: &[&str] =
+    &["param", "parameter", "arg", "argument", "keyword", "key", "ivar", "var", "cvar"];
 
 impl Docstring {
     pub fn parse(text: &str) -> Self {
-        let mut reader =
-            Reader { doc: Self::default(), section: Section::Prose, block: None, in_fence: false, in_doctest: false };
+        let mut reader = Reader {
+            doc: Self::default(),
+            section: Section::Prose,
+            block: None,
+            in_fence: false,
+            in_doctest: false,
+        };
         let mut lines = text.lines().enumerate().peekable();
         // The first line follows the quotes, so it has the indent of the rest.
-        let margin = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
+        let margin = text
+            .lines()
+            .skip(1)
+            .filter(|line| !line.trim().is_empty())
+            .map(indent_of)
+            .min()
+            .unwrap_or(0);
         while let Some((index, line)) = lines.next() {
             let indent = if index == 0 { margin } else { indent_of(line) };
             let underlined = lines.peek().is_some_and(|(_, next)| is_underline(next));
@@ -71,7 +83,10 @@ impl Docstring {
         let (_, rest) = text.split_once(".. deprecated::")?;
         let (first_line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
         let beside_version = first_line.split_whitespace().skip(1);
-        let paragraph = rest.trim_start().lines().take_while(|line| !line.is_empty() && !line.starts_with(".. "));
+        let paragraph = rest
+            .trim_start()
+            .lines()
+            .take_while(|line| !line.is_empty() && !line.starts_with(".. "));
         Some(beside_version.chain(paragraph).collect::<Vec<_>>().join(" "))
     }
 }
@@ -87,7 +102,8 @@ struct Reader {
 impl Reader {
     /// Files one line, and says whether the underline below it is used up too.
     fn read(&mut self, line: &str, indent: usize, underlined: bool) -> bool {
-        if let Some((block, _)) = self.block.filter(|(_, start)| line.is_empty() || indent > *start) {
+        if let Some((block, _)) = self.block.filter(|(_, start)| line.is_empty() || indent > *start)
+        {
             match block {
                 Block::Parameter(index) => push(&mut self.doc.parameters[index], line),
                 Block::Example => push(&mut self.doc.examples, line),
@@ -116,7 +132,9 @@ impl Reader {
 
     /// Reads `:param type name: text` and the other Sphinx fields.
     fn read_field(&mut self, line: &str, indent: usize) -> bool {
-        let Some((label, text)) = line.strip_prefix(':').and_then(split_at_colon) else { return false };
+        let Some((label, text)) = line.strip_prefix(':').and_then(split_at_colon) else {
+            return false;
+        };
         if !text.is_empty() && !text.starts_with(' ') {
             return false;
         }
@@ -125,24 +143,36 @@ impl Reader {
             (field, rest) if PARAMETER_FIELDS.contains(&field) && !rest.is_empty() => {
                 self.start_parameter(rest.rsplit(' ').next().unwrap_or(rest), text, indent);
             }
-            ("type" | "rtype" | "vartype" | "paramtype", _) => self.block = Some((Block::Ignored, indent)),
-            (_, subject) => push(&mut self.doc.prose, format!("\n{subject} {}", text.trim()).trim_end()),
+            ("type" | "rtype" | "vartype" | "paramtype", _) => {
+                self.block = Some((Block::Ignored, indent))
+            }
+            (_, subject) => {
+                push(&mut self.doc.prose, format!("\n{subject} {}", text.trim()).trim_end())
+            }
         }
         true
     }
 
     fn read_title(&mut self, line: &str, indent: usize, underlined: bool) -> bool {
         if let Some(heading) = line.strip_prefix("## ").or_else(|| line.strip_prefix("# ")) {
-            self.section = if heading.starts_with("Example") { Section::MarkdownExamples } else { Section::Prose };
+            self.section = if heading.starts_with("Example") {
+                Section::MarkdownExamples
+            } else {
+                Section::Prose
+            };
             return self.section != Section::Prose && !underlined;
         }
         let title = if underlined { Some(line) } else { line.strip_suffix(':') };
-        let Some(title) = title.filter(|title| title.len() < 20 && self.section != Section::MarkdownExamples) else {
+        let Some(title) =
+            title.filter(|title| title.len() < 20 && self.section != Section::MarkdownExamples)
+        else {
             return false;
         };
         self.section = match (title.to_ascii_lowercase().as_str(), underlined) {
             (title, true) if PARAMETER_TITLES.contains(&title) => Section::NumpyParameters(indent),
-            (title, false) if PARAMETER_TITLES.contains(&title) => Section::GoogleParameters(indent),
+            (title, false) if PARAMETER_TITLES.contains(&title) => {
+                Section::GoogleParameters(indent)
+            }
             ("example" | "examples", true) => Section::NumpyExamples,
             ("example" | "examples" | "usage", false) => Section::GoogleExamples(indent),
             ("returns" | "raises" | "yields", _) => {
@@ -169,13 +199,19 @@ impl Reader {
             Section::GoogleExamples(_) | Section::NumpyExamples | Section::MarkdownExamples => {
                 return push(&mut self.doc.examples, line);
             }
-            Section::GoogleParameters(_) => split_at_colon(line).map(|(name, text)| (name.split(" (").next(), text)),
-            Section::NumpyParameters(start) if indent == start => Some((line.split(':').next(), "")),
+            Section::GoogleParameters(_) => {
+                split_at_colon(line).map(|(name, text)| (name.split(" (").next(), text))
+            }
+            Section::NumpyParameters(start) if indent == start => {
+                Some((line.split(':').next(), ""))
+            }
             _ => None,
         };
         let is_name = |name: &str| !name.is_empty() && !name.replace(", ", "").contains(' ');
         match entry {
-            Some((Some(name), text)) if is_name(name.trim()) => self.start_parameter(name.trim(), text, indent),
+            Some((Some(name), text)) if is_name(name.trim()) => {
+                self.start_parameter(name.trim(), text, indent)
+            }
             _ if line.starts_with(".. code") || line.starts_with(".. sourcecode") => {
                 self.block = Some((Block::Example, indent));
             }
@@ -238,7 +274,11 @@ mod tests {
         ] {
             let doc = Docstring::parse(text);
             assert_eq!(doc.prose.trim(), "Waits.", "{text}");
-            assert_eq!(doc.parameter("delay").map(str::trim), Some("How long,\nin seconds."), "{text}");
+            assert_eq!(
+                doc.parameter("delay").map(str::trim),
+                Some("How long,\nin seconds."),
+                "{text}"
+            );
             assert_eq!(doc.examples.trim(), ">>> wait(1)", "{text}");
         }
     }

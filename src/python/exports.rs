@@ -12,12 +12,21 @@ pub(super) fn extend(all: &mut Vec<Export>, list: &ast::Expr) {
         return items.iter().for_each(|item| append(all, item));
     }
     match list {
-        ast::Expr::BinOp(ast::ExprBinOp { op: Operator::Add | Operator::BitOr, left, right, .. }) => {
+        ast::Expr::BinOp(ast::ExprBinOp {
+            op: Operator::Add | Operator::BitOr,
+            left,
+            right,
+            ..
+        }) => {
             extend(all, left);
             extend(all, right);
         }
         ast::Expr::Call(call) => match (dotted(&call.func), &call.arguments.args[..]) {
-            (Some(name), [inner]) if matches!(name.as_str(), "list" | "tuple" | "sorted" | "set") => extend(all, inner),
+            (Some(name), [inner])
+                if matches!(name.as_str(), "list" | "tuple" | "sorted" | "set") =>
+            {
+                extend(all, inner)
+            }
             (Some(name), []) if name.ends_with(".keys") || name.ends_with(".copy") => {
                 all.push(Export::Extend(super::parent_part(&name).into()));
             }
@@ -46,7 +55,9 @@ pub(super) fn call(all: &mut Vec<Export>, method: &str, argument: &ast::Expr) {
     match (method, argument) {
         ("extend" | "update", _) => extend(all, argument),
         ("append" | "add", _) => append(all, argument),
-        ("remove", ast::Expr::StringLiteral(name)) => all.push(Export::Remove(name.value.to_str().into())),
+        ("remove", ast::Expr::StringLiteral(name)) => {
+            all.push(Export::Remove(name.value.to_str().into()))
+        }
         _ => all.push(Export::Computed),
     }
 }

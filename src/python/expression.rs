@@ -41,7 +41,8 @@ impl Expr {
         match code {
             "None" | "True" | "False" | "..." => Self::Constant(code.into()),
             _ if code.split('.').all(is_word) => Self::Name(code.into()),
-            _ => syntax(code).map_or_else(|| Self::Other(code.into()), |node| Self::lower(&node, code, 0)),
+            _ => syntax(code)
+                .map_or_else(|| Self::Other(code.into()), |node| Self::lower(&node, code, 0)),
         }
     }
 
@@ -49,20 +50,27 @@ impl Expr {
         use ast::Expr as Node;
         let code = || Code::from(&text[node.range()]);
         let lower = |node| Self::lower(node, text, depth + 1);
-        let each = |nodes: &[Node]| nodes.iter().map(|node| Self::lower(node, text, depth + 1)).collect();
+        let each =
+            |nodes: &[Node]| nodes.iter().map(|node| Self::lower(node, text, depth + 1)).collect();
         let known = match node {
             _ if depth > MAX_DEPTH => None,
             Node::Name(_) | Node::Attribute(_) => dotted(node).map(Self::Name),
             Node::StringLiteral(string) => Some(Self::Str(string.value.to_str().into())),
             _ if node.is_literal_expr() => Some(Self::Constant(code())),
-            Node::UnaryOp(unary) if unary.operand.is_number_literal_expr() => Some(Self::Constant(code())),
-            Node::Subscript(subscript) => dotted(&subscript.value).map(|name| match &*subscript.slice {
-                Node::Tuple(tuple) => Self::Subscript(name, each(&tuple.elts)),
-                single => Self::Subscript(name, vec![lower(single)]),
-            }),
+            Node::UnaryOp(unary) if unary.operand.is_number_literal_expr() => {
+                Some(Self::Constant(code()))
+            }
+            Node::Subscript(subscript) => {
+                dotted(&subscript.value).map(|name| match &*subscript.slice {
+                    Node::Tuple(tuple) => Self::Subscript(name, each(&tuple.elts)),
+                    single => Self::Subscript(name, vec![lower(single)]),
+                })
+            }
             Node::BinOp(ast::ExprBinOp { op: Operator::BitOr, .. }) => {
                 let (mut members, mut rest) = (Vec::new(), node);
-                while let Node::BinOp(ast::ExprBinOp { op: Operator::BitOr, left, right, .. }) = rest {
+                while let Node::BinOp(ast::ExprBinOp { op: Operator::BitOr, left, right, .. }) =
+                    rest
+                {
                     members.push(lower(right));
                     rest = left;
                 }
@@ -74,13 +82,21 @@ impl Expr {
             | Node::Tuple(ast::ExprTuple { elts, .. })
             | Node::Set(ast::ExprSet { elts, .. }) => Some(Self::Sequence(each(elts))),
             Node::Dict(dict) => {
-                let items = dict.items.iter().filter_map(|item| Some((lower(item.key.as_ref()?), lower(&item.value))));
+                let items = dict
+                    .items
+                    .iter()
+                    .filter_map(|item| Some((lower(item.key.as_ref()?), lower(&item.value))));
                 Some(Self::Dict(items.collect()))
             }
             Node::Call(call) => dotted(&call.func).map(|callee| {
                 let keywords = call.arguments.keywords.iter();
-                let keywords = keywords.filter_map(|item| Some((item.arg.as_deref()?.into(), lower(&item.value))));
-                Self::Call { callee, arguments: each(&call.arguments.args), keywords: keywords.collect() }
+                let keywords = keywords
+                    .filter_map(|item| Some((item.arg.as_deref()?.into(), lower(&item.value))));
+                Self::Call {
+                    callee,
+                    arguments: each(&call.arguments.args),
+                    keywords: keywords.collect(),
+                }
             }),
             _ => None,
         };
@@ -90,7 +106,9 @@ impl Expr {
     /// The name at the front of `Name`, `Name[...]` or `Name(...)`.
     pub fn head(&self) -> Option<&str> {
         match self {
-            Self::Name(name) | Self::Subscript(name, _) | Self::Call { callee: name, .. } => Some(name),
+            Self::Name(name) | Self::Subscript(name, _) | Self::Call { callee: name, .. } => {
+                Some(name)
+            }
             _ => None,
         }
     }
@@ -124,7 +142,9 @@ impl Expr {
 
     /// Python source that means the same.
     pub fn code(&self) -> Code {
-        let list = |items: &[Self], between| items.iter().map(Self::code).collect::<Vec<_>>().join(between);
+        let list = |items: &[Self], between| {
+            items.iter().map(Self::code).collect::<Vec<_>>().join(between)
+        };
         match self {
             Self::Name(code) | Self::Constant(code) | Self::Other(code) => code.clone(),
             Self::Str(text) => serde_json::Value::from(text.as_str()).to_string().into(),
@@ -132,12 +152,15 @@ impl Expr {
             Self::Union(items) => list(items, " | ").into(),
             Self::Sequence(items) => format!("[{}]", list(items, ", ")).into(),
             Self::Dict(items) => {
-                let items: Vec<_> =
-                    items.iter().map(|(key, value)| format!("{}: {}", key.code(), value.code())).collect();
+                let items: Vec<_> = items
+                    .iter()
+                    .map(|(key, value)| format!("{}: {}", key.code(), value.code()))
+                    .collect();
                 format!("{{{}}}", items.join(", ")).into()
             }
             Self::Call { callee, arguments, keywords } => {
-                let keywords = keywords.iter().map(|(name, value)| format!("{name}={}", value.code()).into());
+                let keywords =
+                    keywords.iter().map(|(name, value)| format!("{name}={}", value.code()).into());
                 let all: Vec<Code> = arguments.iter().map(Self::code).chain(keywords).collect();
                 format!("{callee}({})", all.join(", ")).into()
             }
@@ -154,7 +177,8 @@ fn syntax(code: &str) -> Option<Box<ast::Expr>> {
 
 /// Whether two expressions differ in layout, comments and quotes alone.
 pub fn same_code(left: &str, right: &str) -> bool {
-    let same_tree = || Some(ComparableExpr::from(&*syntax(left)?) == ComparableExpr::from(&*syntax(right)?));
+    let same_tree =
+        || Some(ComparableExpr::from(&*syntax(left)?) == ComparableExpr::from(&*syntax(right)?));
     left == right || same_tree().unwrap_or(false)
 }
 

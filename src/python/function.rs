@@ -6,12 +6,18 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::expression::callee_name;
 use super::scope::{Scope, docstring};
-use super::{Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, deprecation, is_dunder};
+use super::{
+    Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, deprecation,
+    is_dunder,
+};
 
 pub(super) fn bind(scope: &mut Scope, node: &ast::StmtFunctionDef) {
     let name = node.name.as_str();
     let mut function = read(scope, node);
-    let accessor = function.decorators.iter().find_map(|decorator| decorator.strip_prefix(name)?.strip_prefix('.'));
+    let accessor = function
+        .decorators
+        .iter()
+        .find_map(|decorator| decorator.strip_prefix(name)?.strip_prefix('.'));
     let (is_accessor, is_setter) = (accessor.is_some(), accessor == Some("setter"));
     let earlier = scope.earlier_function(name);
     if !earlier.is_some_and(|earlier| is_accessor || earlier.implementation.is_none()) {
@@ -40,7 +46,9 @@ fn read(scope: &Scope, node: &ast::StmtFunctionDef) -> Function {
     let statements = &node.body[usize::from(doc.is_some())..];
     let body = match statements {
         [] | [Stmt::Pass(_)] => "",
-        [only] if only.as_expr_stmt().is_some_and(|only| only.value.is_ellipsis_literal_expr()) => "",
+        [only] if only.as_expr_stmt().is_some_and(|only| only.value.is_ellipsis_literal_expr()) => {
+            ""
+        }
         [first, ..] => &scope.text[TextRange::new(first.start(), node.end())],
     };
     let mut signature = signature(scope, node, body);
@@ -77,8 +85,9 @@ fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signatur
     };
     let all = &node.parameters;
     let mut parameters = Vec::with_capacity(all.len());
-    let named =
-        |node: &ast::ParameterWithDefault, passing| parameter(&node.parameter, node.default.as_deref(), passing);
+    let named = |node: &ast::ParameterWithDefault, passing| {
+        parameter(&node.parameter, node.default.as_deref(), passing)
+    };
     parameters.extend(all.posonlyargs.iter().map(|node| named(node, Passing::PositionalOnly)));
     parameters.extend(all.args.iter().map(|node| named(node, Passing::Either)));
     parameters.extend(all.vararg.iter().map(|node| parameter(node, None, Passing::Positionals)));
@@ -98,7 +107,10 @@ fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signatur
 pub(super) fn type_parameters(scope: &Scope, node: Option<&ast::TypeParams>) -> Vec<TypeParameter> {
     let each = node.into_iter().flat_map(|node| &node.type_params).map(|parameter| TypeParameter {
         name: parameter.name().as_str().into(),
-        bound: parameter.as_type_var().and_then(|variable| variable.bound.as_deref()).map(|bound| scope.code(bound)),
+        bound: parameter
+            .as_type_var()
+            .and_then(|variable| variable.bound.as_deref())
+            .map(|bound| scope.code(bound)),
     });
     each.collect()
 }
@@ -106,7 +118,9 @@ pub(super) fn type_parameters(scope: &Scope, node: Option<&ast::TypeParams>) -> 
 fn yields(body: &[Stmt]) -> bool {
     let mut found = false;
     each_statement(body, &mut |statement| {
-        if let Stmt::Expr(ast::StmtExpr { value, .. }) | Stmt::Assign(ast::StmtAssign { value, .. }) = statement {
+        if let Stmt::Expr(ast::StmtExpr { value, .. })
+        | Stmt::Assign(ast::StmtAssign { value, .. }) = statement
+        {
             found |= value.is_yield_expr() || value.is_yield_from_expr();
         }
     });
@@ -123,7 +137,8 @@ pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n St
                 descend(&node.body);
                 node.elif_else_clauses.iter().for_each(|clause| descend(&clause.body));
             }
-            Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
+            Stmt::For(ast::StmtFor { body, orelse, .. })
+            | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 descend(body);
                 descend(orelse);
             }
@@ -131,7 +146,9 @@ pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n St
             Stmt::Match(node) => node.cases.iter().for_each(|case| descend(&case.body)),
             Stmt::Try(node) => {
                 descend(&node.body);
-                node.handlers.iter().for_each(|ast::ExceptHandler::ExceptHandler(handler)| descend(&handler.body));
+                node.handlers
+                    .iter()
+                    .for_each(|ast::ExceptHandler::ExceptHandler(handler)| descend(&handler.body));
                 descend(&node.orelse);
                 descend(&node.finalbody);
             }

@@ -11,7 +11,9 @@ use super::scope::elements;
 use super::{Clause, Getattr};
 
 pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
-    let Some(asked) = node.parameters.iter_non_variadic_params().last().map(|last| last.name().as_str()) else {
+    let Some(asked) =
+        node.parameters.iter_non_variadic_params().last().map(|last| last.name().as_str())
+    else {
         return Getattr::default();
     };
     let mut clauses = Vec::new();
@@ -22,7 +24,8 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
             rest.visit_stmt(statement);
             continue;
         };
-        let others = chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let others =
+            chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         for (test, body) in std::iter::once((Some(&*chain.test), &chain.body[..])).chain(others) {
             let mut branch = Lookups { asked, clause: Clause::default(), forwards: false };
             if let Some(test) = test {
@@ -83,8 +86,12 @@ impl Lookups<'_> {
         }
         self.clause.deprecation = unconditional_warning(body);
         each_statement(body, &mut |statement| {
-            self.clause.imports.extend(imports(statement, package).into_iter().map(|(_, import)| import));
-            if let Some(value) = statement.as_return_stmt().and_then(|statement| statement.value.as_deref()) {
+            self.clause
+                .imports
+                .extend(imports(statement, package).into_iter().map(|(_, import)| import));
+            if let Some(value) =
+                statement.as_return_stmt().and_then(|statement| statement.value.as_deref())
+            {
                 self.clause.returns = dotted(value);
             }
         });
@@ -102,9 +109,15 @@ impl<'n> Visitor<'n> for Lookups<'_> {
 
     fn visit_expr(&mut self, node: &'n ast::Expr) {
         match node {
-            ast::Expr::Compare(test) if self.is_asked(&test.left) => self.look_in(&test.comparators[0]),
-            ast::Expr::Subscript(lookup) if self.is_asked(&lookup.slice) => self.look_in(&lookup.value),
-            ast::Expr::Call(call) if call.arguments.args.iter().any(|argument| self.is_asked(argument)) => {
+            ast::Expr::Compare(test) if self.is_asked(&test.left) => {
+                self.look_in(&test.comparators[0])
+            }
+            ast::Expr::Subscript(lookup) if self.is_asked(&lookup.slice) => {
+                self.look_in(&lookup.value)
+            }
+            ast::Expr::Call(call)
+                if call.arguments.args.iter().any(|argument| self.is_asked(argument)) =>
+            {
                 match call.func.as_attribute_expr().filter(|method| method.attr.as_str() == "get") {
                     Some(method) => self.look_in(&method.value),
                     None => self.forwards = true,

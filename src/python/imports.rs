@@ -25,19 +25,24 @@ impl Scope<'_> {
 
 /// Each name that an import statement binds, and where it comes from.
 pub(super) fn imports<'s>(statement: &'s Stmt, package: &str) -> Vec<(&'s str, Import)> {
-    let explicit = |alias: &ast::Alias| alias.asname.as_ref().is_some_and(|name| name.id == alias.name.id);
+    let explicit =
+        |alias: &ast::Alias| alias.asname.as_ref().is_some_and(|name| name.id == alias.name.id);
     match statement {
         Stmt::Import(node) => {
             let each = node.names.iter().map(|alias| {
                 let top = alias.name.split('.').next().unwrap_or_default();
-                let (name, module) = alias.asname.as_ref().map_or((top, top), |name| (name, &alias.name));
+                let (name, module) =
+                    alias.asname.as_ref().map_or((top, top), |name| (name, &alias.name));
                 (name, Import { module: module.into(), name: None, explicit: explicit(alias) })
             });
             each.collect()
         }
         Stmt::ImportFrom(node) => {
             let base = (1..node.level).fold(package, |package, _| super::parent_part(package));
-            let parts = [if node.level == 0 { "" } else { base }, node.module.as_deref().unwrap_or_default()];
+            let parts = [
+                if node.level == 0 { "" } else { base },
+                node.module.as_deref().unwrap_or_default(),
+            ];
             let module: Name = parts.join(if parts.contains(&"") { "" } else { "." }).into();
             let each = node.names.iter().map(|alias| {
                 let import = Import {

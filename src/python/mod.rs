@@ -40,23 +40,38 @@ pub type Cut<'a> = (&'a str, &'a [Piece]);
 
 /// Reads a module. Of its `pieces`, only the definitions that the `other` version lacks are parsed now,
 /// which shows that they are valid; the rest wait for their first use. An unchanged file has no other.
-pub fn read(source: Source, pieces: Option<&[Piece]>, other: Option<Cut>) -> Result<Module, Failure> {
+pub fn read(
+    source: Source,
+    pieces: Option<&[Piece]>,
+    other: Option<Cut>,
+) -> Result<Module, Failure> {
     let (other_text, other_pieces) = other.unwrap_or_default();
-    let twins: FxHashMap<_, _> =
-        other_pieces.iter().filter_map(|piece| Some((&piece.definition.as_ref()?.1, piece))).collect();
+    let twins: FxHashMap<_, _> = other_pieces
+        .iter()
+        .filter_map(|piece| Some((&piece.definition.as_ref()?.1, piece)))
+        .collect();
     let in_pieces = |pieces: &[Piece]| {
         let mut scope = Scope::new(source);
         for piece in pieces {
             let twin = piece.definition.as_ref().and_then(|(_, name)| twins.get(name));
-            if (other.is_none() || twin.is_some_and(|twin| twin.hash == piece.hash)) && scope.defer(piece) {
+            if (other.is_none() || twin.is_some_and(|twin| twin.hash == piece.hash))
+                && scope.defer(piece)
+            {
                 continue;
             }
-            let shared: FxHashSet<u64> =
-                twin.iter().flat_map(|twin| twin.members(other_text)).map(|member| member.hash).collect();
+            let shared: FxHashSet<u64> = twin
+                .iter()
+                .flat_map(|twin| twin.members(other_text))
+                .map(|member| member.hash)
+                .collect();
             let is_shared = |member: &Piece| shared.contains(&member.hash);
             scope.read_piece(
                 piece,
-                if shared.is_empty() { Vec::new() } else { piece.waiting_members(source.text, is_shared) },
+                if shared.is_empty() {
+                    Vec::new()
+                } else {
+                    piece.waiting_members(source.text, is_shared)
+                },
             )?;
         }
         Ok(scope.into_module())

@@ -192,7 +192,8 @@ impl Function {
     }
 
     pub fn is_property(&self) -> bool {
-        self.setter.is_some() || self.decorators.iter().any(|name| is_property_maker(last_part(name)))
+        self.setter.is_some()
+            || self.decorators.iter().any(|name| is_property_maker(last_part(name)))
     }
 
     pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
@@ -201,7 +202,9 @@ impl Function {
 }
 
 fn is_property_maker(name: &str) -> bool {
-    ["property", "Property", "_attribute", "attr", "reify", "getter"].iter().any(|end| name.ends_with(end))
+    ["property", "Property", "_attribute", "attr", "reify", "getter"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 #[derive(Clone, Debug, Default)]
@@ -285,7 +288,11 @@ impl Class {
 
     /// A dunder method. Other members are reached through [`Binding::parse`].
     pub fn method(&self, name: &str) -> Option<&Function> {
-        if let Item::Function(function) = self.members.get(name)?.parsed()? { Some(function) } else { None }
+        if let Item::Function(function) = self.members.get(name)?.parsed()? {
+            Some(function)
+        } else {
+            None
+        }
     }
 }
 

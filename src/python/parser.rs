@@ -35,7 +35,8 @@ pub(super) fn parse(text: &str, mode: Mode, max_nesting: usize) -> Result<Mod, F
     let measure_first = text.len() > MEASURE_FIRST_BYTES;
     if measure_first {
         let mut lexer = lexer::lex(text, mode);
-        let tokens = std::iter::repeat_with(|| lexer.next_token()).take_while(|kind| *kind != TokenKind::EndOfFile);
+        let tokens = std::iter::repeat_with(|| lexer.next_token())
+            .take_while(|kind| *kind != TokenKind::EndOfFile);
         check_depth(tokens, max_nesting)?;
     }
     let parsed = parse_unchecked(text, ParseOptions::from(mode));
@@ -84,7 +85,12 @@ fn check_depth(tokens: impl Iterator<Item = TokenKind>, limit: usize) -> Result<
     let mut outer_operators = 0;
     for kind in tokens {
         match kind {
-            Kind::Name | Kind::String | Kind::Float | Kind::NonLogicalNewline | Kind::Comment | Kind::Int => continue,
+            Kind::Name
+            | Kind::String
+            | Kind::Float
+            | Kind::NonLogicalNewline
+            | Kind::Comment
+            | Kind::Int => continue,
             Kind::Lpar | Kind::Lsqb | Kind::Lbrace => {
                 level.operators += 1;
                 outer_operators += level.operators + level.lambdas;
@@ -96,10 +102,19 @@ fn check_depth(tokens: impl Iterator<Item = TokenKind>, limit: usize) -> Result<
                 outer_operators -= level.operators + level.lambdas;
                 level.deepest_child = level.deepest_child.max(depth);
             }
-            Kind::Comma => level = Level { lambdas: level.lambdas, deepest_item: level.depth(), ..Level::default() },
+            Kind::Comma => {
+                level = Level {
+                    lambdas: level.lambdas,
+                    deepest_item: level.depth(),
+                    ..Level::default()
+                }
+            }
             Kind::Newline => (outer, level, outer_operators) = (Vec::new(), Level::default(), 0),
             Kind::Indent if indents == MAX_INDENTS => {
-                return Err(Failure::Syntax { line: 1, reason: "too many levels of indentation".into() });
+                return Err(Failure::Syntax {
+                    line: 1,
+                    reason: "too many levels of indentation".into(),
+                });
             }
             Kind::Indent => indents += 1,
             Kind::Dedent => indents = indents.saturating_sub(1),

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports, function, getattr,
-    stand_in,
+    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
+    function, getattr, stand_in,
 };
 
 pub(super) struct Scope<'a> {
@@ -75,7 +75,9 @@ impl<'a> Scope<'a> {
         let (start, stand_in) = stand_in::of(self.source.text, piece, &waiting);
         (self.text, self.offset) = (&self.source.text[start..piece.span.end], start);
         (self.cursor, self.waiting) = ((piece.span.start - start, piece.line), waiting.into());
-        if let Mod::Module(parsed) = parser::parse(&stand_in, Mode::Module, self.source.max_nesting)? {
+        if let Mod::Module(parsed) =
+            parser::parse(&stand_in, Mode::Module, self.source.max_nesting)?
+        {
             if piece.span.start == 0 {
                 self.module.prose.doc = docstring(&parsed.body);
             }
@@ -91,7 +93,9 @@ impl<'a> Scope<'a> {
     fn read_placeholder(&mut self, statement: &Stmt) -> bool {
         let waiting = self.waiting.clone();
         let start = self.offset + usize::from(statement.start());
-        let Ok(index) = waiting.binary_search_by_key(&start, |member| member.span.start) else { return false };
+        let Ok(index) = waiting.binary_search_by_key(&start, |member| member.span.start) else {
+            return false;
+        };
         if !self.defer(&waiting[index]) {
             let place = (self.text, self.offset, self.cursor);
             // An equal member that does not parse is no change.
@@ -110,7 +114,8 @@ impl<'a> Scope<'a> {
         // A guarded class starts on the line after its `if`.
         let line = piece.line + u32::from(self.source.text[piece.span.clone()].starts_with("if "));
         let (span, hash, serial) = (piece.span.clone(), piece.hash, self.next_serial());
-        let binding = Binding { form, hash, span, line, typing_only: false, serial, item: OnceLock::new() };
+        let binding =
+            Binding { form, hash, span, line, typing_only: false, serial, item: OnceLock::new() };
         self.module.bindings.insert(name, binding);
         true
     }
@@ -163,9 +168,12 @@ impl<'a> Scope<'a> {
 
     /// The function that `name` is bound to on this path through the branches.
     pub(super) fn earlier_function(&self, name: &str) -> Option<&super::Function> {
-        let binding = self.module.bindings.get(name).filter(|binding| binding.form == Form::Function)?;
+        let binding =
+            self.module.bindings.get(name).filter(|binding| binding.form == Form::Function)?;
         match binding.parse(self.source)? {
-            Item::Function(function) if !self.is_rival(name) || binding.typing_only => Some(function),
+            Item::Function(function) if !self.is_rival(name) || binding.typing_only => {
+                Some(function)
+            }
             _ => None,
         }
     }
@@ -175,8 +183,11 @@ impl<'a> Scope<'a> {
         let (is_rival, conditional) = (self.is_rival(name), !self.rivals.is_empty());
         if let Some(earlier) = self.module.bindings.get_mut(name) {
             // The first branch speaks for the others, and a definition says more than an import of its fast twin.
-            let says_more = binding.form.is_definition() && !earlier.form.is_definition() && !earlier.typing_only;
-            let has_value = earlier.variable().is_some_and(|own| own.value.as_deref() != Some("None"));
+            let says_more = binding.form.is_definition()
+                && !earlier.form.is_definition()
+                && !earlier.typing_only;
+            let has_value =
+                earlier.variable().is_some_and(|own| own.value.as_deref() != Some("None"));
             let says_less = conditional
                 && (earlier.form.is_definition() && !binding.form.is_definition()
                     || has_value && binding.form == Form::Import);
@@ -192,7 +203,9 @@ impl<'a> Scope<'a> {
     pub(super) fn read(&mut self, body: &[Stmt]) {
         for (index, statement) in body.iter().enumerate() {
             let range = statement.range();
-            let doc = || body.get(index + 1).filter(|next| docstring(std::slice::from_ref(next)).is_some());
+            let doc = || {
+                body.get(index + 1).filter(|next| docstring(std::slice::from_ref(next)).is_some())
+            };
             match statement {
                 Stmt::FunctionDef(_) if self.is_class && self.read_placeholder(statement) => {}
                 Stmt::FunctionDef(node) => {
@@ -212,7 +225,13 @@ impl<'a> Scope<'a> {
                     }
                 }
                 Stmt::AnnAssign(node) => {
-                    self.assign(&node.target, Some(&node.annotation), node.value.as_deref(), range, doc());
+                    self.assign(
+                        &node.target,
+                        Some(&node.annotation),
+                        node.value.as_deref(),
+                        range,
+                        doc(),
+                    );
                 }
                 Stmt::AugAssign(node) if dotted(&node.target).as_deref() == Some("__all__") => {
                     exports::extend(self.module.all.get_or_insert_default(), &node.value);
@@ -221,7 +240,10 @@ impl<'a> Scope<'a> {
                     let alias = Variable {
                         value: Some(self.code(&*node.value)),
                         origin: Origin::TypeAlias,
-                        type_parameters: function::type_parameters(self, node.type_params.as_deref()),
+                        type_parameters: function::type_parameters(
+                            self,
+                            node.type_params.as_deref(),
+                        ),
                         ..<_>::default()
                     };
                     self.bind(&self.code(&*node.name), Item::Variable(alias), range);

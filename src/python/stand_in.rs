@@ -19,7 +19,12 @@ pub(super) fn of<'t>(text: &'t str, piece: &Piece, waiting: &[Piece]) -> (usize,
         let start = text.floor_char_boundary(line_start.saturating_sub(WRAPPER.len()));
         return (
             start,
-            format!("{WRAPPER:width$}{}", &text[line_start..piece.span.end], width = line_start - start).into(),
+            format!(
+                "{WRAPPER:width$}{}",
+                &text[line_start..piece.span.end],
+                width = line_start - start
+            )
+            .into(),
         );
     }
     if waiting.is_empty() {
@@ -28,7 +33,8 @@ pub(super) fn of<'t>(text: &'t str, piece: &Piece, waiting: &[Piece]) -> (usize,
     let mut blanked = text.as_bytes()[piece.span.clone()].to_vec();
     for member in waiting {
         let [opening, closing] = PLACEHOLDER.map(str::as_bytes);
-        let own = &mut blanked[member.span.start - piece.span.start..member.span.end - piece.span.start];
+        let own =
+            &mut blanked[member.span.start - piece.span.start..member.span.end - piece.span.start];
         own.fill(b' ');
         own[..opening.len()].copy_from_slice(opening);
         own[member.span.len() - closing.len()..].copy_from_slice(closing);

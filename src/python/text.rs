@@ -8,7 +8,9 @@ use super::Failure;
 pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
     let unreadable = |reason| Failure::Syntax { line: 1, reason };
     let encoding = match coding_label(bytes) {
-        Some(label) => encoding(label).ok_or_else(|| unreadable(format!("unknown encoding {label}")))?,
+        Some(label) => {
+            encoding(label).ok_or_else(|| unreadable(format!("unknown encoding {label}")))?
+        }
         None => UTF_8,
     };
     let (text, encoding, malformed) = encoding.decode(bytes);
@@ -23,9 +25,14 @@ pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
 fn coding_label(bytes: &[u8]) -> Option<&str> {
     let lines = bytes.split(|byte| *byte == b'\n').take(2).map(<[u8]>::trim_ascii);
     lines.take_while(|line| line.is_empty() || line.starts_with(b"#")).find_map(|line| {
-        let mut after = memchr::memmem::find_iter(line, b"coding").map(|at| &line[at + "coding".len()..]);
-        let label = after.find(|rest| matches!(rest.first(), Some(b':' | b'=')))?[1..].trim_ascii_start();
-        let length = label.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte)).count();
+        let mut after =
+            memchr::memmem::find_iter(line, b"coding").map(|at| &line[at + "coding".len()..]);
+        let label =
+            after.find(|rest| matches!(rest.first(), Some(b':' | b'=')))?[1..].trim_ascii_start();
+        let length = label
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+            .count();
         std::str::from_utf8(&label[..length]).ok().filter(|label| !label.is_empty())
     })
 }

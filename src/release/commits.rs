@@ -12,13 +12,17 @@ impl Commit {
     pub(super) fn change(&self) -> Option<Change> {
         let (header, body) = self.message.split_once('\n').unwrap_or((&self.message, ""));
         let (label, subject) = header.split_once(": ")?;
-        let (label, is_marked) = label.strip_suffix('!').map_or((label, false), |label| (label, true));
-        let (sort, scope) = label.strip_suffix(')').and_then(|label| label.split_once('(')).unwrap_or((label, ""));
+        let (label, is_marked) =
+            label.strip_suffix('!').map_or((label, false), |label| (label, true));
+        let (sort, scope) =
+            label.strip_suffix(')').and_then(|label| label.split_once('(')).unwrap_or((label, ""));
         if sort.is_empty() || !sort.bytes().all(|byte| byte.is_ascii_alphabetic()) {
             return None;
         }
         let body = format!("\n{body}");
-        let footer = ["\nBREAKING CHANGE: ", "\nBREAKING-CHANGE: "].iter().find_map(|mark| body.split_once(mark));
+        let footer = ["\nBREAKING CHANGE: ", "\nBREAKING-CHANGE: "]
+            .iter()
+            .find_map(|mark| body.split_once(mark));
         let kind = match sort.to_ascii_lowercase().as_str() {
             _ if is_marked || footer.is_some() => Kind::BreakAnnounced,
             "fix" => Kind::BugFixed,

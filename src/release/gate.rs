@@ -13,21 +13,28 @@ pub(super) fn accepted<'c>(change: &Change, check: &'c Check) -> Option<&'c str>
         rule.kind.is_none_or(|kind| kind == change.kind)
             && change.spellings().chain(subject).any(|path| matches(&rule.path, path))
     };
-    check.accept.iter().filter(|_| change.is_breaking()).find(applies).map(|rule| rule.reason.as_str())
+    check
+        .accept
+        .iter()
+        .filter(|_| change.is_breaking())
+        .find(applies)
+        .map(|rule| rule.reason.as_str())
 }
 
 /// Only `*` is special, because paths are full of brackets.
 fn matches(pattern: &str, path: &str) -> bool {
-    let escaped = pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
+    let escaped =
+        pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
     pattern == path
-        || pattern.contains('*') && globset::Glob::new(&escaped).is_ok_and(|glob| glob.compile_matcher().is_match(path))
+        || pattern.contains('*')
+            && globset::Glob::new(&escaped).is_ok_and(|glob| glob.compile_matcher().is_match(path))
 }
 
 /// Each change with the step that it asks for, where a break that does not gate asks for none of its own.
 fn demands<'r>(release: &'r Release, check: &'r Check) -> impl Iterator<Item = (&'r Change, Bump)> {
     release.changes.iter().flat_map(Change::peers).map(|change| {
-        let gates =
-            change.breaks.is_none_or(|breaks| check.breaks.contains(&breaks)) && change.details.accepted.is_none();
+        let gates = change.breaks.is_none_or(|breaks| check.breaks.contains(&breaks))
+            && change.details.accepted.is_none();
         (change, if gates { bump_of(change) } else { Bump::Patch })
     })
 }
@@ -42,7 +49,10 @@ pub fn findings<'r>(release: &'r Release, check: &'r Check) -> Vec<&'r Change> {
         }
         _ => bump == Bump::Major,
     };
-    demands(release, check).filter(|(_, bump)| is_unannounced(*bump)).map(|(change, _)| change).collect()
+    demands(release, check)
+        .filter(|(_, bump)| is_unannounced(*bump))
+        .map(|(change, _)| change)
+        .collect()
 }
 
 /// The next version, raised as far as the changes that gate ask. `None` if the previous version is unknown.

@@ -63,13 +63,23 @@ impl Release {
         let differs = !changes.is_empty();
         changes.extend(commits.iter().filter_map(Commit::change));
         changes = modules::fold(twins::fold(changes));
-        let unparsed = changes.iter().filter(|change| change.kind == Kind::FileUnparsed).map(|change| &change.details);
+        let unparsed = changes
+            .iter()
+            .filter(|change| change.kind == Kind::FileUnparsed)
+            .map(|change| &change.details);
         let unparsed = unparsed
-            .filter_map(|details| Some(format!("{}: {}", details.file.as_ref()?, details.advice.as_ref()?)))
+            .filter_map(|details| {
+                Some(format!("{}: {}", details.file.as_ref()?, details.advice.as_ref()?))
+            })
             .collect();
         apply(&mut changes, settings, options);
         let changes = grouping::group(changes, is_sdk);
-        let bump = changes.iter().map(bump_of).chain(differs.then_some(Bump::Patch)).max().unwrap_or(Bump::None);
+        let bump = changes
+            .iter()
+            .map(bump_of)
+            .chain(differs.then_some(Bump::Patch))
+            .max()
+            .unwrap_or(Bump::None);
         Ok(Self { package, heading, bump, changes, is_sdk, unparsed })
     }
 }
@@ -79,19 +89,28 @@ fn bump_of(change: &Change) -> Bump {
     if is_floor { Bump::Minor } else { change.category.bump() }
 }
 
-fn compare(old: &Snapshot, new: &Snapshot, settings: &Settings, options: &Options) -> Result<(Vec<Change>, bool)> {
+fn compare(
+    old: &Snapshot,
+    new: &Snapshot,
+    settings: &Settings,
+    options: &Options,
+) -> Result<(Vec<Change>, bool)> {
     ensure_same_package(old, new)?;
     let versions = Versions::new(old, new, settings.limits)?;
     let library = Library::new(&versions, options.strategy);
     let is_sdk = pulumi::recognises(&library);
-    let mut changes =
-        if is_sdk { pulumi::compare(&versions, options)? } else { diff::compare_library(&library, options)? };
+    let mut changes = if is_sdk {
+        pulumi::compare(&versions, options)?
+    } else {
+        diff::compare_library(&library, options)?
+    };
     changes.append(diff::compare_packaging(&versions, options, pulumi::is_noise));
     Ok((changes.into_entries(new.package()), is_sdk))
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
-    let names = [old, new].map(|side| side.metadata.name.as_deref().map(crate::snapshot::normalize_name));
+    let names =
+        [old, new].map(|side| side.metadata.name.as_deref().map(crate::snapshot::normalize_name));
     let share_code = || old.top_levels().iter().any(|name| new.top_levels().contains(name));
     let same = match names {
         // A project may change its name within its own repository.
@@ -113,24 +132,30 @@ pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
 
 /// Leaves out, moves and accepts what the settings say, at any depth.
 fn apply(changes: &mut Vec<Change>, settings: &Settings, options: &Options) {
-    let is_excluded = |path: &String| !options.excluded.is_empty() && options.excluded.is_match(path);
+    let is_excluded =
+        |path: &String| !options.excluded.is_empty() && options.excluded.is_match(path);
     for mut change in std::mem::take(changes) {
         if let Some(count) = &mut change.details.count {
             change.symbols.retain(|path| !is_excluded(path));
             *count = change.symbols.len();
         }
-        if change.details.count == Some(0) || change.details.count.is_none() && is_excluded(&change.path) {
+        if change.details.count == Some(0)
+            || change.details.count.is_none() && is_excluded(&change.path)
+        {
             continue;
         }
         apply(&mut change.includes, settings, options);
         if settings.ignore.contains(&change.kind) {
             // What an ignored entry merely stood in front of is still a change of its own.
-            changes.extend(change.includes.into_iter().filter(|inner| inner.category < change.category));
+            changes.extend(
+                change.includes.into_iter().filter(|inner| inner.category < change.category),
+            );
             continue;
         }
         if let Some(category) = settings.categories.get(&change.kind) {
             change.category = *category;
-            change.breaks = (*category == Category::Breaking).then(|| change.breaks.unwrap_or(Breaks::Runtime));
+            change.breaks =
+                (*category == Category::Breaking).then(|| change.breaks.unwrap_or(Breaks::Runtime));
         }
         change.details.accepted = gate::accepted(&change, &settings.check).map(str::to_owned);
         changes.push(change);

@@ -7,8 +7,10 @@ use crate::python::parent_part;
 
 pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
     let mut changes = fold_kind(fold_kind(changes, Kind::ModuleRemoved), Kind::ModuleAdded);
-    let moved_to = changes.iter().filter(|change| matches!(change.kind, Kind::ModuleMoved | Kind::NameMoved));
-    let moved_to: BTreeSet<String> = moved_to.filter_map(|change| change.details.new.clone()).collect();
+    let moved_to =
+        changes.iter().filter(|change| matches!(change.kind, Kind::ModuleMoved | Kind::NameMoved));
+    let moved_to: BTreeSet<String> =
+        moved_to.filter_map(|change| change.details.new.clone()).collect();
     // A module that offers nothing new is only where some names went, or a place for private code.
     for change in &mut changes {
         let is_compiled = change.details.file.is_none() && change.includes.is_empty();
@@ -25,16 +27,22 @@ pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
 
 fn fold_kind(mut changes: Vec<Change>, kind: Kind) -> Vec<Change> {
     let modules = changes.extract_if(.., |change| change.kind == kind);
-    let mut modules: BTreeMap<String, Change> = modules.map(|change| (change.path.clone(), change)).collect();
+    let mut modules: BTreeMap<String, Change> =
+        modules.map(|change| (change.path.clone(), change)).collect();
     if modules.is_empty() {
         return changes;
     }
-    let follows = |change: &Change| change.category == kind.row().category && change.owner.is_none();
+    let follows =
+        |change: &Change| change.category == kind.row().category && change.owner.is_none();
     // A file whose names users import from its package is one more spelling of those names.
-    let homes: BTreeSet<String> =
-        changes.iter().filter(|change| follows(change)).map(|change| home(change).to_owned()).collect();
+    let homes: BTreeSet<String> = changes
+        .iter()
+        .filter(|change| follows(change))
+        .map(|change| home(change).to_owned())
+        .collect();
     for change in changes.iter_mut().filter(|change| follows(change)) {
-        let files: Vec<String> = change.symbols.iter().map(|symbol| parent_part(symbol).to_owned()).collect();
+        let files: Vec<String> =
+            change.symbols.iter().map(|symbol| parent_part(symbol).to_owned()).collect();
         for file in files.into_iter().filter(|file| !homes.contains(file)) {
             let has_submodules = modules
                 .range(format!("{file}.")..)
@@ -46,11 +54,16 @@ fn fold_kind(mut changes: Vec<Change>, kind: Kind) -> Vec<Change> {
         }
     }
     let outermost = |modules: &BTreeMap<String, Change>, path: &str| {
-        let enclosing = std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(parent, _)| parent));
+        let enclosing = std::iter::successors(Some(path), |path| {
+            path.rsplit_once('.').map(|(parent, _)| parent)
+        });
         enclosing.filter(|path| modules.contains_key(*path)).last().map(str::to_owned)
     };
-    let inner: Vec<String> =
-        modules.keys().filter(|name| outermost(&modules, parent_part(name)).is_some()).cloned().collect();
+    let inner: Vec<String> = modules
+        .keys()
+        .filter(|name| outermost(&modules, parent_part(name)).is_some())
+        .cloned()
+        .collect();
     let inner: Vec<Change> = inner.iter().filter_map(|name| modules.remove(name)).collect();
     let mut rest = Vec::new();
     for change in inner.into_iter().chain(changes) {
@@ -71,8 +84,9 @@ fn home(change: &Change) -> &str {
 
 fn say_where_it_went(module: Change) -> Change {
     let names = || module.includes.iter().filter(|inner| inner.noun != "module");
-    let places: BTreeSet<_> =
-        names().map(|inner| inner.details.new.clone().filter(|_| inner.kind == Kind::NameMoved)).collect();
+    let places: BTreeSet<_> = names()
+        .map(|inner| inner.details.new.clone().filter(|_| inner.kind == Kind::NameMoved))
+        .collect();
     match Vec::from_iter(places).as_slice() {
         [Some(place)] => module.recast(Kind::ModuleMoved).now(place),
         _ => module,

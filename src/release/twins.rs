@@ -8,7 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::diff::{Category, Change, Kind, Trait};
 use crate::python::last_part;
 
-const ASYNC_PACKAGES: &[&str] = &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
+const ASYNC_PACKAGES: &[&str] =
+    &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
 /// What generated clients call the same resource seen through another lens.
 const WRAPPERS: &[&str] = &["WithRawResponse", "WithStreamingResponse", "WithStreamedResponse"];
 
@@ -26,10 +27,13 @@ pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
 fn by_cause(changes: Vec<Change>) -> Vec<Change> {
     let changes = merge(changes, |change| Some(change.cause.as_ref()?.key.clone()));
     let causes = || changes.iter().filter_map(|change| Some((change.kind, change.cause.as_ref()?)));
-    let roots: FxHashSet<String> =
-        causes().filter(|(_, cause)| cause.key == cause.root).map(|(_, cause)| cause.root.clone()).collect();
-    let changes =
-        merge(changes, |change| Some(change.cause.as_ref()?.root.clone()).filter(|root| roots.contains(root)));
+    let roots: FxHashSet<String> = causes()
+        .filter(|(_, cause)| cause.key == cause.root)
+        .map(|(_, cause)| cause.root.clone())
+        .collect();
+    let changes = merge(changes, |change| {
+        Some(change.cause.as_ref()?.root.clone()).filter(|root| roots.contains(root))
+    });
     // Where one class surely lost a member, the doubt about its subclasses goes under that entry.
     let key = |change: &Change| Some(change.cause.as_ref()?.key.clone());
     let certain = |change: &Change| change.is_breaking().then(|| key(change))?;
@@ -39,9 +43,12 @@ fn by_cause(changes: Vec<Change>) -> Vec<Change> {
 
 /// What a stand-in gains as it is deprecated is no feature.
 fn under_deprecations(changes: Vec<Change>) -> Vec<Change> {
-    let deprecated =
-        |change: &Change| (change.kind == Kind::NameDeprecated && change.noun == "class").then(|| change.path.clone());
-    let gain = |change: &Change| (change.category == Category::Added).then(|| change.parent_and_name().0.to_owned());
+    let deprecated = |change: &Change| {
+        (change.kind == Kind::NameDeprecated && change.noun == "class").then(|| change.path.clone())
+    };
+    let gain = |change: &Change| {
+        (change.category == Category::Added).then(|| change.parent_and_name().0.to_owned())
+    };
     nest(changes, deprecated, gain)
 }
 
@@ -97,25 +104,34 @@ fn merge<K: Hash + Eq>(changes: Vec<Change>, key: impl Fn(&Change) -> Option<K>)
     let rank = |change: &Change| {
         let is_twin = synchronous(&change.path) != change.path;
         (
-            change.cause.as_ref().map(|cause| (cause.distance, !cause.key.starts_with(&change.module))),
+            change
+                .cause
+                .as_ref()
+                .map(|cause| (cause.distance, !cause.key.starts_with(&change.module))),
             is_twin,
             change.path.matches('.').count(),
             change.path.clone(),
         )
     };
     for mut change in changes {
-        let sides = || [&change.details.old, &change.details.new].map(|side| side.as_deref().map(synchronous));
-        let place =
-            key(&change).map_or(merged.len(), |key| *places.entry((key, change.kind, sides())).or_insert(merged.len()));
+        let sides = || {
+            [&change.details.old, &change.details.new].map(|side| side.as_deref().map(synchronous))
+        };
+        let place = key(&change).map_or(merged.len(), |key| {
+            *places.entry((key, change.kind, sides())).or_insert(merged.len())
+        });
         match merged.get_mut(place) {
             Some(head) => {
                 if rank(&change) < rank(head) {
                     std::mem::swap(head, &mut change);
                 }
-                let is_async =
-                    |change: &Change| ["Async", "async", ".aio."].iter().any(|mark| change.path.contains(mark));
+                let is_async = |change: &Change| {
+                    ["Async", "async", ".aio."].iter().any(|mark| change.path.contains(mark))
+                };
                 head.details.async_too |= change.details.async_too
-                    || is_async(&change) && !is_async(head) && synchronous(&change.path) == synchronous(&head.path);
+                    || is_async(&change)
+                        && !is_async(head)
+                        && synchronous(&change.path) == synchronous(&head.path);
                 head.absorb(change);
             }
             None => merged.push(change),
@@ -137,7 +153,11 @@ fn under_aliases(changes: Vec<Change>) -> Vec<Change> {
     let mut rest = Vec::new();
     for change in changes {
         let key = match &change.details.alias {
-            Some(code) => aliases.iter().find(|alias| crate::api::count_word(code, alias) > 0).unwrap_or(code).as_str(),
+            Some(code) => aliases
+                .iter()
+                .find(|alias| crate::api::count_word(code, alias) > 0)
+                .unwrap_or(code)
+                .as_str(),
             None if is_alias_change(&change) => last_part(&change.path),
             None => {
                 rest.push(change);
@@ -147,14 +167,18 @@ fn under_aliases(changes: Vec<Change>) -> Vec<Change> {
         groups.entry(key.to_owned()).or_default().push(change);
     }
     for mut group in groups.into_values() {
-        group.sort_by_cached_key(|change| (change.category, change.details.alias.is_some(), change.path.clone()));
+        group.sort_by_cached_key(|change| {
+            (change.category, change.details.alias.is_some(), change.path.clone())
+        });
         // Two aliases of one name are two causes.
-        let mut heads: Vec<Change> = group.extract_if(1.., |change| change.details.alias.is_none()).collect();
+        let mut heads: Vec<Change> =
+            group.extract_if(1.., |change| change.details.alias.is_none()).collect();
         let mut head = group.remove(0);
         if head.details.alias.is_some() {
             group.append(&mut heads);
         }
-        head.details.grouped = head.is_breaking() && group.iter().any(|other| other.kind == head.kind);
+        head.details.grouped =
+            head.is_breaking() && group.iter().any(|other| other.kind == head.kind);
         head.includes.append(&mut group);
         rest.push(head);
         rest.append(&mut heads);

@@ -7,13 +7,21 @@ use super::text::{number, series};
 use crate::diff::Category;
 
 /// Renders the most of `all` that fits in `max_bytes`.
-pub(super) fn fit(all: &[Notes], max_bytes: usize, render: impl Fn(&[Notes]) -> Result<String>) -> Result<String> {
+pub(super) fn fit(
+    all: &[Notes],
+    max_bytes: usize,
+    render: impl Fn(&[Notes]) -> Result<String>,
+) -> Result<String> {
     let whole = render(all)?;
     if whole.len() <= max_bytes {
         return Ok(whole);
     }
     let mut best = render(&keeping(all, 0))?;
-    ensure!(best.len() <= max_bytes, "the notes take {} bytes without a single entry; raise --max-bytes", best.len());
+    ensure!(
+        best.len() <= max_bytes,
+        "the notes take {} bytes without a single entry; raise --max-bytes",
+        best.len()
+    );
     let items = all.iter().flat_map(|notes| &notes.sections).flat_map(|section| &section.groups);
     let (mut fits, mut overflows) = (0, items.map(|group| group.items.len()).sum::<usize>() + 1);
     while overflows - fits > 1 {
@@ -44,7 +52,9 @@ fn keeping(all: &[Notes], mut room: usize) -> Vec<Notes> {
             dropped += group.items.drain(kept..).map(|item| item.entries).sum::<usize>();
         }
         section.groups.retain(|group| !group.items.is_empty());
-        left_out[index].extend((dropped > 0).then(|| format!("{} {}", number(dropped), label(section.category))));
+        left_out[index].extend(
+            (dropped > 0).then(|| format!("{} {}", number(dropped), label(section.category))),
+        );
     }
     for (notes, left_out) in all.iter_mut().zip(left_out) {
         notes.sections.retain(|section| !section.groups.is_empty());

@@ -35,7 +35,11 @@ struct Row<'r> {
     more: Option<usize>,
 }
 
-pub(super) fn page(releases: &[Release], notes: &[Notes], titles: &BTreeMap<Category, String>) -> Result<String> {
+pub(super) fn page(
+    releases: &[Release],
+    notes: &[Notes],
+    titles: &BTreeMap<Category, String>,
+) -> Result<String> {
     let rows = releases.par_iter().enumerate().flat_map(|(index, release)| {
         let wording = Wording { is_sdk: release.is_sdk, full: true };
         release.changes.par_iter().map(move |change| row(index, change, wording))
@@ -57,7 +61,8 @@ pub(super) fn page(releases: &[Release], notes: &[Notes], titles: &BTreeMap<Cate
         // No text of the package can then end the script element that holds it.
         "data": data.replace('<', "\\u003c"),
     });
-    Template::new("page.html", Some(include_str!("../../templates/page.html.tera")))?.render(&context)
+    Template::new("page.html", Some(include_str!("../../templates/page.html.tera")))?
+        .render(&context)
 }
 
 fn row(release: usize, change: &Change, wording: Wording) -> Row<'_> {
@@ -66,7 +71,8 @@ fn row(release: usize, change: &Change, wording: Wording) -> Row<'_> {
     let most = if change.category == Category::Docs { 3 } else { MOST_SYMBOLS };
     let more = related.len().checked_sub(most).filter(|more| *more > 0);
     related.truncate(most);
-    let [old, new] = [&change.details.old, &change.details.new].map(|side| side.as_deref().unwrap_or_default());
+    let [old, new] =
+        [&change.details.old, &change.details.new].map(|side| side.as_deref().unwrap_or_default());
     Row {
         release,
         category: change.category,
@@ -74,7 +80,11 @@ fn row(release: usize, change: &Change, wording: Wording) -> Row<'_> {
         area: area(change),
         path: &change.path,
         html: inline_html(&wording.entry(change)),
-        words: if change.kind.row().category == Category::Docs { word_diff(old, new) } else { Vec::new() },
+        words: if change.kind.row().category == Category::Docs {
+            word_diff(old, new)
+        } else {
+            Vec::new()
+        },
         related,
         more,
     }
@@ -91,14 +101,23 @@ fn word_diff(old: &str, new: &str) -> Vec<String> {
     let mut input = InternedInput::default();
     input.update_before(old.iter().copied());
     input.update_after(new.iter().copied());
-    let kept = |words: &[&str]| match words.len().checked_sub(CONTEXT_WORDS).filter(|tail| *tail > CONTEXT_WORDS + 3) {
+    let kept = |words: &[&str]| match words
+        .len()
+        .checked_sub(CONTEXT_WORDS)
+        .filter(|tail| *tail > CONTEXT_WORDS + 3)
+    {
         Some(tail) => format!("{} … {}", words[..CONTEXT_WORDS].join(" "), words[tail..].join(" ")),
         None => words.join(" "),
     };
     let (mut runs, mut position) = (Vec::new(), 0);
     for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
-        let [removed, added] = [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize);
-        runs.extend([kept(&old[position..removed.start]), old[removed.clone()].join(" "), new[added].join(" ")]);
+        let [removed, added] =
+            [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize);
+        runs.extend([
+            kept(&old[position..removed.start]),
+            old[removed.clone()].join(" "),
+            new[added].join(" "),
+        ]);
         position = removed.end;
     }
     runs.extend((position < old.len()).then(|| kept(&old[position..])));

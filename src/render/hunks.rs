@@ -28,8 +28,9 @@ pub fn file_diff(path: &str, texts: [&str; 2], style: DiffStyle) -> String {
     diff.postprocess_lines(&input);
     let lines = [&input.before, &input.after]
         .map(|tokens| tokens.iter().map(|token| input.interner[*token]).collect::<Vec<&str>>());
-    let edits =
-        diff.hunks().map(|hunk| [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize));
+    let edits = diff.hunks().map(|hunk| {
+        [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize)
+    });
     let edits: Vec<Edit> = edits.collect();
     let mut hunks: Vec<&[Edit]> =
         edits.chunk_by(|left, right| right[0].start - left[0].end <= 2 * CONTEXT_LINES).collect();
@@ -50,12 +51,20 @@ pub fn file_diff(path: &str, texts: [&str; 2], style: DiffStyle) -> String {
         let [old, new] = [0, 1].map(|side| edits[0][side].start - before..last[side].end + after);
         let mut above = lines[0][searched..old.start].iter().rev();
         header = above
-            .find(|line| line.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_'))
+            .find(|line| {
+                line.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            })
             .unwrap_or(&header);
         searched = old.start;
-        let place = |lines: &Range<usize>| format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len());
+        let place = |lines: &Range<usize>| {
+            format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+        };
         let header = &header[..header.floor_char_boundary(LONGEST_HEADER)];
-        writer.line("36", "", format!("@@ -{} +{} @@ {header}", place(&old), place(&new)).trim_end());
+        writer.line(
+            "36",
+            "",
+            format!("@@ -{} +{} @@ {header}", place(&old), place(&new)).trim_end(),
+        );
         let mut position = old.start;
         for [removed, added] in edits {
             writer.lines("", " ", &lines[0][position..removed.start]);
@@ -103,8 +112,14 @@ struct Side<'t> {
 
 impl<'t> Side<'t> {
     fn new(text: &str, lines: &'t [&'t str]) -> Self {
-        let starts = lines.iter().scan(0, |offset, line| Some(std::mem::replace(offset, *offset + line.len())));
-        Self { lines, starts: starts.collect(), strings: crate::python::long_strings(text).unwrap_or_default() }
+        let starts = lines
+            .iter()
+            .scan(0, |offset, line| Some(std::mem::replace(offset, *offset + line.len())));
+        Self {
+            lines,
+            starts: starts.collect(),
+            strings: crate::python::long_strings(text).unwrap_or_default(),
+        }
     }
 
     /// Outside strings, whitespace is meaning.
@@ -118,9 +133,12 @@ impl<'t> Side<'t> {
 
 fn is_cosmetic(edits: &[Edit], sides: &[Side; 2], markers: &Regex) -> bool {
     let letters = |side: usize| {
-        let text = sides[side].lines[edits[0][side].start..edits[edits.len() - 1][side].end].concat();
+        let text =
+            sides[side].lines[edits[0][side].start..edits[edits.len() - 1][side].end].concat();
         markers.replace_all(&text, "").replace(char::is_whitespace, "")
     };
-    let is_free_text = |edit: &Edit| (0..2).all(|side| edit[side].clone().all(|line| sides[side].is_free_text(line)));
+    let is_free_text = |edit: &Edit| {
+        (0..2).all(|side| edit[side].clone().all(|line| sides[side].is_free_text(line)))
+    };
     edits.iter().all(is_free_text) && letters(0) == letters(1)
 }

@@ -50,7 +50,10 @@ pub struct Renderer<'s> {
 
 impl Renderer<'_> {
     fn notes(&self, releases: &[Release]) -> Vec<Notes> {
-        releases.par_iter().map(|release| Notes::new(release, &self.settings.titles, self.full)).collect()
+        releases
+            .par_iter()
+            .map(|release| Notes::new(release, &self.settings.titles, self.full))
+            .collect()
     }
 
     pub fn markdown(&self, releases: &mut [Release], template: &Template) -> Result<String> {
@@ -58,9 +61,11 @@ impl Renderer<'_> {
         if !template.is_built_in() {
             word_each(releases);
         }
-        let render = |notes: &[Notes]| template.render(&context(releases, notes, !template.is_built_in()));
+        let render =
+            |notes: &[Notes]| template.render(&context(releases, notes, !template.is_built_in()));
         let notes = self.notes(releases);
-        self.max_bytes.map_or_else(|| render(&notes), |max_bytes| budget::fit(&notes, max_bytes, render))
+        self.max_bytes
+            .map_or_else(|| render(&notes), |max_bytes| budget::fit(&notes, max_bytes, render))
     }
 
     pub fn json(&self, releases: &mut [Release]) -> Result<String> {

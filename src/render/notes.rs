@@ -70,7 +70,8 @@ pub(super) fn area(change: &Change) -> &str {
 impl Notes {
     pub(super) fn new(release: &Release, titles: &BTreeMap<Category, String>, full: bool) -> Self {
         let wording = Wording { is_sdk: release.is_sdk, full };
-        let mut notes = Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
+        let mut notes =
+            Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
         let changes: Vec<&Change> = release.changes.iter().collect();
         for changes in changes.chunk_by(|left, right| left.category == right.category) {
             let category = changes[0].category;
@@ -84,7 +85,9 @@ impl Notes {
                 Category::Added | Category::Changed => within_budget(changes, wording),
                 _ => lines(changes, wording),
             };
-            let has_headings = !release.is_sdk && category != Category::Docs && items.len() > LINES_WITHOUT_HEADINGS;
+            let has_headings = !release.is_sdk
+                && category != Category::Docs
+                && items.len() > LINES_WITHOUT_HEADINGS;
             notes.sections.push(Section { category, title, groups: groups(items, has_headings) });
         }
         notes
@@ -99,7 +102,10 @@ fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
     for item in items {
         by_area.entry(item.area.clone()).or_default().push(item);
     }
-    by_area.into_iter().map(|(area, items)| Group { title: (!area.is_empty()).then(|| code(&area)), items }).collect()
+    by_area
+        .into_iter()
+        .map(|(area, items)| Group { title: (!area.is_empty()).then(|| code(&area)), items })
+        .collect()
 }
 
 fn summary(release: &Release) -> String {
@@ -111,10 +117,14 @@ fn summary(release: &Release) -> String {
         let (rank, noun) = match (change.category, change.noun) {
             (Category::Breaking, _) => (0, "breaking change".to_owned()),
             (Category::Deprecated, _) => (0, "deprecation".to_owned()),
-            (Category::Added, _) if !change.kind.row().phrase.is_empty() => (9, "other addition".to_owned()),
+            (Category::Added, _) if !change.kind.row().phrase.is_empty() => {
+                (9, "other addition".to_owned())
+            }
             (Category::Added, noun) => {
-                let noun = if matches!(noun, "input" | "output" | "argument") { "field" } else { noun };
-                let main = ["module", "resource", "class", "function", "method", "field", "parameter"];
+                let noun =
+                    if matches!(noun, "input" | "output" | "argument") { "field" } else { noun };
+                let main =
+                    ["module", "resource", "class", "function", "method", "field", "parameter"];
                 main.iter()
                     .position(|own| *own == noun)
                     .map_or((9, "other addition".to_owned()), |rank| (rank, format!("new {noun}")))
@@ -126,20 +136,29 @@ fn summary(release: &Release) -> String {
         *counts.entry((change.category, rank, noun)).or_default() +=
             if change.category == Category::Added { change.peers().count() } else { 1 };
     }
-    let is_alone =
-        |category| counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1;
+    let is_alone = |category| {
+        counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1
+    };
     let parts = counts.iter().map(|((category, _, noun), count)| match noun.as_str() {
         "fix" if *count > 1 => format!("{} fixes", number(*count)),
-        noun => counted(*count, noun.strip_prefix("other ").filter(|_| is_alone(*category)).unwrap_or(noun)),
+        noun => counted(
+            *count,
+            noun.strip_prefix("other ").filter(|_| is_alone(*category)).unwrap_or(noun),
+        ),
     });
     let what = match series(&parts.collect::<Vec<_>>()) {
         _ if release.bump == crate::version::Bump::None => "No changes".to_owned(),
         none if none.is_empty() => "No API changes".to_owned(),
         some => some,
     };
-    let is_version =
-        |since: &String| release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since);
-    let since = release.heading.since.as_ref().map(|since| if is_version(since) { since.clone() } else { code(since) });
+    let is_version = |since: &String| {
+        release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since)
+    };
+    let since = release
+        .heading
+        .since
+        .as_ref()
+        .map(|since| if is_version(since) { since.clone() } else { code(since) });
     format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
 }
 
@@ -160,7 +179,8 @@ fn tallies(changes: &[&Change]) -> String {
 
 /// Gathers the siblings that one sentence can tell.
 fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
-    let has_few_modules = changes.iter().filter(|change| change.noun == "module").count() <= MOST_DESCRIBED_MODULES;
+    let has_few_modules =
+        changes.iter().filter(|change| change.noun == "module").count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Change>> = IndexMap::new();
     for (index, change) in changes.iter().enumerate() {
         let details = &change.details;
@@ -170,20 +190,33 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
             || details.count.is_some()
             || change.noun == "module" && has_few_modules && !change.includes.is_empty()
             || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()
-            || is_plain_addition && change.owner.is_some() && !change.includes.is_empty() && change.noun != "parameter";
+            || is_plain_addition
+                && change.owner.is_some()
+                && !change.includes.is_empty()
+                && change.noun != "parameter";
 
         let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{');
         let sides = shows_sides.then_some([&details.old, &details.new]);
 
-        let wording =
-            (sides, &details.description, &details.advice, &details.accepted, &details.highlight, change.breaks);
+        let wording = (
+            sides,
+            &details.description,
+            &details.advice,
+            &details.accepted,
+            &details.highlight,
+            change.breaks,
+        );
         let parent = match &details.highlight {
             Some(Highlight::Deprecation) => area(change),
             Some(_) => change.parent_and_name().1,
-            None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => area(change),
+            None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => {
+                area(change)
+            }
             None => change.parent_and_name().0,
         };
-        runs.entry((tells_more.then_some(index), change.kind, change.noun, parent, wording)).or_default().push(change);
+        runs.entry((tells_more.then_some(index), change.kind, change.noun, parent, wording))
+            .or_default()
+            .push(change);
     }
     runs.into_values().collect()
 }
@@ -197,13 +230,17 @@ fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
             (!is_new_thing, is_new_thing.then_some(run[0].kind))
         });
     }
-    let is_member =
-        |run: &[&Change]| run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].details.grouped;
+    let is_member = |run: &[&Change]| {
+        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].details.grouped
+    };
     let same_owner = |left: &Vec<&Change>, right: &Vec<&Change>| {
         is_member(left) && is_member(right) && left[0].owner == right[0].owner
     };
     let item = |runs: &[Vec<&Change>]| match runs {
-        [run] => Item::new(wording.sentence(&run.iter().flat_map(|change| change.peers()).collect::<Vec<_>>()), run),
+        [run] => Item::new(
+            wording.sentence(&run.iter().flat_map(|change| change.peers()).collect::<Vec<_>>()),
+            run,
+        ),
         _ => under_owner(runs, wording),
     };
     runs.chunk_by(same_owner).map(item).collect()
@@ -224,30 +261,43 @@ fn under_owner(runs: &[Vec<&Change>], wording: Wording) -> Item {
         None => format!("{owner}:"),
     };
     let child = |run: &Vec<&Change>| {
-        let names = wording.list(run.iter().map(|change| code(&Wording::below_owner(change)[block.len()..])));
-        wording.with_description(if run[0].noun == "output" { format!("{names} (output)") } else { names }, run)
+        let names = wording
+            .list(run.iter().map(|change| code(&Wording::below_owner(change)[block.len()..])));
+        wording.with_description(
+            if run[0].noun == "output" { format!("{names} (output)") } else { names },
+            run,
+        )
     };
     Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
 }
 
 fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
     let items = lines(changes, wording);
-    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES {
+    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
+    {
         return items;
     }
     let is_headline = |change: &&Change| {
         let is_top_level = change.owner.is_none()
             && matches!(change.noun, "module" | "resource" | "class" | "function")
             && change.category == Category::Added;
-        is_top_level || change.module.is_empty() || change.details.grouped || change.kind == Kind::DefaultChanged
+        is_top_level
+            || change.module.is_empty()
+            || change.details.grouped
+            || change.kind == Kind::DefaultChanged
     };
-    let (mut headlines, mut details): (Vec<&Change>, Vec<&Change>) = changes.iter().copied().partition(is_headline);
+    let (mut headlines, mut details): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().copied().partition(is_headline);
     if siblings(&headlines).len() > MOST_LINES {
-        details.extend(headlines.extract_if(.., |change| !change.module.is_empty() && change.noun != "module"));
+        details.extend(
+            headlines.extract_if(.., |change| !change.module.is_empty() && change.noun != "module"),
+        );
     }
     let mut items = lines(&headlines, wording);
     // The finest summary that fits: a line for each resource or class, or else for each module.
-    let holder = |change: &'_ Change| change.owner.clone().unwrap_or_else(|| change.parent_and_name().0.to_owned());
+    let holder = |change: &'_ Change| {
+        change.owner.clone().unwrap_or_else(|| change.parent_and_name().0.to_owned())
+    };
     let by = |key: &dyn Fn(&Change) -> String| {
         let mut places: BTreeMap<String, Vec<&Change>> = BTreeMap::new();
         for change in &details {
@@ -258,7 +308,11 @@ fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
     let places = Some(by(&holder))
         .filter(|places| places.len() <= MOST_LINES)
         .unwrap_or_else(|| by(&|change| area(change).to_owned()));
-    items.extend(places.iter().map(|(place, changes)| Item::new(summarised(place, changes, wording), changes)));
+    items.extend(
+        places
+            .iter()
+            .map(|(place, changes)| Item::new(summarised(place, changes, wording), changes)),
+    );
     items
 }
 
@@ -268,10 +322,13 @@ fn summarised(place: &str, changes: &[&Change], wording: Wording) -> String {
     }
     let relative = |change: &&Change| {
         change.path.strip_prefix(place).map_or(change.path.clone(), |rest| {
-            rest.strip_prefix('(').map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')')).to_owned()
+            rest.strip_prefix('(')
+                .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
+                .to_owned()
         })
     };
-    let names: indexmap::IndexSet<String> = changes.iter().map(relative).filter(|name| !name.is_empty()).collect();
+    let names: indexmap::IndexSet<String> =
+        changes.iter().map(relative).filter(|name| !name.is_empty()).collect();
     let names = wording.list(names.iter().map(|name| code(name)));
     match changes[0].category {
         Category::Added => format!("{} gained {names}.", wording.name(place)),
@@ -292,7 +349,8 @@ fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
     if !wording.full {
         edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
     }
-    let mut items: Vec<Item> = runs.iter().map(|run| Item::new(wording.sentence(run), run)).collect();
+    let mut items: Vec<Item> =
+        runs.iter().map(|run| Item::new(wording.sentence(run), run)).collect();
     let (examples, edits): (Vec<&Change>, Vec<&Change>) =
         edits.iter().partition(|change| change.kind == Kind::ExampleChanged);
     for (changes, noun) in [(edits, "description"), (examples, "example")] {
@@ -307,7 +365,11 @@ fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
         areas.sort_by(|_, left, _, right| right.cmp(left));
         let areas = wording.list(areas.keys().map(|area| wording.name(area)));
         let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
-        let text = format!("{} {other}{} changed in {areas}.", number(changes.len()), plural(noun, changes.len()));
+        let text = format!(
+            "{} {other}{} changed in {areas}.",
+            number(changes.len()),
+            plural(noun, changes.len())
+        );
         items.push(Item::new(capitalized(&text), &changes));
     }
     items

@@ -38,8 +38,12 @@ impl Template {
 
     pub(super) fn new(name: &str, source: Option<&str>) -> Result<Self> {
         let mut tera = Tera::new();
-        tera.register_filter("markdown_text", |value: &str, _: Kwargs, _: &State| text::prose(value));
-        tera.register_filter("markdown_code", |value: &str, _: Kwargs, _: &State| text::code(value));
+        tera.register_filter("markdown_text", |value: &str, _: Kwargs, _: &State| {
+            text::prose(value)
+        });
+        tera.register_filter("markdown_code", |value: &str, _: Kwargs, _: &State| {
+            text::code(value)
+        });
         let templates = BUILT_IN.into_iter().chain(source.map(|source| (name, source)));
         tera.add_raw_templates(templates).map_err(|error| invalid(name, &error))?;
         Ok(Self { tera, name: name.to_owned() })
@@ -57,6 +61,7 @@ impl Template {
 }
 
 fn invalid(name: &str, error: &tera::Error) -> anyhow::Error {
-    anyhow!("{error}")
-        .context(format!("the template {name} is not valid; correct it (`--format json` shows its context)"))
+    anyhow!("{error}").context(format!(
+        "the template {name} is not valid; correct it (`--format json` shows its context)"
+    ))
 }

@@ -36,14 +36,23 @@ pub fn prose(text: &str) -> String {
     let mut rest = text.as_str();
     while let Some((before, span, after)) = next_span(rest) {
         // A Sphinx role, as in :class:`~pkg.Client`, leaves only its target.
-        let role = before
-            .strip_suffix(':')
-            .map(|before| before.trim_end_matches(|letter: char| letter.is_ascii_lowercase() || letter == ':'));
-        let role = role.filter(|start| before[start.len()..].starts_with(':') && before.len() > start.len() + 2);
+        let role = before.strip_suffix(':').map(|before| {
+            before.trim_end_matches(|letter: char| letter.is_ascii_lowercase() || letter == ':')
+        });
+        let role = role.filter(|start| {
+            before[start.len()..].starts_with(':') && before.len() > start.len() + 2
+        });
         push_words(&mut out, role.unwrap_or(before));
-        let span = span.split_once(" <").filter(|_| span.ends_with('>')).map_or(span, |(title, _)| title);
-        push_code(&mut out, if role.is_some() { span.trim_start_matches(['~', '.', '!']) } else { span });
-        rest = after.strip_prefix('_').filter(|after| !after.starts_with(char::is_alphanumeric)).unwrap_or(after);
+        let span =
+            span.split_once(" <").filter(|_| span.ends_with('>')).map_or(span, |(title, _)| title);
+        push_code(
+            &mut out,
+            if role.is_some() { span.trim_start_matches(['~', '.', '!']) } else { span },
+        );
+        rest = after
+            .strip_prefix('_')
+            .filter(|after| !after.starts_with(char::is_alphanumeric))
+            .unwrap_or(after);
     }
     push_words(&mut out, rest);
     // At the start of an item these would open a list, a quote or a rule.
@@ -73,14 +82,20 @@ fn push_code(out: &mut String, text: &str) {
 fn without_bold(text: &str) -> String {
     let parts: Vec<&str> = text.split("**").collect();
     let is_bold = |inner: &&str| inner.trim() == *inner && !inner.is_empty();
-    if parts.len() % 2 == 1 && parts.iter().skip(1).step_by(2).all(is_bold) { parts.concat() } else { text.to_owned() }
+    if parts.len() % 2 == 1 && parts.iter().skip(1).step_by(2).all(is_bold) {
+        parts.concat()
+    } else {
+        text.to_owned()
+    }
 }
 
 fn push_words(out: &mut String, text: &str) {
     let text = without_bold(text);
     for (index, word) in text.split(' ').enumerate() {
         out.push_str(if index > 0 { " " } else { "" });
-        let core = word.trim_start_matches(['(', '"', '\'']).trim_end_matches(['.', ',', ';', ':', ')', '"', '\'']);
+        let core = word
+            .trim_start_matches(['(', '"', '\''])
+            .trim_end_matches(['.', ',', ';', ':', ')', '"', '\'']);
         if is_linked(core) {
             let (before, after) = word.split_once(core).unwrap_or_default();
             out.push_str(before);
@@ -104,7 +119,8 @@ fn push_words(out: &mut String, text: &str) {
 /// GitHub and GitLab make links and mentions of these even when they are escaped, but not in code.
 fn is_linked(word: &str) -> bool {
     let numbered = |mark: &str| {
-        word.match_indices(mark).any(|(at, _)| word[at + mark.len()..].starts_with(|next: char| next.is_ascii_digit()))
+        word.match_indices(mark)
+            .any(|(at, _)| word[at + mark.len()..].starts_with(|next: char| next.is_ascii_digit()))
     };
     word.len() > 1
         && (word.contains('@')
@@ -145,7 +161,11 @@ pub(super) fn capped_series(mut items: Vec<String>, most: usize) -> String {
 }
 
 pub(super) fn number(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", number(count / 1000), count % 1000) }
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", number(count / 1000), count % 1000)
+    }
 }
 
 pub(super) fn plural(noun: &str, count: usize) -> String {
@@ -168,6 +188,9 @@ pub(super) fn capitalized(text: &str) -> String {
 #[test]
 fn markup_becomes_words_and_code_stays_code() {
     let text = "**Note**: see [the guide](https://x.test), :class:`~a.B`, ``c`` or <b>#12</b> by @me. *x* snake_case";
-    assert_eq!(prose(text), "Note: see the guide, `a.B`, `c` or `<b>#12</b>` by `@me`. \\*x\\* snake_case");
+    assert_eq!(
+        prose(text),
+        "Note: see the guide, `a.B`, `c` or `<b>#12</b>` by `@me`. \\*x\\* snake_case"
+    );
     assert_eq!(code("a`b"), "`` a`b ``");
 }

@@ -36,7 +36,8 @@ impl Wording {
     pub fn sentence(self, changes: &[&Change]) -> String {
         let first = changes[0];
         // Users must be able to find each break, unless it is one sweep over many things.
-        let this = Self { full: self.full || first.is_breaking() && !first.details.grouped, ..self };
+        let this =
+            Self { full: self.full || first.is_breaking() && !first.details.grouped, ..self };
         let phrase = first.kind.row().phrase;
         let text = match &first.details.highlight {
             _ if first.noun == "commit" => return commit(first),
@@ -55,7 +56,9 @@ impl Wording {
                 fill(phrase, first, changes.len()).replacen("{what}", &this.paths(changes), 1)
             }
             None if phrase.starts_with(char::is_uppercase) => match &first.owner {
-                Some(extra) => format!("{}: {}", code(extra), fill(&phrase.to_lowercase(), first, 1)),
+                Some(extra) => {
+                    format!("{}: {}", code(extra), fill(&phrase.to_lowercase(), first, 1))
+                }
                 None => fill(phrase, first, 1),
             },
             None => {
@@ -63,38 +66,53 @@ impl Wording {
                 format!("{subject} {}", fill(phrase, first, count))
             }
         };
-        let tags = [(first.breaks == Some(Breaks::Typing), "typing"), (first.details.async_too, "sync and async")];
-        let tags: Vec<&str> =
-            tags.into_iter().filter(|(applies, _)| *applies && first.is_breaking()).map(|(_, tag)| tag).collect();
-        let text = if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
+        let tags = [
+            (first.breaks == Some(Breaks::Typing), "typing"),
+            (first.details.async_too, "sync and async"),
+        ];
+        let tags: Vec<&str> = tags
+            .into_iter()
+            .filter(|(applies, _)| *applies && first.is_breaking())
+            .map(|(_, tag)| tag)
+            .collect();
+        let text =
+            if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
         let advice = first.details.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
             _ => prose(&advice),
         });
-        let description = first.details.description.as_deref().filter(|_| changes.len() == 1).map(described);
-        let accepted = first.details.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
+        let description =
+            first.details.description.as_deref().filter(|_| changes.len() == 1).map(described);
+        let accepted =
+            first.details.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
         let notes = [this.contents(changes), description, advice, accepted].into_iter().flatten();
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
     }
 
     fn paths(self, changes: &[&Change]) -> String {
         let parent = changes[0].parent_and_name().0;
-        let is_sibling = |change: &&Change| change.parent_and_name().0 == parent && !change.path.ends_with(')');
-        if changes.len() > 1 && self.name(parent).len() > LONGEST_REPEATED && changes.iter().all(is_sibling) {
+        let is_sibling =
+            |change: &&Change| change.parent_and_name().0 == parent && !change.path.ends_with(')');
+        if changes.len() > 1
+            && self.name(parent).len() > LONGEST_REPEATED
+            && changes.iter().all(is_sibling)
+        {
             let names = self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
             return format!("{names} of {}", self.name(parent));
         }
-        self.list(
-            changes
-                .iter()
-                .map(|change| if change.module.is_empty() { code(&change.path) } else { self.name(&change.path) }),
-        )
+        self.list(changes.iter().map(|change| {
+            if change.module.is_empty() { code(&change.path) } else { self.name(&change.path) }
+        }))
     }
 
     /// The part of a path below its owner: `a[].b` of `pkg.Resource.a[].b`, `x` of `pkg.f(x)`.
     pub(super) fn below_owner(change: &Change) -> &str {
-        let rest = change.owner.as_ref().and_then(|owner| change.path.strip_prefix(owner)).unwrap_or_default();
+        let rest = change
+            .owner
+            .as_ref()
+            .and_then(|owner| change.path.strip_prefix(owner))
+            .unwrap_or_default();
         rest.trim_start_matches(['.', '(']).trim_end_matches(')')
     }
 
@@ -102,16 +120,26 @@ impl Wording {
     fn subject(self, changes: &[&Change]) -> (String, usize) {
         let (first, count) = (changes[0], changes.len());
         let (parent, name) = first.parent_and_name();
-        let noun = if changes.iter().all(|change| change.noun == first.noun) { first.noun } else { "field" };
+        let noun = if changes.iter().all(|change| change.noun == first.noun) {
+            first.noun
+        } else {
+            "field"
+        };
         let names = || self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
         let text = match first.owner.as_deref() {
-            None if matches!(noun, "module" | "extra" | "command" | "input type" | "output type" | "resource") => {
+            None if matches!(
+                noun,
+                "module" | "extra" | "command" | "input type" | "output type" | "resource"
+            ) =>
+            {
                 format!("The {} {}", plural(noun, count), self.paths(changes))
             }
             Some(owner) if count == 1 && !name.is_empty() => {
                 format!("{}: the {noun} {}", self.name(owner), code(Self::below_owner(first)))
             }
-            Some(owner) if count == 1 && name.is_empty() => format!("{}: the {noun}", self.name(owner)),
+            Some(owner) if count == 1 && name.is_empty() => {
+                format!("{}: the {noun}", self.name(owner))
+            }
             owner
                 if (owner.is_some() || noun == "field")
                     && count > 1
@@ -133,10 +161,13 @@ impl Wording {
     /// Where a name that many things share is. Deeply nested blocks go by their resources.
     fn places(self, changes: &[&Change]) -> String {
         let parents = self.list(changes.iter().map(|change| self.name(change.parent_and_name().0)));
-        let owners: indexmap::IndexSet<&str> = changes.iter().filter_map(|change| change.owner.as_deref()).collect();
+        let owners: indexmap::IndexSet<&str> =
+            changes.iter().filter_map(|change| change.owner.as_deref()).collect();
         let blocks = changes.iter().filter_map(|change| Self::below_owner(change).rsplit_once('.'));
         match blocks.map(|(block, _)| block).min_by_key(|block| block.len()) {
-            Some(block) if parents.len() > LONGEST_PLACES && !self.full && !changes[0].is_breaking() => {
+            Some(block)
+                if parents.len() > LONGEST_PLACES && !self.full && !changes[0].is_breaking() =>
+            {
                 let owners = self.list(owners.iter().map(|owner| self.name(owner)));
                 format!("{owners} (in {} places, such as {})", number(changes.len()), code(block))
             }
@@ -161,11 +192,9 @@ impl Wording {
     /// Follows the name of an addition with what it is for and what it brings.
     pub(super) fn with_description(self, what: String, changes: &[&Change]) -> String {
         let first = changes[0];
-        let shared = first
-            .details
-            .description
-            .as_ref()
-            .filter(|own| changes.iter().all(|other| other.details.description.as_ref() == Some(own)));
+        let shared = first.details.description.as_ref().filter(|own| {
+            changes.iter().all(|other| other.details.description.as_ref() == Some(own))
+        });
         let notes = [
             shared.map(|text| described(text)),
             self.new_type(first).filter(|_| changes.len() == 1),
@@ -176,7 +205,8 @@ impl Wording {
     }
 
     fn new_type(self, field: &Change) -> Option<String> {
-        let is_type = |change: &&Change| matches!(change.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
+        let is_type =
+            |change: &&Change| matches!(change.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
         let new_type = field.includes.iter().find(is_type).filter(|_| field.owner.is_some())?;
         let container = match field.details.new.as_deref()? {
             list if list.starts_with("list[") => "A list of the",
@@ -185,10 +215,17 @@ impl Wording {
         };
         let mut fields: Vec<_> = new_type.details.fields.iter().collect();
         fields.sort_by_key(|field| !field.required);
-        let fields =
-            self.list(fields.iter().map(|field| code(&field.name) + if field.required { " (required)" } else { "" }));
+        let fields = self.list(
+            fields
+                .iter()
+                .map(|field| code(&field.name) + if field.required { " (required)" } else { "" }),
+        );
         let fields = if fields.is_empty() { fields } else { format!(": {fields}") };
-        Some(format!("{container} new {} {}{fields}", new_type.noun, code(new_type.details.new.as_deref()?)))
+        Some(format!(
+            "{container} new {} {}{fields}",
+            new_type.noun,
+            code(new_type.details.new.as_deref()?)
+        ))
     }
 
     /// What a module or a base class brings or takes with it.
@@ -201,15 +238,25 @@ impl Wording {
             Kind::BaseRemoved => "Gone with it:",
             _ => return None,
         };
-        let is_headline = |inner: &&Change| !matches!(inner.noun, "module" | "input type" | "output type" | "enum");
+        let is_headline = |inner: &&Change| {
+            !matches!(inner.noun, "module" | "input type" | "output type" | "enum")
+        };
         let mut inner: Vec<&Change> = change.includes.iter().filter(is_headline).collect();
         inner.sort_by_key(|inner| (inner.kind, &inner.path));
-        let name = |inner: &&Change| match inner.details.new.as_deref().filter(|_| inner.kind == Kind::NameMoved) {
-            Some(place) => format!("{} (now in {})", code(inner.parent_and_name().1), self.name(place)),
+        let name = |inner: &&Change| match inner
+            .details
+            .new
+            .as_deref()
+            .filter(|_| inner.kind == Kind::NameMoved)
+        {
+            Some(place) => {
+                format!("{} (now in {})", code(inner.parent_and_name().1), self.name(place))
+            }
             None => code(inner.parent_and_name().1),
         };
         let names: indexmap::IndexSet<String> = inner.iter().map(name).collect();
-        (!names.is_empty()).then(|| format!("{opening} {}", Self { full: false, ..self }.list(names.into_iter())))
+        (!names.is_empty())
+            .then(|| format!("{opening} {}", Self { full: false, ..self }.list(names.into_iter())))
     }
 
     fn highlight(self, highlight: &Highlight) -> String {
@@ -219,9 +266,12 @@ impl Wording {
             }
             Highlight::Deprecation => "the description now calls it deprecated".to_owned(),
             Highlight::Values { added, removed } => {
-                let parts = [("gained", added), ("lost", removed)].into_iter().filter(|(_, values)| !values.is_empty());
-                let parts =
-                    parts.map(|(verb, values)| format!("{verb} {}", self.list(values.iter().map(|value| code(value)))));
+                let parts = [("gained", added), ("lost", removed)]
+                    .into_iter()
+                    .filter(|(_, values)| !values.is_empty());
+                let parts = parts.map(|(verb, values)| {
+                    format!("{verb} {}", self.list(values.iter().map(|value| code(value))))
+                });
                 format!("the documented values {}", series(&parts.collect::<Vec<_>>()))
             }
         }
@@ -231,14 +281,22 @@ impl Wording {
 fn commit(change: &Change) -> String {
     let details = &change.details;
     let mut subject = details.description.as_deref().unwrap_or_default();
-    let mut references =
-        vec![details.url.as_ref().map_or_else(|| code(&change.path), |url| format!("[{}]({url})", change.path))];
+    let mut references = vec![
+        details
+            .url
+            .as_ref()
+            .map_or_else(|| code(&change.path), |url| format!("[{}]({url})", change.path)),
+    ];
     // A squash merge on GitHub ends its subject with the number of the pull request.
     let pull = subject
         .strip_suffix(')')
         .and_then(|subject| subject.rsplit_once(" (#"))
         .filter(|(_, number)| number.parse::<u32>().is_ok());
-    let home = details.url.as_ref().filter(|url| !url.contains("/-/")).and_then(|url| url.rsplit_once("/commit/"));
+    let home = details
+        .url
+        .as_ref()
+        .filter(|url| !url.contains("/-/"))
+        .and_then(|url| url.rsplit_once("/commit/"));
     if let (Some((rest, number)), Some((home, _))) = (pull, home) {
         references.insert(0, format!("[#{number}]({home}/pull/{number})"));
         subject = rest;
@@ -248,9 +306,10 @@ fn commit(change: &Change) -> String {
         .iter()
         .map(|advice| prose(advice))
         .chain(details.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
-    notes.fold(format!("{} ({}).", prose(subject.trim_end_matches('.')), references.join(", ")), |text, note| {
-        format!("{text} {}", with_stop(note))
-    })
+    notes.fold(
+        format!("{} ({}).", prose(subject.trim_end_matches('.')), references.join(", ")),
+        |text, note| format!("{text} {}", with_stop(note)),
+    )
 }
 
 /// Fills a phrase in for `count` things.
@@ -260,9 +319,10 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
     let value = |side: &Option<String>| match side.as_deref().unwrap_or_default() {
         words if is_wording(change.kind, words) => words.to_owned(),
         source => match source.char_indices().nth(LONGEST_CODE) {
-            Some((limit, _)) => {
-                code(&format!("{}…", &source[..source[..limit].rfind(' ').map_or(limit, |space| space + 1)]))
-            }
+            Some((limit, _)) => code(&format!(
+                "{}…",
+                &source[..source[..limit].rfind(' ').map_or(limit, |space| space + 1)]
+            )),
             None => code(source),
         },
     };
@@ -284,13 +344,17 @@ pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
 }
 
 fn is_wording(kind: Kind, text: &str) -> bool {
-    let is_plain = text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
+    let is_plain =
+        text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
     kind == Kind::PythonFloorRaised || is_plain && kind.is(Trait::Words)
 }
 
 /// A description that starts with an ordinary word starts with a capital.
 fn described(text: &str) -> String {
-    let is_ordinary = text.split(' ').next().is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
+    let is_ordinary = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
     prose(&if is_ordinary { capitalized(text) } else { text.to_owned() })
 }
 

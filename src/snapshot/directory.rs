@@ -23,13 +23,20 @@ pub fn open_directory(root: &Path, limits: &Limits) -> Result<Snapshot> {
 
 /// The name in a folder's `pyproject.toml`.
 pub fn project_name(folder: &Path) -> Option<String> {
-    Pyproject::parse(&std::fs::read_to_string(folder.join("pyproject.toml")).ok()?).ok()?.metadata.name
+    Pyproject::parse(&std::fs::read_to_string(folder.join("pyproject.toml")).ok()?)
+        .ok()?
+        .metadata
+        .name
 }
 
 fn list(root: &Path, limits: &Limits) -> Result<Vec<File>> {
     let files = walk(root, true, limits)?;
     // A folder that was asked for by name counts, even when a `.gitignore` above it hides all of it.
-    if files.iter().any(|file| is_python(&file.path)) { Ok(files) } else { walk(root, false, limits) }
+    if files.iter().any(|file| is_python(&file.path)) {
+        Ok(files)
+    } else {
+        walk(root, false, limits)
+    }
 }
 
 fn walk(root: &Path, parent_rules: bool, limits: &Limits) -> Result<Vec<File>> {
@@ -50,7 +57,11 @@ fn walk(root: &Path, parent_rules: bool, limits: &Limits) -> Result<Vec<File>> {
         limits.check_entries(files.len())?;
         match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
             Ok((metadata, entry)) if metadata.is_file() => {
-                let content = Content::Disk { path: entry.path().to_owned(), size: metadata.len(), blob: None };
+                let content = Content::Disk {
+                    path: entry.path().to_owned(),
+                    size: metadata.len(),
+                    blob: None,
+                };
                 files.push(File::new(relative(entry.path()), content));
             }
             Ok(_) => {}
@@ -66,7 +77,9 @@ fn walk(root: &Path, parent_rules: bool, limits: &Limits) -> Result<Vec<File>> {
 
 fn failed_path(error: &ignore::Error) -> Option<&Path> {
     match error {
-        ignore::Error::WithPath { path, .. } | ignore::Error::Loop { child: path, .. } => Some(path),
+        ignore::Error::WithPath { path, .. } | ignore::Error::Loop { child: path, .. } => {
+            Some(path)
+        }
         ignore::Error::WithDepth { err, .. } => failed_path(err),
         _ => None,
     }

@@ -59,7 +59,8 @@ impl File {
             let part = part.strip_suffix("-stubs").unwrap_or(part);
             !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
         };
-        ((compiled || suffix == "py" || suffix == "pyi") && path.split('/').all(importable)).then_some(path)
+        ((compiled || suffix == "py" || suffix == "pyi") && path.split('/').all(importable))
+            .then_some(path)
     }
 
     /// `None` for a git blob, whose size costs a read.
@@ -78,7 +79,9 @@ impl File {
             match &self.content {
                 Content::Zip(entry) => entry.read(),
                 Content::Tar(entry) => entry.read(),
-                Content::Disk { path, .. } => std::fs::read(path).context("check the file and its permissions"),
+                Content::Disk { path, .. } => {
+                    std::fs::read(path).context("check the file and its permissions")
+                }
                 Content::Git(blob) => blob.read(limits),
                 Content::Unreadable(reason) => anyhow::bail!("{reason}"),
             }
@@ -103,7 +106,10 @@ impl File {
             if left.crc != right.crc {
                 return Ok(false);
             }
-            if left.same_compressed_bytes(right).with_context(|| format!("cannot read {}", self.path))? {
+            if left
+                .same_compressed_bytes(right)
+                .with_context(|| format!("cannot read {}", self.path))?
+            {
                 return Ok(true);
             }
         }

@@ -24,7 +24,11 @@ pub struct Repository {
 impl Repository {
     /// The repository that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Arc<Self>> {
-        let facts = run(folder, &["rev-parse", "--show-toplevel", "--is-shallow-repository", "--show-prefix"], "")?;
+        let facts = run(
+            folder,
+            &["rev-parse", "--show-toplevel", "--is-shallow-repository", "--show-prefix"],
+            "",
+        )?;
         let mut facts = facts.lines();
         Ok(Arc::new(Self {
             root: facts.next().unwrap_or_default().into(),
@@ -41,18 +45,27 @@ impl Repository {
     /// The id of the commit that `revision` names, if it names one.
     pub fn commit(&self, revision: &str) -> Option<String> {
         let commit = format!("{revision}^{{commit}}");
-        let id = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).ok()?;
+        let id =
+            self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).ok()?;
         Some(id.trim().to_owned()).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit()))
     }
 
     /// In a blobless clone, fetches the `wanted` blobs of `commit` at once; git would fetch them one by one.
     pub(super) fn prefetch(&self, commit: &str, wanted: impl Fn(&str) -> bool) -> Result<()> {
-        let promisors = self.run(&["config", "--get-regexp", r"^remote\..*\.promisor$", "true"]).unwrap_or_default();
-        let remote = promisors.lines().find_map(|line| line.strip_prefix("remote.")?.strip_suffix(".promisor true"));
+        let promisors = self
+            .run(&["config", "--get-regexp", r"^remote\..*\.promisor$", "true"])
+            .unwrap_or_default();
+        let remote = promisors
+            .lines()
+            .find_map(|line| line.strip_prefix("remote.")?.strip_suffix(".promisor true"));
         let Some(remote) = remote else { return Ok(()) };
-        let objects = self.run(&["rev-list", "--objects", "--no-walk", "--missing=print", commit])?;
-        let missing: Vec<_> =
-            objects.lines().filter_map(|line| line.strip_prefix('?')).filter(|id| wanted(id)).collect();
+        let objects =
+            self.run(&["rev-list", "--objects", "--no-walk", "--missing=print", commit])?;
+        let missing: Vec<_> = objects
+            .lines()
+            .filter_map(|line| line.strip_prefix('?'))
+            .filter(|id| wanted(id))
+            .collect();
         if !missing.is_empty() {
             let fetch = "-c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags --no-write-fetch-head \
                          --recurse-submodules=no --filter=blob:none --stdin --end-of-options";
@@ -66,7 +79,10 @@ impl Repository {
 
 fn git(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(folder);
+    command
+        .args(["--no-optional-locks", "--literal-pathspecs"])
+        .args(arguments)
+        .current_dir(folder);
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
     command
 }
@@ -125,15 +141,25 @@ impl Blob {
     }
 
     /// Hands the blob's size and content to `consume`, which reads all of it or fails.
-    pub(super) fn stream<T>(&self, consume: impl FnOnce(u64, &mut dyn Read) -> Result<T>) -> Result<T> {
+    pub(super) fn stream<T>(
+        &self,
+        consume: impl FnOnce(u64, &mut dyn Read) -> Result<T>,
+    ) -> Result<T> {
         let idle = || self.repository.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let reader = idle().pop();
         let mut reader = reader.map_or_else(|| Reader::start(&self.repository.root), Ok)?;
-        reader.process.stdin.as_mut().context(NO_GIT)?.write_all(format!("{}\n", self.object).as_bytes())?;
+        reader
+            .process
+            .stdin
+            .as_mut()
+            .context(NO_GIT)?
+            .write_all(format!("{}\n", self.object).as_bytes())?;
         let mut header = String::new();
         reader.output.read_line(&mut header)?;
         let Some((_, size)) = header.trim_end().split_once(" blob ") else {
-            bail!("git has no content for it; run `git fetch`, or repair the link if it is a symbolic link");
+            bail!(
+                "git has no content for it; run `git fetch`, or repair the link if it is a symbolic link"
+            );
         };
         let size = size.parse()?;
         let result = consume(size, &mut (&mut reader.output).take(size))?;

@@ -46,8 +46,17 @@ const BESIDE_PACKAGE: &[&str] = &[
     "vendor",
     "venv",
 ];
-const PROJECT_SCRIPTS: &[&str] =
-    &["setup", "conftest", "noxfile", "toxfile", "fabfile", "manage", "versioneer", "hatch_build", "pdm_build"];
+const PROJECT_SCRIPTS: &[&str] = &[
+    "setup",
+    "conftest",
+    "noxfile",
+    "toxfile",
+    "fabfile",
+    "manage",
+    "versioneer",
+    "hatch_build",
+    "pdm_build",
+];
 
 pub fn is_project_file(name: &str) -> bool {
     matches!(name, "pyproject.toml" | "setup.py" | "setup.cfg" | "PKG-INFO")
@@ -55,7 +64,9 @@ pub fn is_project_file(name: &str) -> bool {
 
 /// Drops the `name-1.0/` folder that wraps an sdist.
 pub(super) fn without_wrapper(mut files: Vec<File>) -> Vec<File> {
-    let Some((folder, _)) = files.first().and_then(|file| file.path.split_once('/')) else { return files };
+    let Some((folder, _)) = files.first().and_then(|file| file.path.split_once('/')) else {
+        return files;
+    };
     let wrapper = format!("{folder}/");
     let names_project = |file: &File| file.path.strip_prefix(&wrapper).is_some_and(is_project_file);
     let is_wrapper = wrapper.contains('-') || files.iter().any(names_project);
@@ -67,8 +78,14 @@ pub(super) fn without_wrapper(mut files: Vec<File>) -> Vec<File> {
     files
 }
 
-pub(super) fn select(mut files: Vec<File>, folder: &str, limits: &Limits) -> Result<(Metadata, Vec<File>)> {
-    files.retain(|file| !file.path.ends_with(".pyc") && !file.path.split('/').any(|part| part.starts_with('.')));
+pub(super) fn select(
+    mut files: Vec<File>,
+    folder: &str,
+    limits: &Limits,
+) -> Result<(Metadata, Vec<File>)> {
+    files.retain(|file| {
+        !file.path.ends_with(".pyc") && !file.path.split('/').any(|part| part.starts_with('.'))
+    });
     let at_root = |wanted: fn(&str) -> bool| files.iter().any(|file| wanted(&file.path));
     let (metadata, files) = if at_root(is_project_file) {
         project(files, folder, limits)?
@@ -76,7 +93,9 @@ pub(super) fn select(mut files: Vec<File>, folder: &str, limits: &Limits) -> Res
         wheel(files, limits)?
     } else if at_root(is_init) {
         (Metadata::default(), package(files, folder))
-    } else if let Some(inner) = choose_project(&project_folders(&paths(&files)), "pass that folder instead")? {
+    } else if let Some(inner) =
+        choose_project(&project_folders(&paths(&files)), "pass that folder instead")?
+    {
         project(descend(files, &inner), folder, limits)?
     } else {
         (Metadata::default(), installed(files, &Pyproject::default(), None))
@@ -109,9 +128,12 @@ fn read(files: &[File], limits: &Limits, wanted: impl Fn(&File) -> bool) -> Resu
 }
 
 fn wheel(mut files: Vec<File>, limits: &Limits) -> Result<(Metadata, Vec<File>)> {
-    let headers = read(&files, limits, |file| in_info_folder(file, "METADATA"))?.unwrap_or_default();
+    let headers =
+        read(&files, limits, |file| in_info_folder(file, "METADATA"))?.unwrap_or_default();
     let mut metadata = Metadata::from_headers(&headers, true)?;
-    metadata.set_scripts(&read(&files, limits, |file| in_info_folder(file, "entry_points.txt"))?.unwrap_or_default());
+    metadata.set_scripts(
+        &read(&files, limits, |file| in_info_folder(file, "entry_points.txt"))?.unwrap_or_default(),
+    );
     files.retain_mut(|file| match file.path.split_once('/') {
         Some((folder, rest)) if folder.ends_with(".data") => {
             let installed = rest.strip_prefix("purelib/").or_else(|| rest.strip_prefix("platlib/"));
@@ -158,7 +180,8 @@ pub(super) fn descend(mut files: Vec<File>, folder: &str) -> Vec<File> {
     }
     let folder = format!("{folder}/");
     files.retain(|file| file.path.starts_with(&folder));
-    let prefix: Arc<str> = files.first().map(|file| format!("{}{folder}", file.prefix)).unwrap_or_default().into();
+    let prefix: Arc<str> =
+        files.first().map(|file| format!("{}{folder}", file.prefix)).unwrap_or_default().into();
     for file in &mut files {
         file.path.drain(..folder.len());
         file.prefix = prefix.clone();
@@ -169,13 +192,18 @@ pub(super) fn descend(mut files: Vec<File>, folder: &str) -> Vec<File> {
 /// The packages and modules that building the project would ship. A plain folder has no `project` name.
 fn installed(files: Vec<File>, pyproject: &Pyproject, project: Option<&str>) -> Vec<File> {
     let holds_python = |folder: &str| {
-        let inside = || files.iter().filter_map(|file| file.path.strip_prefix(folder)?.strip_prefix('/'));
+        let inside =
+            || files.iter().filter_map(|file| file.path.strip_prefix(folder)?.strip_prefix('/'));
         inside().any(is_python) && !inside().any(is_init)
     };
-    let flat = |name: &str| files.iter().any(|file| file.path.eq_ignore_ascii_case(&format!("{name}/__init__.py")));
-    let usual: &[&str] = if project.is_some_and(flat) { &[] } else { &["src", "lib", "python", "Lib"] };
+    let flat = |name: &str| {
+        files.iter().any(|file| file.path.eq_ignore_ascii_case(&format!("{name}/__init__.py")))
+    };
+    let usual: &[&str] =
+        if project.is_some_and(flat) { &[] } else { &["src", "lib", "python", "Lib"] };
     let usual = usual.iter().copied().take(if project.is_some() { usual.len() } else { 1 });
-    let root = pyproject.roots.iter().map(String::as_str).chain(usual).find(|folder| holds_python(folder));
+    let root =
+        pyproject.roots.iter().map(String::as_str).chain(usual).find(|folder| holds_python(folder));
     let root = root.unwrap_or_default().to_owned();
     let mut files = descend(files, &root);
     let shipped = top_levels(&files, &pyproject.packages, project.filter(|_| root.is_empty()));
@@ -190,17 +218,23 @@ fn installed(files: Vec<File>, pyproject: &Pyproject, project: Option<&str>) -> 
 fn top_levels(files: &[File], declared: &[String], flat_project: Option<&str>) -> BTreeSet<String> {
     let modules = || files.iter().filter_map(File::module_path);
     let all: BTreeSet<&str> = modules().filter_map(|path| path.split('/').next()).collect();
-    let packages: BTreeSet<&str> = modules().filter_map(|path| path.strip_suffix("/__init__")).collect();
+    let packages: BTreeSet<&str> =
+        modules().filter_map(|path| path.strip_suffix("/__init__")).collect();
     let pick = |keep: &dyn Fn(&str) -> bool| {
-        let names: BTreeSet<String> = all.iter().filter(|name| keep(name)).map(ToString::to_string).collect();
+        let names: BTreeSet<String> =
+            all.iter().filter(|name| keep(name)).map(ToString::to_string).collect();
         (!names.is_empty()).then_some(names)
     };
     let Some(project) = flat_project else {
-        let is_beside = |name: &str| BESIDE_PACKAGE.contains(&name) && name != "utils" && !packages.contains(name);
-        return pick(&|name| !is_beside(name) && !PROJECT_SCRIPTS.contains(&name)).unwrap_or_default();
+        let is_beside = |name: &str| {
+            BESIDE_PACKAGE.contains(&name) && name != "utils" && !packages.contains(name)
+        };
+        return pick(&|name| !is_beside(name) && !PROJECT_SCRIPTS.contains(&name))
+            .unwrap_or_default();
     };
     let ordinary = |name: &str| !BESIDE_PACKAGE.contains(&name) && !PROJECT_SCRIPTS.contains(&name);
-    let named = |name: &str| name.eq_ignore_ascii_case(project) || project.split('_').next() == Some(name);
+    let named =
+        |name: &str| name.eq_ignore_ascii_case(project) || project.split('_').next() == Some(name);
     pick(&|name| declared.iter().any(|package| package == name))
         .or_else(|| pick(&|name| named(name) || packages.contains(name) && ordinary(name)))
         .or_else(|| pick(&ordinary))
@@ -210,9 +244,12 @@ fn top_levels(files: &[File], declared: &[String], flat_project: Option<&str>) -
 /// The folders that hold a project file and Python of their own. The root is `""`.
 pub fn project_folders(paths: &[&str]) -> Vec<String> {
     let ordinary = |folder: &str| {
-        !folder.split('/').any(|part| BESIDE_PACKAGE.contains(&part) || part.starts_with('.') || is_info_folder(part))
+        !folder.split('/').any(|part| {
+            BESIDE_PACKAGE.contains(&part) || part.starts_with('.') || is_info_folder(part)
+        })
     };
-    let packages: BTreeSet<&str> = paths.iter().filter_map(|path| path.strip_suffix("/__init__.py")).collect();
+    let packages: BTreeSet<&str> =
+        paths.iter().filter_map(|path| path.strip_suffix("/__init__.py")).collect();
     let split = |path| str::rsplit_once(path, '/').unwrap_or(("", path));
     let folders: BTreeSet<&str> = paths
         .iter()
@@ -240,6 +277,9 @@ pub fn choose_project(candidates: &[String], cure: &str) -> Result<Option<String
     match candidates {
         [] => Ok(None),
         [first, rest @ ..] if first.is_empty() || rest.is_empty() => Ok(Some(first.clone())),
-        _ => bail!("it holds several Python projects: {}; choose one and {cure}", candidates.join(", ")),
+        _ => bail!(
+            "it holds several Python projects: {}; choose one and {cure}",
+            candidates.join(", ")
+        ),
     }
 }

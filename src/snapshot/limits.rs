@@ -33,6 +33,9 @@ impl Limits {
 }
 
 fn within(amount: u64, limit: u64, unit: &str, setting: &str) -> Result<()> {
-    ensure!(amount <= limit, "it has more than {limit} {unit}; raise `limits.{setting}` in changelog.yaml to read it");
+    ensure!(
+        amount <= limit,
+        "it has more than {limit} {unit}; raise `limits.{setting}` in changelog.yaml to read it"
+    );
     Ok(())
 }

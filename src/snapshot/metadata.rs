@@ -40,8 +40,8 @@ pub fn normalize_name(name: &str) -> String {
 impl Metadata {
     /// Reads `METADATA` or `PKG-INFO`. Only a `built` distribution is sure to list all it needs.
     pub(super) fn from_headers(text: &str, built: bool) -> Result<Self> {
-        let (headers, _) =
-            mailparse::parse_headers(text.as_bytes()).context("its metadata file is malformed; rebuild it")?;
+        let (headers, _) = mailparse::parse_headers(text.as_bytes())
+            .context("its metadata file is malformed; rebuild it")?;
         let requirements: Vec<_> =
             headers.get_all_values("Requires-Dist").into_iter().map(|line| (line, None)).collect();
         let complete = built || !requirements.is_empty();
@@ -51,7 +51,8 @@ impl Metadata {
             version: headers.get_first_value("Version").as_deref().and_then(Version::parse),
             requires_python: Some(headers.get_first_value("Requires-Python").unwrap_or_default()),
             requirements: complete.then_some(requirements),
-            extras: (complete || !extras.is_empty()).then(|| extras.iter().map(|name| normalize_name(name)).collect()),
+            extras: (complete || !extras.is_empty())
+                .then(|| extras.iter().map(|name| normalize_name(name)).collect()),
             scripts: None,
         })
     }
@@ -71,7 +72,8 @@ impl Metadata {
     pub(super) fn set_scripts(&mut self, entry_points: &str) {
         let mut section = "";
         let scripts = self.scripts.insert(BTreeMap::new());
-        for line in entry_points.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';'])) {
+        for line in entry_points.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';']))
+        {
             if line.starts_with('[') {
                 section = line;
             } else if let ("[console_scripts]" | "[gui_scripts]", Some((name, target))) =
@@ -88,7 +90,12 @@ impl Metadata {
 
     pub fn dependencies(&self) -> Option<BTreeSet<Dependency>> {
         let requirements = self.requirements.as_ref()?;
-        Some(requirements.iter().map(|(line, extra)| Dependency::parse(line, extra.as_deref())).collect())
+        Some(
+            requirements
+                .iter()
+                .map(|(line, extra)| Dependency::parse(line, extra.as_deref()))
+                .collect(),
+        )
     }
 }
 
@@ -98,19 +105,28 @@ impl Dependency {
 
     fn parse(line: &str, listed_under: Option<&str>) -> Self {
         let mut extra = listed_under.map(normalize_name);
-        let parsed = (line.len() <= Self::LONGEST_PARSED).then(|| line.parse::<Requirement>().ok()).flatten();
+        let parsed = (line.len() <= Self::LONGEST_PARSED)
+            .then(|| line.parse::<Requirement>().ok())
+            .flatten();
         let Some(Requirement { name, extras, version_or_url, mut marker, .. }) = parsed else {
-            let end = line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter));
+            let end =
+                line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter));
             let (name, rest) = line.split_at(end.unwrap_or(line.len()));
             let rest = if rest.contains("://") { " from a URL" } else { rest.trim() };
             return Self { extra, name: normalize_name(name), constraint: rest.to_owned() };
         };
-        if let Some(MarkerExpression::Extra { name: MarkerValueExtra::Extra(name), .. }) = marker.top_level_extra() {
+        if let Some(MarkerExpression::Extra { name: MarkerValueExtra::Extra(name), .. }) =
+            marker.top_level_extra()
+        {
             extra = Some(name.to_string());
             marker = marker.simplify_extras(&[name]);
         }
         let extras: BTreeSet<_> = extras.iter().map(ToString::to_string).collect();
-        let extras = if extras.is_empty() { String::new() } else { format!("[{}]", Vec::from_iter(extras).join(",")) };
+        let extras = if extras.is_empty() {
+            String::new()
+        } else {
+            format!("[{}]", Vec::from_iter(extras).join(","))
+        };
         let versions = match version_or_url {
             Some(VersionOrUrl::VersionSpecifier(versions)) => versions.to_string().replace(' ', ""),
             // A URL may hold credentials, so it is never repeated.

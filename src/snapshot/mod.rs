@@ -37,21 +37,30 @@ impl Snapshot {
     fn assemble(label: String, files: Vec<File>, folder: &str, limits: &Limits) -> Result<Self> {
         let (mut metadata, mut files) = layout::select(files, folder, limits)?;
         // Build tools write `a_b` for the project that its users call `a-b`.
-        metadata.name = metadata.name.filter(|name| !name.is_empty()).map(|name| name.replace('_', "-"));
+        metadata.name =
+            metadata.name.filter(|name| !name.is_empty()).map(|name| name.replace('_', "-"));
         if !files.iter().any(|file| file.module_path().is_some()) {
-            bail!("it holds no Python module; pass a wheel, an sdist, a project folder or a package folder");
+            bail!(
+                "it holds no Python module; pass a wheel, an sdist, a project folder or a package folder"
+            );
         }
         files.sort_unstable_by(|left, right| left.path.cmp(&right.path));
         if let Some(pair) = files.windows(2).find(|pair| pair[0].path == pair[1].path) {
             bail!("it holds {} twice; rebuild it", pair[0].path);
         }
-        limits.check_total(files.iter().filter(|file| is_python(&file.path)).filter_map(File::size).sum())?;
+        limits.check_total(
+            files.iter().filter(|file| is_python(&file.path)).filter_map(File::size).sum(),
+        )?;
         Ok(Self { label, metadata, files })
     }
 
     /// The distribution's name, or its top-level package where no metadata gives one.
     pub fn package(&self) -> &str {
-        self.metadata.name.as_deref().or_else(|| self.top_levels().first().copied()).unwrap_or_default()
+        self.metadata
+            .name
+            .as_deref()
+            .or_else(|| self.top_levels().first().copied())
+            .unwrap_or_default()
     }
 
     pub fn is_from_repository(&self) -> bool {
@@ -60,12 +69,15 @@ impl Snapshot {
 
     /// Where the top-level packages and modules are in the repository.
     pub fn locations(&self) -> impl Iterator<Item = String> {
-        self.files.iter().map(|file| format!("{}{}", file.prefix, file.path.split('/').next().unwrap_or_default()))
+        self.files.iter().map(|file| {
+            format!("{}{}", file.prefix, file.path.split('/').next().unwrap_or_default())
+        })
     }
 
     /// Whether both have the same files and the same metadata.
     pub fn is_identical(&self, other: &Self) -> Result<bool> {
-        let same_paths = self.files.iter().map(|file| &file.path).eq(other.files.iter().map(|file| &file.path));
+        let same_paths =
+            self.files.iter().map(|file| &file.path).eq(other.files.iter().map(|file| &file.path));
         let mut pairs = self.files.iter().zip(&other.files);
         pairs.try_fold(same_paths && self.metadata == other.metadata, |same, (own, other)| {
             Ok(same && own.same_bytes(other)?)
@@ -74,7 +86,8 @@ impl Snapshot {
 
     /// The names that `import` can start with.
     pub fn top_levels(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.files.iter().filter_map(|file| file.module_path()?.split('/').next()).collect();
+        let mut names: Vec<_> =
+            self.files.iter().filter_map(|file| file.module_path()?.split('/').next()).collect();
         names.dedup();
         names.sort_by_key(|name| name.starts_with('_'));
         names
@@ -92,9 +105,13 @@ pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
             [0x1f, 0x8b, ..] => tarball::list(path, limits)?,
             [] => bail!("the file is empty; download or build it again"),
             _ if is_text_diff(&String::from_utf8_lossy(&start)) => {
-                bail!("this is a text diff; pass the two wheels instead: changelog gen OLD.whl NEW.whl")
+                bail!(
+                    "this is a text diff; pass the two wheels instead: changelog gen OLD.whl NEW.whl"
+                )
             }
-            _ => bail!("this is not a wheel or an sdist; pass a .whl, .tar.gz or .zip file, or a folder"),
+            _ => bail!(
+                "this is not a wheel or an sdist; pass a .whl, .tar.gz or .zip file, or a folder"
+            ),
         };
         Snapshot::assemble(label.clone(), layout::without_wrapper(files), "", limits)
     };
@@ -102,7 +119,9 @@ pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
 }
 
 fn is_text_diff(start: &str) -> bool {
-    start.lines().any(|line| ["@@ -", "diff -", "+++ ", "Only in "].iter().any(|mark| line.starts_with(mark)))
+    start.lines().any(|line| {
+        ["@@ -", "diff -", "+++ ", "Only in "].iter().any(|mark| line.starts_with(mark))
+    })
 }
 
 /// Refuses an archive entry that would land outside the folder it is unpacked in.

@@ -18,7 +18,9 @@ pub(super) struct Pyproject {
 impl Pyproject {
     pub(super) fn parse(text: &str) -> Result<Self> {
         let file = Value::Table(text.parse::<Table>()?);
-        let strings = |paths: &[&str]| paths.iter().flat_map(|path| strings_at(&file, path)).collect::<Vec<_>>();
+        let strings = |paths: &[&str]| {
+            paths.iter().flat_map(|path| strings_at(&file, path)).collect::<Vec<_>>()
+        };
         let mut roots = strings(&[
             "tool.setuptools.package-dir.",
             "tool.setuptools.packages.find.where",
@@ -36,7 +38,9 @@ impl Pyproject {
             "tool.flit.module.name",
             "tool.uv.build-backend.module-name",
         ]);
-        for path in strings(&["tool.hatch.build.targets.wheel.packages", "tool.hatch.build.packages"]) {
+        for path in
+            strings(&["tool.hatch.build.targets.wheel.packages", "tool.hatch.build.packages"])
+        {
             let (root, package) = path.rsplit_once('/').unwrap_or(("", path));
             roots.push(root);
             packages.push(package);
@@ -44,7 +48,10 @@ impl Pyproject {
         let poetry = at(&file, "tool.poetry").map(poetry_metadata).unwrap_or_default();
         Ok(Self {
             metadata: at(&file, "project").map(project_metadata).unwrap_or_default().or(poetry),
-            roots: roots.iter().map(|root| root.trim_start_matches("./").trim_end_matches('/').to_owned()).collect(),
+            roots: roots
+                .iter()
+                .map(|root| root.trim_start_matches("./").trim_end_matches('/').to_owned())
+                .collect(),
             packages: packages
                 .iter()
                 .filter_map(|name| name.split(['.', '*', '/']).next())
@@ -61,21 +68,26 @@ fn at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
 /// The strings at a dotted path, looking through arrays on the way.
 fn strings_at<'a>(value: &'a Value, path: &str) -> Vec<&'a str> {
     let mut found = vec![value];
-    let flatten = |value: &'a Value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let flatten =
+        |value: &'a Value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     for key in path.split('.') {
         found = found.into_iter().filter_map(|value| value.get(key)).flat_map(flatten).collect();
     }
     found.into_iter().filter_map(Value::as_str).collect()
 }
 
-fn entries<'a>(table: &'a Value, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+fn entries<'a>(
+    table: &'a Value,
+    key: &str,
+) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
     table.get(key).and_then(Value::as_table).into_iter().flatten()
 }
 
 fn identity(table: &Value) -> Metadata {
     let text = |key| table.get(key).and_then(Value::as_str);
     let scripts = entries(table, "scripts").chain(entries(table, "gui-scripts"));
-    let scripts = scripts.filter_map(|(name, target)| Some((name.clone(), target.as_str()?.replace(' ', ""))));
+    let scripts = scripts
+        .filter_map(|(name, target)| Some((name.clone(), target.as_str()?.replace(' ', ""))));
     Metadata {
         name: text("name").map(str::to_owned),
         version: text("version").and_then(Version::parse),
@@ -87,8 +99,10 @@ fn identity(table: &Value) -> Metadata {
 fn project_metadata(project: &Value) -> Metadata {
     let dynamic = strings_at(project, "dynamic");
     let fixed = |keys: &[&str]| !keys.iter().any(|key| dynamic.contains(key));
-    let mut requirements: Vec<_> =
-        strings_at(project, "dependencies").into_iter().map(|line| (line.to_owned(), None)).collect();
+    let mut requirements: Vec<_> = strings_at(project, "dependencies")
+        .into_iter()
+        .map(|line| (line.to_owned(), None))
+        .collect();
     for (extra, lines) in entries(project, "optional-dependencies") {
         let lines = lines.as_array().into_iter().flatten().filter_map(Value::as_str);
         requirements.extend(lines.map(|line| (line.to_owned(), Some(extra.clone()))));
@@ -96,10 +110,14 @@ fn project_metadata(project: &Value) -> Metadata {
     let extras = entries(project, "optional-dependencies").map(|(extra, _)| normalize_name(extra));
     let identity = identity(project);
     Metadata {
-        requires_python: fixed(&["requires-python"]).then(|| strings_at(project, "requires-python").concat()),
+        requires_python: fixed(&["requires-python"])
+            .then(|| strings_at(project, "requires-python").concat()),
         requirements: fixed(&["dependencies", "optional-dependencies"]).then_some(requirements),
         extras: fixed(&["optional-dependencies"]).then(|| extras.collect()),
-        scripts: identity.scripts.clone().filter(|_| fixed(&["scripts", "gui-scripts", "entry-points"])),
+        scripts: identity
+            .scripts
+            .clone()
+            .filter(|_| fixed(&["scripts", "gui-scripts", "entry-points"])),
         ..identity
     }
 }
@@ -113,16 +131,21 @@ fn poetry_metadata(poetry: &Value) -> Metadata {
         if name == "python" {
             metadata.requires_python = Some(versions);
         } else if value.get("optional").and_then(Value::as_bool) == Some(true) {
-            let lists = |names: &Value| names.as_array().is_some_and(|names| names.contains(&name.as_str().into()));
+            let lists = |names: &Value| {
+                names.as_array().is_some_and(|names| names.contains(&name.as_str().into()))
+            };
             let extras = entries(poetry, "extras").filter(|(_, names)| lists(names));
-            requirements.extend(extras.map(|(extra, _)| (format!("{name}{versions}"), Some(extra.clone()))));
+            requirements.extend(
+                extras.map(|(extra, _)| (format!("{name}{versions}"), Some(extra.clone()))),
+            );
         } else {
             requirements.push((format!("{name}{versions}"), None));
         }
     }
     if poetry.get("dependencies").is_some() {
         metadata.requirements = Some(requirements);
-        metadata.extras = Some(entries(poetry, "extras").map(|(extra, _)| normalize_name(extra)).collect());
+        metadata.extras =
+            Some(entries(poetry, "extras").map(|(extra, _)| normalize_name(extra)).collect());
     }
     metadata
 }
@@ -130,7 +153,9 @@ fn poetry_metadata(poetry: &Value) -> Metadata {
 /// Spells Poetry's `^1.2`, `~1.2`, `1.2` and `*` as PEP 440 does.
 fn poetry_versions(versions: &str) -> String {
     let bare = versions.trim_start_matches(['^', '~']);
-    let Some(version) = Version::parse(bare) else { return versions.trim_start_matches('*').to_owned() };
+    let Some(version) = Version::parse(bare) else {
+        return versions.trim_start_matches('*').to_owned();
+    };
     let mut upper = version.pep440().release().to_vec();
     let last = upper.len() - 1;
     let raised = match versions.chars().next() {

@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::file::{Content, File, digest_of, is_python};
 use super::{Limits, checked_entry_path};
 
-const DAMAGED: &str = "the archive is damaged, truncated or not a tar file; download or build it again";
+const DAMAGED: &str =
+    "the archive is damaged, truncated or not a tar file; download or build it again";
 /// Other files are kept up to this size, for metadata and for text diffs.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
 
@@ -26,16 +27,20 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn read(&self) -> Result<Vec<u8>> {
-        let packed = self.packed.as_ref().context("it is too large to keep; compare the wheels instead")?;
+        let packed =
+            self.packed.as_ref().context("it is too large to keep; compare the wheels instead")?;
         Ok(lz4_flex::block::decompress_size_prepended(packed)?)
     }
 }
 
 pub(super) fn list(path: &Path, limits: &Limits) -> Result<Vec<File>> {
     let compressed = BufReader::with_capacity(1 << 16, std::fs::File::open(path)?);
-    let inflated = BufReader::with_capacity(1 << 18, flate2::bufread::MultiGzDecoder::new(compressed));
+    let inflated =
+        BufReader::with_capacity(1 << 18, flate2::bufread::MultiGzDecoder::new(compressed));
     // The cap also bounds the long names and extended headers that the tar reader buffers itself.
-    let mut archive = tar::Archive::new(inflated.take(limits.total_bytes.saturating_mul(2).saturating_add(1 << 24)));
+    let mut archive = tar::Archive::new(
+        inflated.take(limits.total_bytes.saturating_mul(2).saturating_add(1 << 24)),
+    );
     let (mut files, mut links, mut names) = (Vec::new(), Vec::new(), FxHashSet::default());
     let (mut total, mut bytes) = (0_u64, Vec::new());
     for (index, entry) in archive.entries().context(DAMAGED)?.enumerate() {
@@ -50,23 +55,30 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<Vec<File>> {
             let base = if kind == EntryType::Symlink { name.as_str() } else { "" };
             links.push((link_target(base, &String::from_utf8_lossy(&target)), name));
         } else if kind.is_file() {
-            anyhow::ensure!(names.insert(name.clone()), "it holds {name} twice; rebuild the archive");
-            let (packed, digest) = if size <= if is_python(&name) { limits.file_bytes } else { SMALL_FILE_BYTES } {
-                bytes.resize(usize::try_from(size)?, 0);
-                entry.read_exact(&mut bytes).context(DAMAGED)?;
-                (Some(lz4_flex::block::compress_prepend_size(&bytes).into()), xxh3_128(&bytes))
-            } else {
-                (None, digest_of(&mut entry).context(DAMAGED)?)
-            };
+            anyhow::ensure!(
+                names.insert(name.clone()),
+                "it holds {name} twice; rebuild the archive"
+            );
+            let (packed, digest) =
+                if size <= if is_python(&name) { limits.file_bytes } else { SMALL_FILE_BYTES } {
+                    bytes.resize(usize::try_from(size)?, 0);
+                    entry.read_exact(&mut bytes).context(DAMAGED)?;
+                    (Some(lz4_flex::block::compress_prepend_size(&bytes).into()), xxh3_128(&bytes))
+                } else {
+                    (None, digest_of(&mut entry).context(DAMAGED)?)
+                };
             files.push(File::new(name, Content::Tar(Entry { packed, size, digest })));
         }
     }
     // Gzip's checksum follows the last entry.
     std::io::copy(&mut archive.into_inner(), &mut std::io::sink()).context(DAMAGED)?;
-    let by_name: FxHashMap<&str, &File> = files.iter().map(|file| (file.path.as_str(), file)).collect();
+    let by_name: FxHashMap<&str, &File> =
+        files.iter().map(|file| (file.path.as_str(), file)).collect();
     let linked: Vec<File> = links
         .into_iter()
-        .filter_map(|(target, name)| Some(File::new(name, by_name.get(target.as_str())?.content.clone())))
+        .filter_map(|(target, name)| {
+            Some(File::new(name, by_name.get(target.as_str())?.content.clone()))
+        })
         .collect();
     files.extend(linked);
     Ok(files)

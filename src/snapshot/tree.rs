@@ -30,10 +30,15 @@ pub fn open_revision(
                 LINK_MODE => continue,
                 _ => id.to_owned(),
             };
-            if path.starts_with(folder) && (is_python(path) || path.rsplit('/').next().is_some_and(is_project_file)) {
+            if path.starts_with(folder)
+                && (is_python(path) || path.rsplit('/').next().is_some_and(is_project_file))
+            {
                 readable.insert(id);
             }
-            files.push(File::new(path.to_owned(), Content::Git(Blob { repository: repository.clone(), object })));
+            files.push(File::new(
+                path.to_owned(),
+                Content::Git(Blob { repository: repository.clone(), object }),
+            ));
         }
         repository.prefetch(commit, |id| readable.contains(id))?;
         assemble(repository, files, label, folder, limits)
@@ -46,15 +51,21 @@ pub fn open_work_tree(repository: &Repository, folder: &str, limits: &Limits) ->
     let label = "the working tree";
     let open = || {
         let scope = if folder.is_empty() { "." } else { folder };
-        let list = |flags: &[&str]| repository.run(&[&["ls-files", "-z"], flags, &["--", scope]].concat());
-        let (index, edited) =
-            rayon::join(|| list(&["--stage"]), || list(&["--modified", "--others", "--exclude-standard"]));
+        let list =
+            |flags: &[&str]| repository.run(&[&["ls-files", "-z"], flags, &["--", scope]].concat());
+        let (index, edited) = rayon::join(
+            || list(&["--stage"]),
+            || list(&["--modified", "--others", "--exclude-standard"]),
+        );
         let (index, edited) = (index?, edited?);
         let edited: FxHashSet<&str> = edited.split_terminator('\0').collect();
-        let environments: Vec<_> = edited.iter().filter_map(|path| path.strip_suffix("pyvenv.cfg")).collect();
+        let environments: Vec<_> =
+            edited.iter().filter_map(|path| path.strip_suffix("pyvenv.cfg")).collect();
         let clean = records(&index).filter(|(_, path)| !edited.contains(path));
-        let mut paths: Vec<_> = clean.map(|([mode, id, _], path)| (path, (mode != LINK_MODE).then_some(id))).collect();
-        let is_own = |path: &&&str| !environments.iter().any(|environment| path.starts_with(environment));
+        let mut paths: Vec<_> =
+            clean.map(|([mode, id, _], path)| (path, (mode != LINK_MODE).then_some(id))).collect();
+        let is_own =
+            |path: &&&str| !environments.iter().any(|environment| path.starts_with(environment));
         paths.extend(edited.iter().filter(is_own).map(|path| (*path, None)));
         paths.sort_unstable();
         paths.dedup_by_key(|(path, _)| *path);
@@ -85,7 +96,13 @@ fn records(listing: &str) -> impl Iterator<Item = ([&str; 3], &str)> {
     })
 }
 
-fn assemble(repository: &Repository, files: Vec<File>, label: &str, folder: &str, limits: &Limits) -> Result<Snapshot> {
+fn assemble(
+    repository: &Repository,
+    files: Vec<File>,
+    label: &str,
+    folder: &str,
+    limits: &Limits,
+) -> Result<Snapshot> {
     // An older revision may keep the project elsewhere; the layout rules then look for it.
     let inside = format!("{folder}/");
     let exists = files.iter().any(|file| file.path.starts_with(&inside));

@@ -88,8 +88,9 @@ impl Entry {
         handle.read_exact_at(&mut bytes, start).context(DAMAGED)?;
         if self.deflated {
             let mut inflated = vec![0; usize::try_from(self.size)?];
-            let written =
-                libdeflater::Decompressor::new().deflate_decompress(&bytes, &mut inflated).context(DAMAGED)?;
+            let written = libdeflater::Decompressor::new()
+                .deflate_decompress(&bytes, &mut inflated)
+                .context(DAMAGED)?;
             inflated.truncate(written);
             bytes = inflated;
         }
@@ -124,8 +125,11 @@ impl Entry {
         let mut raw = std::fs::File::open(&self.archive.path)?;
         std::io::Seek::seek(&mut raw, std::io::SeekFrom::Start(self.locate()?.1))?;
         let raw = raw.take(self.compressed_size);
-        let content: Box<dyn Read> =
-            if self.deflated { Box::new(flate2::read::DeflateDecoder::new(raw)) } else { Box::new(raw) };
+        let content: Box<dyn Read> = if self.deflated {
+            Box::new(flate2::read::DeflateDecoder::new(raw))
+        } else {
+            Box::new(raw)
+        };
         let mut checked = flate2::CrcReader::new(content.take(self.size.saturating_add(1)));
         let digest = digest_of(&mut checked).context(DAMAGED)?;
         self.verify(self.size.saturating_add(1) - checked.get_ref().limit(), checked.crc().sum())?;

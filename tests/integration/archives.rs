@@ -9,9 +9,19 @@ const NEW: &str = "def a(): ...";
 const REMOVED: [&str; 1] = ["function-removed pkg.b"];
 
 fn project(version: &str, text: &str, root: &str) -> Vec<(String, String)> {
-    let mut all: Vec<_> = files(text).into_iter().map(|(path, content)| (format!("{root}{path}"), content)).collect();
-    all.push(("pyproject.toml".into(), format!("[project]\nname = \"pkg\"\nversion = \"{version}\"\n")));
-    for beside in ["setup.py", "docs/conf.py", "tests/__init__.py", "examples/demo.py", "build/lib/pkg/__init__.py"] {
+    let mut all: Vec<_> =
+        files(text).into_iter().map(|(path, content)| (format!("{root}{path}"), content)).collect();
+    all.push((
+        "pyproject.toml".into(),
+        format!("[project]\nname = \"pkg\"\nversion = \"{version}\"\n"),
+    ));
+    for beside in [
+        "setup.py",
+        "docs/conf.py",
+        "tests/__init__.py",
+        "examples/demo.py",
+        "build/lib/pkg/__init__.py",
+    ] {
         all.push((beside.into(), format!("def only_in_{}(): ...\n", version.replace('.', "_"))));
     }
     all
@@ -26,9 +36,14 @@ fn every_form_of_the_same_code_gives_the_same_changes() {
             for (path, content) in &files {
                 scratch.write(&format!("{version}/{path}"), content);
             }
-            let wrapped: Vec<_> =
-                files.iter().map(|(path, content)| (format!("pkg-{version}/{path}"), content)).collect();
-            scratch.write(&format!("{version}.zip"), zip_bytes(&wrapped, SimpleFileOptions::default()));
+            let wrapped: Vec<_> = files
+                .iter()
+                .map(|(path, content)| (format!("pkg-{version}/{path}"), content))
+                .collect();
+            scratch.write(
+                &format!("{version}.zip"),
+                zip_bytes(&wrapped, SimpleFileOptions::default()),
+            );
             [
                 scratch.wheel(version, text),
                 scratch.sdist(version, &files),
@@ -37,7 +52,8 @@ fn every_form_of_the_same_code_gives_the_same_changes() {
                 format!("{version}/{root}pkg"),
             ]
         });
-        for (old, new) in forms[0].iter().flat_map(|old| forms[1].iter().map(move |new| (old, new))) {
+        for (old, new) in forms[0].iter().flat_map(|old| forms[1].iter().map(move |new| (old, new)))
+        {
             assert_eq!(scratch.entries(&["gen", old, new]), REMOVED, "{old} {new}");
         }
     }
@@ -47,15 +63,21 @@ fn every_form_of_the_same_code_gives_the_same_changes() {
 fn a_folder_honours_gitignore_and_skips_environments() {
     let scratch = Scratch::pair(OLD, NEW);
     scratch.write("new/.gitignore", "generated.py\n").write("new/pkg/generated.py", "def c(): ...");
-    scratch.write("new/sandbox/pyvenv.cfg", "").write("new/sandbox/lib/dep/__init__.py", "def d(): ...");
+    scratch
+        .write("new/sandbox/pyvenv.cfg", "")
+        .write("new/sandbox/lib/dep/__init__.py", "def d(): ...");
     assert_eq!(scratch.entries(&PAIR), REMOVED);
 }
 
 #[test]
 fn files_as_people_save_them_change_nothing() {
     let text = "def größe():\n    \"\"\"Größe\n    in m.\"\"\"\n";
-    let latin = [b"# -*- coding: latin-1 -*-\n".as_slice(), &encoding_rs::WINDOWS_1252.encode(text).0].concat();
-    for saved in [text.replace('\n', "\r\n").into_bytes(), format!("\u{feff}{text}").into_bytes(), latin] {
+    let latin =
+        [b"# -*- coding: latin-1 -*-\n".as_slice(), &encoding_rs::WINDOWS_1252.encode(text).0]
+            .concat();
+    for saved in
+        [text.replace('\n', "\r\n").into_bytes(), format!("\u{feff}{text}").into_bytes(), latin]
+    {
         let scratch = Scratch::new();
         scratch.write("old/pkg/maß.py", text).write("new/pkg/maß.py", saved);
         assert!(scratch.entries(&PAIR).is_empty());
@@ -65,7 +87,10 @@ fn files_as_people_save_them_change_nothing() {
 #[test]
 fn zip64_stored_and_renamed_wheels_are_ordinary() {
     let scratch = Scratch::new();
-    scratch.write("one", zip_bytes(&wheel_files("1.0", OLD), SimpleFileOptions::default().large_file(true)));
+    scratch.write(
+        "one",
+        zip_bytes(&wheel_files("1.0", OLD), SimpleFileOptions::default().large_file(true)),
+    );
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     scratch.write("pkg-0.1-py3-none-any.whl", zip_bytes(&wheel_files("2.0", NEW), stored));
     assert_eq!(scratch.entries(&["gen", "pkg-0.1-py3-none-any.whl", "one"]), REMOVED);
@@ -79,20 +104,33 @@ fn an_equal_checksum_is_no_proof() {
     let [old, new] = [("1.0", "plumless"), ("1.1", "buckeroo")]
         .map(|(version, name)| scratch.wheel(version, &format!("{name} = 1")));
     assert_eq!(libdeflater::crc32(b"plumless = 1\n"), libdeflater::crc32(b"buckeroo = 1\n"));
-    assert_eq!(scratch.entries(&["gen", &old, &new]), ["name-removed pkg.plumless", "name-added pkg.buckeroo"]);
+    assert_eq!(
+        scratch.entries(&["gen", &old, &new]),
+        ["name-removed pkg.plumless", "name-added pkg.buckeroo"]
+    );
 }
 
 #[test]
 fn several_wheels_give_a_section_each_in_version_order() {
     let scratch = Scratch::new();
-    let wheels = ["0.10", "0.9", "1.0a1", "1.0"].map(|version| scratch.wheel(version, &format!("A = '{version}'")));
+    let wheels = ["0.10", "0.9", "1.0a1", "1.0"]
+        .map(|version| scratch.wheel(version, &format!("A = '{version}'")));
     let expected = ["1.0a1..1.0", "0.10..1.0a1", "0.9..0.10"];
-    assert_eq!(ranges(&scratch.releases(&[&["gen"], &wheels.each_ref().map(String::as_str)[..]].concat())), expected);
+    assert_eq!(
+        ranges(&scratch.releases(&[&["gen"], &wheels.each_ref().map(String::as_str)[..]].concat())),
+        expected
+    );
     scratch.sdist("1.0", &project("1.0", "A = '1.0'", ""));
     assert_eq!(ranges(&scratch.releases(&["gen", "dist"])), expected);
     assert!(scratch.run(&["gen", &wheels[0], &wheels[1]]).err.contains("swapped"));
-    assert_eq!(ranges(&scratch.releases(&["gen", &wheels[0], &wheels[1], "--keep-order"])), ["0.10..0.9"]);
-    assert_eq!(ranges(&scratch.releases(&["gen", &format!("{}..{}", wheels[0], wheels[1])])), ["0.10..0.9"]);
+    assert_eq!(
+        ranges(&scratch.releases(&["gen", &wheels[0], &wheels[1], "--keep-order"])),
+        ["0.10..0.9"]
+    );
+    assert_eq!(
+        ranges(&scratch.releases(&["gen", &format!("{}..{}", wheels[0], wheels[1])])),
+        ["0.10..0.9"]
+    );
 }
 
 #[test]
@@ -106,7 +144,12 @@ fn wheel_metadata_is_compared() {
     });
     assert_eq!(
         scratch.entries(&["gen", old, new]),
-        ["script-removed go", "script-added run", "python-floor-raised python", "dependency-changed a"]
+        [
+            "script-removed go",
+            "script-added run",
+            "python-floor-raised python",
+            "dependency-changed a"
+        ]
     );
 }
 
@@ -117,9 +160,13 @@ fn broken_input_is_refused_by_name() {
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let wheel = |text: &str| zip_bytes(&wheel_files("2.0", text), stored);
     let patched = |text: &str, from: &[u8], to: &[u8]| {
-        regex::bytes::Regex::new(str::from_utf8(from).unwrap()).unwrap().replace_all(&wheel(text), to).into_owned()
+        regex::bytes::Regex::new(str::from_utf8(from).unwrap())
+            .unwrap()
+            .replace_all(&wheel(text), to)
+            .into_owned()
     };
-    let sdist = std::fs::read(scratch.path(&scratch.sdist("2.0", &project("2.0", NEW, "")))).unwrap();
+    let sdist =
+        std::fs::read(scratch.path(&scratch.sdist("2.0", &project("2.0", NEW, "")))).unwrap();
     let cases: [(Vec<u8>, &str); 11] = [
         (Vec::new(), "empty"),
         (b"hello".to_vec(), "not a wheel"),
@@ -131,10 +178,16 @@ fn broken_input_is_refused_by_name() {
         (wheel("#> ../escape.py"), "outside the archive"),
         (wheel("#> /etc/escape.py"), "outside the archive"),
         (zip_bytes(&[("data/a.txt".to_owned(), "")], stored), "no Python"),
-        (zip_bytes(&files("#> b-2.dist-info/METADATA\nName: other\nVersion: 2"), stored), "different package"),
+        (
+            zip_bytes(&files("#> b-2.dist-info/METADATA\nName: other\nVersion: 2"), stored),
+            "different package",
+        ),
     ];
     for (bytes, cause) in cases {
-        scratch.write("bad.whl", bytes).run(&["gen", &good, "bad.whl"]).refused(&["bad.whl", cause]);
+        scratch
+            .write("bad.whl", bytes)
+            .run(&["gen", &good, "bad.whl"])
+            .refused(&["bad.whl", cause]);
     }
     scratch.run(&["gen", &good, "missing.whl"]).refused(&["missing.whl", "does not exist"]);
     assert!(!scratch.path("../escape.py").exists());

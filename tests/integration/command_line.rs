@@ -15,19 +15,27 @@ fn many(template: &str, count: usize) -> String {
 #[test]
 fn notes_go_to_standard_output_or_a_file_and_quiet_silences_the_rest() {
     let scratch = Scratch::new();
-    let [old, new] = [("1.0", ""), ("1.1", "def a(): ...")].map(|(version, text)| scratch.wheel(version, text));
+    let [old, new] =
+        [("1.0", ""), ("1.1", "def a(): ...")].map(|(version, text)| scratch.wheel(version, text));
     let loud = scratch.run(&["gen", &old, &new, "--date", "2024-01-02"]);
     assert_eq!(loud.err, "changelog: suggested bump for 1.1: minor\n");
     assert!(loud.out.starts_with("## [1.1] - 2024-01-02\n"));
     let quiet = scratch.run(&["gen", &old, &new, "--date", "2024-01-02", "-q", "-o", "notes.md"]);
-    assert_eq!((quiet.out, quiet.err, scratch.read("notes.md")), (String::new(), String::new(), loud.out));
+    assert_eq!(
+        (quiet.out, quiet.err, scratch.read("notes.md")),
+        (String::new(), String::new(), loud.out)
+    );
 }
 
 #[test]
 fn long_lists_are_summarised_unless_full() {
-    let scratch = Scratch::pair(&many("def fN():\n    'Old.'", 30), &many("def fN():\n    'Fresh.'", 30));
+    let scratch =
+        Scratch::pair(&many("def fN():\n    'Old.'", 30), &many("def fN():\n    'Fresh.'", 30));
     assert_has(&scratch.run(&PAIR).success(), &["30 descriptions changed in `pkg`."]);
-    assert_has(&scratch.run(&["gen", "old", "new", "--full"]).success(), &["`pkg.f0`", "`pkg.f29`"]);
+    assert_has(
+        &scratch.run(&["gen", "old", "new", "--full"]).success(),
+        &["`pkg.f0`", "`pkg.f29`"],
+    );
 }
 
 #[test]
@@ -38,33 +46,63 @@ fn a_budget_drops_whole_entries_and_breaking_ones_last() {
     );
     let whole = scratch.run(&PAIR).success();
     for budget in [200, 500, 1000, whole.len() - 1] {
-        let notes = scratch.run(&["gen", "old", "new", "--max-bytes", &budget.to_string()]).success();
+        let notes =
+            scratch.run(&["gen", "old", "new", "--max-bytes", &budget.to_string()]).success();
         assert!(notes.len() <= budget && notes.len() > budget - 120, "{notes}");
-        assert!(notes.lines().filter(|line| line.starts_with('-')).all(|line| whole.lines().any(|own| own == line)));
-        let (breaks, additions) = (notes.matches("was removed").count(), notes.matches("- Function").count());
+        assert!(
+            notes
+                .lines()
+                .filter(|line| line.starts_with('-'))
+                .all(|line| whole.lines().any(|own| own == line))
+        );
+        let (breaks, additions) =
+            (notes.matches("was removed").count(), notes.matches("- Function").count());
         assert!(additions == 0 || breaks == 10);
         assert_has(
             &notes,
-            &["10 breaking changes and 50 new functions", "left out", &format!("{} added", 50 - additions)],
+            &[
+                "10 breaking changes and 50 new functions",
+                "left out",
+                &format!("{} added", 50 - additions),
+            ],
         );
     }
-    assert_eq!(scratch.run(&["gen", "old", "new", "--max-bytes", &whole.len().to_string()]).success(), whole);
+    assert_eq!(
+        scratch.run(&["gen", "old", "new", "--max-bytes", &whole.len().to_string()]).success(),
+        whole
+    );
     scratch.run(&["gen", "old", "new", "--max-bytes", "20"]).refused(&["--max-bytes"]);
 }
 
 #[test]
 fn the_text_diff_has_a_title_paths_and_headed_hunks() {
     let text = |doc: &str, value: u8| {
-        format!("class A:\n    \"\"\"{doc}\"\"\"\n{}    x = {value}\n#> pkg/b.py\nb = {value}", many("    vN = 0", 9))
+        format!(
+            "class A:\n    \"\"\"{doc}\"\"\"\n{}    x = {value}\n#> pkg/b.py\nb = {value}",
+            many("    vN = 0", 9)
+        )
     };
     let scratch = Scratch::new();
-    let (old, new) = (scratch.wheel("1.0", &text("One two.", 1)), scratch.wheel("1.1", &text("One\n    two.", 2)));
+    let (old, new) = (
+        scratch.wheel("1.0", &text("One two.", 1)),
+        scratch.wheel("1.1", &text("One\n    two.", 2)),
+    );
     let expected = "pkg 1.0__py3-none-any.whl → 1.1__py3-none-any.whl\n\npkg/__init__.py\n\n@@ -9,4 +10,4 @@ class A:\n     v6 = 0\n     v7 = 0\n     v8 = 0\n-    x = 1\n+    x = 2\n";
-    assert_eq!(scratch.run(&["diff", &old, &new, "__init__.py", "--hide-cosmetic"]).success(), expected);
-    assert_has(&scratch.run(&["diff", &format!("{old}..{new}")]).success(), &["+    two.\"\"\"", "\n\npkg/b.py\n\n"]);
+    assert_eq!(
+        scratch.run(&["diff", &old, &new, "__init__.py", "--hide-cosmetic"]).success(),
+        expected
+    );
+    assert_has(
+        &scratch.run(&["diff", &format!("{old}..{new}")]).success(),
+        &["+    two.\"\"\"", "\n\npkg/b.py\n\n"],
+    );
     let colored = |no_color| {
         Outcome::of(
-            scratch.command(BINARY).args(["diff", &old, &new]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color),
+            scratch
+                .command(BINARY)
+                .args(["diff", &old, &new])
+                .env("CLICOLOR_FORCE", "1")
+                .env("NO_COLOR", no_color),
         )
         .success()
     };
@@ -74,10 +112,18 @@ fn the_text_diff_has_a_title_paths_and_headed_hunks() {
 #[test]
 fn a_closed_pipe_is_success() {
     let scratch = Scratch::pair("", &many("def fN(): ...", 5000));
-    for arguments in [&["gen", "old", "new", "--format", "json"][..], &["diff", "old", "new"], &["completions", "bash"]]
-    {
-        let mut child =
-            scratch.command(BINARY).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    for arguments in [
+        &["gen", "old", "new", "--format", "json"][..],
+        &["diff", "old", "new"],
+        &["completions", "bash"],
+    ] {
+        let mut child = scratch
+            .command(BINARY)
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         drop(child.stdout.take());
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));

@@ -71,16 +71,22 @@ fn hostile_pair(text: &str) -> Scratch {
 
 #[track_caller]
 pub(crate) fn assert_inert(notes: &str) {
-    static LIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@\w|#\d|://|www\.|GH-\d").unwrap());
+    static LIVE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"@\w|#\d|://|www\.|GH-\d").unwrap());
     let mut lists = 0;
     for event in Parser::new_ext(
         notes,
-        Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES | Options::ENABLE_MATH | Options::ENABLE_FOOTNOTES,
+        Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_TABLES
+            | Options::ENABLE_MATH
+            | Options::ENABLE_FOOTNOTES,
     ) {
         match event {
             Event::Start(Tag::List(None)) => lists += 1,
             Event::End(pulldown_cmark::TagEnd::List(_)) => lists -= 1,
-            Event::Start(Tag::Heading { .. } | Tag::Emphasis | Tag::Paragraph) => assert_eq!(lists, 0, "{notes}"),
+            Event::Start(Tag::Heading { .. } | Tag::Emphasis | Tag::Paragraph) => {
+                assert_eq!(lists, 0, "{notes}")
+            }
             Event::Text(text) => assert!(!LIVE.is_match(&text), "{text:?} in {notes}"),
             Event::Start(Tag::Item) | Event::End(_) | Event::Code(_) => {}
             other => panic!("{other:?} in {notes}"),
@@ -92,7 +98,9 @@ pub(crate) fn assert_inert(notes: &str) {
 #[test]
 fn in_markdown() {
     seeded(60, &prop::collection::vec(prop::sample::select(HOSTILE), 1..8), |parts| {
-        assert_inert(&hostile_pair(&parts.concat()).run(&["gen", "old", "new", "--full"]).success());
+        assert_inert(
+            &hostile_pair(&parts.concat()).run(&["gen", "old", "new", "--full"]).success(),
+        );
     });
 }
 
@@ -108,16 +116,28 @@ fn in_html_annotations_and_the_terminal() {
     let scratch = hostile_pair(&HOSTILE.concat());
     let page = scratch.run(&["gen", "old", "new", "--format", "html"]).success();
     assert_eq!(
-        (page.matches("<script").count(), page.matches("</script").count(), page.matches("<!--").count()),
+        (
+            page.matches("<script").count(),
+            page.matches("</script").count(),
+            page.matches("<!--").count()
+        ),
         (2, 2, 0)
     );
     let annotations = scratch.run(&["check", "old", "new", "--annotate", "github"]).out;
-    assert!(annotations.lines().all(|line| line.starts_with("::error file=pkg/__init__.py,line=")), "{annotations}");
+    assert!(
+        annotations.lines().all(|line| line.starts_with("::error file=pkg/__init__.py,line=")),
+        "{annotations}"
+    );
     scratch.write("new/pkg/raw.py", "# \u{1b}[2J\n");
-    for output in
-        [annotations, scratch.run(&["diff", "old", "new"]).success(), scratch.run(&["gen", "\u{1b}[2J.whl"]).err]
-    {
-        assert!(!output.contains(['\u{1b}', '\u{202e}', '\r']) && !output.contains("##["), "{output:?}");
+    for output in [
+        annotations,
+        scratch.run(&["diff", "old", "new"]).success(),
+        scratch.run(&["gen", "\u{1b}[2J.whl"]).err,
+    ] {
+        assert!(
+            !output.contains(['\u{1b}', '\u{202e}', '\r']) && !output.contains("##["),
+            "{output:?}"
+        );
     }
 }
 
@@ -128,6 +148,9 @@ fn an_input_or_a_tag_is_never_an_option() {
     scratch.run(&["gen", "--", "--index-url==1"]).refused(&["not a valid requirement"]);
     scratch.git(&["update-ref", "refs/tags/--output-v0.9.0", "HEAD"]);
     scratch.package(".", "").commit("fix: drop it");
-    assert_has(&scratch.run(&["gen", "--", "--output-v0.9.0", "HEAD"]).success(), &["since 0.9.0", "drop it"]);
+    assert_has(
+        &scratch.run(&["gen", "--", "--output-v0.9.0", "HEAD"]).success(),
+        &["since 0.9.0", "drop it"],
+    );
     assert!(scratch.git(&["status", "--porcelain"]).is_empty());
 }

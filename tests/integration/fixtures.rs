@@ -22,10 +22,15 @@ fn notes_match_their_snapshots() {
 
 #[test]
 fn each_fixture_against_itself_is_empty() {
-    for side in
-        fixtures().iter().flat_map(|fixture| ["old", "new"].map(|side| fixture.join(side).display().to_string()))
+    for side in fixtures()
+        .iter()
+        .flat_map(|fixture| ["old", "new"].map(|side| fixture.join(side).display().to_string()))
     {
         let release = &Scratch::new().releases(&["gen", &side, &side])[0];
-        assert_eq!((&release["bump"], &release["changes"]), (&"none".into(), &serde_json::json!([])), "{side}");
+        assert_eq!(
+            (&release["bump"], &release["changes"]),
+            (&"none".into(), &serde_json::json!([])),
+            "{side}"
+        );
     }
 }

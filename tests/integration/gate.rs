@@ -25,8 +25,10 @@ fn check_fails_when_the_version_understates() {
     ] {
         let scratch = Scratch::new();
         let (before, after) = (scratch.wheel(old, BASE), scratch.wheel(new, text));
-        let codes =
-            (scratch.run(&["check", &before, &after]).code, scratch.run(&["check", &before, &after, "--strict"]).code);
+        let codes = (
+            scratch.run(&["check", &before, &after]).code,
+            scratch.run(&["check", &before, &after, "--strict"]).code,
+        );
         assert_eq!(codes, (Some(plain), Some(strict)), "{old} {new} {text}");
     }
 }
@@ -45,7 +47,9 @@ fn bump_prints_the_next_version_and_nothing_else() {
     }
     let scratch = Scratch::new();
     assert_eq!(
-        scratch.run(&["bump", &scratch.wheel("0.4.1", BASE), &scratch.wheel("0.4.2", BREAK)]).success(),
+        scratch
+            .run(&["bump", &scratch.wheel("0.4.1", BASE), &scratch.wheel("0.4.2", BREAK)])
+            .success(),
         "0.5.0\n"
     );
 }
@@ -60,27 +64,40 @@ fn without_a_new_version_any_break_fails_and_shows_its_place() {
     );
     assert_has(&outcome.err, &["release it as 2.0.0"]);
     let annotated = scratch.run(&["check", "--annotate", "github"]).out;
-    assert_eq!(annotated, "::error file=pkg/__init__.py,line=2,title=function-removed pkg.b::`pkg.b` was removed.\n");
+    assert_eq!(
+        annotated,
+        "::error file=pkg/__init__.py,line=2,title=function-removed pkg.b::`pkg.b` was removed.\n"
+    );
     scratch.run(&["check", "--release", "2.0.0"]).success();
-    scratch.write("pyproject.toml", "[project]\nname = \"pkg\"\nversion = \"2.0.0\"\n").run(&["check"]).success();
+    scratch
+        .write("pyproject.toml", "[project]\nname = \"pkg\"\nversion = \"2.0.0\"\n")
+        .run(&["check"])
+        .success();
 }
 
 #[test]
 fn an_accepted_break_passes_and_stays_in_the_notes() {
     let scratch = Scratch::repository(BASE);
-    scratch.package(".", BREAK).write("changelog.yaml", "check:\n  accept: [{path: 'pkg.*', reason: It never worked}]");
+    scratch
+        .package(".", BREAK)
+        .write("changelog.yaml", "check:\n  accept: [{path: 'pkg.*', reason: It never worked}]");
     scratch.run(&["check"]).success();
     assert_has(
         &scratch.run(&["gen"]).success(),
         &["### Breaking changes", "`pkg.b` was removed. Accepted: It never worked."],
     );
-    scratch.write("changelog.yaml", "check:\n  accept: [{path: pkg.b, kind: class-removed, reason: Other}]");
+    scratch.write(
+        "changelog.yaml",
+        "check:\n  accept: [{path: pkg.b, kind: class-removed, reason: Other}]",
+    );
     assert_eq!(scratch.run(&["check"]).code, Some(1));
 }
 
 #[test]
 fn accepting_one_break_of_a_group_leaves_the_others() {
-    let scratch = Scratch::repository("def a(loop): ...\ndef b(loop): ...\ndef c(loop): ...\ndef d(loop): ...");
+    let scratch = Scratch::repository(
+        "def a(loop): ...\ndef b(loop): ...\ndef c(loop): ...\ndef d(loop): ...",
+    );
     scratch.package(".", "def a(): ...\ndef b(): ...\ndef c(): ...\ndef d(): ...");
     scratch.write("changelog.yaml", "check:\n  accept: [{path: pkg.a(loop), reason: Unused}]");
     assert_eq!(scratch.run(&["check"]).out.lines().count(), 3);
@@ -89,7 +106,11 @@ fn accepting_one_break_of_a_group_leaves_the_others() {
 #[test]
 fn a_setting_narrows_the_gate_to_runtime_breaks() {
     let scratch = Scratch::repository(BASE);
-    scratch.package(".", TYPING_BREAK).write("changelog.yaml", "check: {breaks: [runtime]}").run(&["check"]).success();
+    scratch
+        .package(".", TYPING_BREAK)
+        .write("changelog.yaml", "check: {breaks: [runtime]}")
+        .run(&["check"])
+        .success();
     assert_eq!(scratch.package(".", BREAK).run(&["check"]).code, Some(1));
 }
 
@@ -99,9 +120,15 @@ fn an_unparsable_file_stops_the_verdict_until_it_is_excluded() {
     scratch.write("pkg/old.py", "print 'two'\n");
     let notes = scratch.run(&["gen"]);
     assert_has(&notes.err, &["warning", "pkg/old.py"]);
-    assert!(notes.out.contains("`pkg/old.py` changed but could not be parsed") && !notes.out.contains("removed"));
+    assert!(
+        notes.out.contains("`pkg/old.py` changed but could not be parsed")
+            && !notes.out.contains("removed")
+    );
     for command in ["check", "bump"] {
-        scratch.write("changelog.yaml", "ignore: [file-unparsed]").run(&[command]).refused(&["pkg/old.py", "exclude"]);
+        scratch
+            .write("changelog.yaml", "ignore: [file-unparsed]")
+            .run(&[command])
+            .refused(&["pkg/old.py", "exclude"]);
         scratch.write("changelog.yaml", "exclude: [pkg/old.py]").run(&[command]).success();
     }
 }

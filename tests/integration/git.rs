@@ -7,7 +7,8 @@ const AB: &str = "def a(): ...\ndef b(): ...";
 const ABC: &str = "def a(): ...\ndef b(): ...\ndef c(): ...";
 
 fn set_version(scratch: &Scratch, version: &str) {
-    scratch.write("pyproject.toml", format!("[project]\nname = \"pkg\"\nversion = \"{version}\"\n"));
+    scratch
+        .write("pyproject.toml", format!("[project]\nname = \"pkg\"\nversion = \"{version}\"\n"));
 }
 
 #[test]
@@ -36,7 +37,8 @@ fn the_working_tree_counts_uncommitted_and_new_files_and_stays_untouched() {
 fn the_trees_version_names_the_release_only_above_the_newest_tag() {
     let scratch = Scratch::repository(A);
     scratch.release("v1.1.0", AB).package(".", ABC);
-    for (version, range) in [("1.0.0", "1.1.0.."), ("1.1.0", "1.1.0.."), ("1.2.0", "1.1.0..1.2.0")] {
+    for (version, range) in [("1.0.0", "1.1.0.."), ("1.1.0", "1.1.0.."), ("1.2.0", "1.1.0..1.2.0")]
+    {
         set_version(&scratch, version);
         assert_eq!(ranges(&scratch.releases(&["gen"])), [range]);
     }
@@ -47,7 +49,12 @@ fn the_trees_version_names_the_release_only_above_the_newest_tag() {
 fn a_clean_tree_at_a_tag_describes_that_tag() {
     let scratch = Scratch::repository(A);
     scratch.release("v1.1.0", AB).write("notes.txt", "outside the package");
-    assert!(scratch.run(&["gen"]).success().starts_with("## [1.1.0] - 2024-03-15\n\n1 new function since 1.0.0."));
+    assert!(
+        scratch
+            .run(&["gen"])
+            .success()
+            .starts_with("## [1.1.0] - 2024-03-15\n\n1 new function since 1.0.0.")
+    );
 }
 
 #[test]
@@ -85,10 +92,17 @@ fn a_backport_never_misleads_and_a_final_release_covers_its_prereleases() {
     scratch.release("v2.0.0rc1", AB).release("v2.0.0-rc.2", AB).package(".", ABC).commit("final");
     scratch.git(&["tag", "-a", "v2.0.0", "-m", "Two"]);
     scratch.git(&["tag", "v2"]);
-    let all = ["1.0.0..2.0.0", "2.0.0rc1..2.0.0-rc.2", "1.0.0..2.0.0rc1", "1.0.0..1.0.1", "..1.0.0"];
+    let all =
+        ["1.0.0..2.0.0", "2.0.0rc1..2.0.0-rc.2", "1.0.0..2.0.0rc1", "1.0.0..1.0.1", "..1.0.0"];
     assert_eq!(ranges(&scratch.releases(&["gen", "--all"])), all);
-    assert_eq!(scratch.entries(&["gen", "v2.0.0"]), ["function-added pkg.b", "function-added pkg.c"]);
-    assert_eq!(ranges(&scratch.package(".", A).releases(&["gen", "--all"]))[..2], ["2.0.0..", all[0]]);
+    assert_eq!(
+        scratch.entries(&["gen", "v2.0.0"]),
+        ["function-added pkg.b", "function-added pkg.c"]
+    );
+    assert_eq!(
+        ranges(&scratch.package(".", A).releases(&["gen", "--all"]))[..2],
+        ["2.0.0..", all[0]]
+    );
 }
 
 #[test]
@@ -97,7 +111,10 @@ fn a_repository_without_a_tag_gets_a_first_release() {
     scratch.run(&["gen"]).refused(&["not a git repository"]);
     scratch.git(&["init", "-q"]);
     set_version(scratch.package(".", ABC), "0.1.0");
-    assert_eq!(scratch.run(&["gen"]).success(), "## [0.1.0]\n\n### Added\n\n- First release of `pkg`.\n");
+    assert_eq!(
+        scratch.run(&["gen"]).success(),
+        "## [0.1.0]\n\n### Added\n\n- First release of `pkg`.\n"
+    );
     assert_eq!(scratch.run(&["bump"]).success(), "0.1.0\n");
 }
 
@@ -105,8 +122,12 @@ fn monorepo(projects: &[(&str, &str, &str)]) -> Scratch {
     let scratch = Scratch::new();
     scratch.git(&["init", "-q"]);
     for (folder, name, tag) in projects {
-        scratch.write(&format!("{folder}/pyproject.toml"), format!("[project]\nname = \"{name}\"\n"));
-        scratch.write(&format!("{folder}/{name}/__init__.py"), A).commit("release").git(&["tag", tag]);
+        scratch
+            .write(&format!("{folder}/pyproject.toml"), format!("[project]\nname = \"{name}\"\n"));
+        scratch
+            .write(&format!("{folder}/{name}/__init__.py"), A)
+            .commit("release")
+            .git(&["tag", tag]);
     }
     for (folder, name, _) in projects {
         scratch.write(&format!("{folder}/{name}/__init__.py"), "");
@@ -129,29 +150,45 @@ fn several_projects_or_prefixes_are_listed_until_one_is_chosen() {
     let scratch = monorepo(&[("libs/one", "one", "one-v1.0.0"), ("libs/two", "two", "two/v3.0.0")]);
     scratch.run(&["gen"]).refused(&["libs/one, libs/two", "--package"]);
     assert_eq!(ranges(&scratch.releases(&["gen", "--package", "libs/one"])), ["1.0.0.."]);
-    assert_eq!(ranges(&scratch.run_in("libs/two", &["gen", "--format", "json"]).releases()), ["3.0.0.."]);
+    assert_eq!(
+        ranges(&scratch.run_in("libs/two", &["gen", "--format", "json"]).releases()),
+        ["3.0.0.."]
+    );
     assert_eq!(scratch.entries(&["gen", "libs/two"]), ["function-removed two.a"]);
 
     let scratch = monorepo(&[("python", "acme", "red-v1.0.0")]);
     scratch.git(&["tag", "blue-v2.0.0"]);
     scratch.run(&["gen"]).refused(&["blue-v2.0.0, red-v1.0.0", "--tag-prefix"]);
-    assert_eq!(ranges(&scratch.write("changelog.yaml", "tag_prefix: red-v").releases(&["gen"])), ["1.0.0.."]);
+    assert_eq!(
+        ranges(&scratch.write("changelog.yaml", "tag_prefix: red-v").releases(&["gen"])),
+        ["1.0.0.."]
+    );
 }
 
 #[test]
 fn worktrees_blobless_and_shallow_clones() {
     let scratch = Scratch::repository(A);
-    scratch.commit("between").release("v1.1.0", AB).git(&["config", "uploadpack.allowFilter", "true"]);
+    scratch.commit("between").release("v1.1.0", AB).git(&[
+        "config",
+        "uploadpack.allowFilter",
+        "true",
+    ]);
     let url = format!("file://{}", scratch.path("").display());
     scratch.git(&["worktree", "add", "-q", "linked", "v1.1.0"]);
     scratch.git(&["clone", "-q", "--filter=blob:none", &url, "blobless"]);
     scratch.git(&["clone", "-q", "--depth=1", &url, "shallow"]);
     let added = |folder, inputs: &[&str]| {
-        entries(&scratch.run_in(folder, &[&["gen", "--format", "json"], inputs].concat()).releases()[0])
+        entries(
+            &scratch.run_in(folder, &[&["gen", "--format", "json"], inputs].concat()).releases()[0],
+        )
     };
     assert_eq!([added("linked", &[]), added("blobless", &[])], [["function-added pkg.b"]; 2]);
     for inputs in [&["gen"][..], &["gen", "v1.0.0..HEAD"]] {
-        scratch.run_in("shallow", inputs).refused(&["git fetch --unshallow --tags", "fetch-depth: 0", "GIT_DEPTH"]);
+        scratch.run_in("shallow", inputs).refused(&[
+            "git fetch --unshallow --tags",
+            "fetch-depth: 0",
+            "GIT_DEPTH",
+        ]);
     }
     scratch.git(&["-C", "shallow", "fetch", "-q", "--depth=1", "origin", "tag", "v1.0.0"]);
     assert_eq!(added("shallow", &["v1.0.0..HEAD"]), ["function-added pkg.b"]);

@@ -9,14 +9,24 @@ use crate::support::{PAIR, Scratch, wheel_files, zip_bytes};
 #[test]
 fn each_limit_names_its_setting() {
     let scratch = Scratch::new();
-    let new = format!("#> pkg/a.py\n#> pkg/b.py\n#> pkg/c.py\n#> pkg/d.py\n#> pkg/big.py\nA = '{}'", "a".repeat(3000));
-    let inputs = [scratch.wheel("2.0", &new), scratch.sdist("2.0", &crate::support::files(&new)), "new".to_owned()];
+    let new = format!(
+        "#> pkg/a.py\n#> pkg/b.py\n#> pkg/c.py\n#> pkg/d.py\n#> pkg/big.py\nA = '{}'",
+        "a".repeat(3000)
+    );
+    let inputs = [
+        scratch.wheel("2.0", &new),
+        scratch.sdist("2.0", &crate::support::files(&new)),
+        "new".to_owned(),
+    ];
     let old = scratch.package("new", &new).wheel("1.0", "");
     for (setting, value) in [("file_bytes", 2000), ("total_bytes", 2000), ("entries", 4)] {
         scratch.write("changelog.yaml", format!("limits: {{{setting}: {value}}}"));
         for new in &inputs {
             let outcome = scratch.run(&["gen", new, &old]);
-            outcome.refused(&[&format!("limits.{setting}"), if setting == "file_bytes" { "pkg/big.py" } else { new }]);
+            outcome.refused(&[
+                &format!("limits.{setting}"),
+                if setting == "file_bytes" { "pkg/big.py" } else { new },
+            ]);
         }
     }
 }
@@ -24,8 +34,9 @@ fn each_limit_names_its_setting() {
 #[test]
 fn a_large_library_beside_the_code_is_ordinary() {
     let scratch = Scratch::new();
-    let [old, new] = [("1.0", "a"), ("1.1", "b")]
-        .map(|(version, fill)| scratch.wheel(version, &format!("#> pkg/_core.so\n{}", fill.repeat(50_000))));
+    let [old, new] = [("1.0", "a"), ("1.1", "b")].map(|(version, fill)| {
+        scratch.wheel(version, &format!("#> pkg/_core.so\n{}", fill.repeat(50_000)))
+    });
     scratch.write("changelog.yaml", "limits: {file_bytes: 1000, total_bytes: 1000}");
     assert_eq!(scratch.releases(&["gen", &old, &new])[0]["changes"][0]["kind"], "data-changed");
 }
@@ -33,7 +44,8 @@ fn a_large_library_beside_the_code_is_ordinary() {
 #[test]
 fn a_declared_size_is_not_trusted() {
     let scratch = Scratch::new();
-    let mut bytes = zip_bytes(&wheel_files("2.0", &"#".repeat(0x0001_2344)), SimpleFileOptions::default());
+    let mut bytes =
+        zip_bytes(&wheel_files("2.0", &"#".repeat(0x0001_2344)), SimpleFileOptions::default());
     while let Some(at) = bytes.windows(4).position(|size| size == 0x0001_2345_u32.to_le_bytes()) {
         bytes[at..at + 4].copy_from_slice(&100_u32.to_le_bytes());
     }
@@ -62,7 +74,9 @@ fn code_too_deep_is_refused_without_a_stack_overflow() {
         .chain(deep_expressions(22_000))
         .chain([format!("1{}", "+1".repeat(12_000))])
     {
-        Scratch::pair("x = 1", &format!("x = {code}")).run(&PAIR).refused(&["pkg/__init__.py", "limits.nesting"]);
+        Scratch::pair("x = 1", &format!("x = {code}"))
+            .run(&PAIR)
+            .refused(&["pkg/__init__.py", "limits.nesting"]);
     }
 }
 
@@ -73,8 +87,13 @@ fn deep_code_below_the_limit_is_compared() {
             "import warnings\nx = {code}\n__all__ = ['f'] + {code}\ndef f(a: {code} = {code}, b: '{code}' = 1):\n    warnings.warn('m' + {code})\ndef __getattr__(name): return {code}"
         );
         let uses = uses.replace("['f'] + lambda", "lambda").replace("'m' + lambda", "lambda");
-        let entries = Scratch::pair("def f(a: int = 0, b: int = 1): ...\ndef gone(): ...", &uses).entries(&PAIR);
-        assert!(entries.contains(&"function-removed pkg.gone".to_owned()), "{} gave {entries:?}", &code[..20]);
+        let entries = Scratch::pair("def f(a: int = 0, b: int = 1): ...\ndef gone(): ...", &uses)
+            .entries(&PAIR);
+        assert!(
+            entries.contains(&"function-removed pkg.gone".to_owned()),
+            "{} gave {entries:?}",
+            &code[..20]
+        );
     }
 }
 
@@ -84,14 +103,15 @@ fn cycles_of_imports_aliases_and_bases_end() {
                   class C(D): ...\nclass D(C): ...\ndef f(v: A, w: Json{more}): ...\n\
                   #> pkg/a.py\nfrom . import *\nfrom . import x\nfrom . import a\n__all__ = a.__all__ + ['x']";
     let entries =
-        Scratch::pair(&tangle.replace("{more}", ""), &tangle.replace("{more}", " | None, u=1")).entries(&PAIR);
+        Scratch::pair(&tangle.replace("{more}", ""), &tangle.replace("{more}", " | None, u=1"))
+            .entries(&PAIR);
     assert_eq!(entries, ["parameter-added pkg.f(u)", "type-extended pkg.f(w)"]);
 }
 
 #[test]
 fn deeply_nested_invariant_types_end() {
-    let [old, new] =
-        ["int", "bool"].map(|item| format!("def f(x: {}{item}{}): ...", "list[".repeat(35), "]".repeat(35)));
+    let [old, new] = ["int", "bool"]
+        .map(|item| format!("def f(x: {}{item}{}): ...", "list[".repeat(35), "]".repeat(35)));
     assert_eq!(Scratch::pair(&old, &new).entries(&PAIR), ["type-changed pkg.f(x)"]);
 }
 
@@ -101,13 +121,19 @@ fn long_chains_and_doubling_aliases_end() {
         let mut text = format!("class _C0:\n    {first}\n_T0 = tuple[int, int]\n");
         for step in 1..2000 {
             let last = step - 1;
-            writeln!(text, "class _C{step}(_C{last}, _C{}): ...\n_T{step} = tuple[_T{last}, _T{last}]", last / 2)
-                .unwrap();
+            writeln!(
+                text,
+                "class _C{step}(_C{last}, _C{}): ...\n_T{step} = tuple[_T{last}, _T{last}]",
+                last / 2
+            )
+            .unwrap();
         }
         text + "class Near(_C5): ...\nclass Far(_C1999): ...\ndef f(x: _T1999, y: _T40): ..."
     };
-    let entries =
-        Scratch::pair(&chain("def m(self): ..."), &chain("pass").replace("tuple[int, int]", "tuple[int, int] | None"))
-            .entries(&PAIR);
+    let entries = Scratch::pair(
+        &chain("def m(self): ..."),
+        &chain("pass").replace("tuple[int, int]", "tuple[int, int] | None"),
+    )
+    .entries(&PAIR);
     assert!(entries.iter().any(|entry| entry.starts_with("method-removed")), "{entries:?}");
 }

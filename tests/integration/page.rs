@@ -17,6 +17,10 @@ fn thousands_of_entries_can_be_searched_and_filtered_by_keyboard() {
     let scratch = Scratch::new();
     let [old, new] = ["1.36.0", "1.37.0"].map(|version| published_wheel("pulumi-oci", version));
     scratch.run(&["gen", &old, &new, "--format", "html", "-o", "page.html"]).success();
-    Outcome::of(scratch.command("python3").args([&format!("{ROOT}/tests/integration/page.py"), "page.html", "."]))
-        .success();
+    Outcome::of(scratch.command("python3").args([
+        &format!("{ROOT}/tests/integration/page.py"),
+        "page.html",
+        ".",
+    ]))
+    .success();
 }

@@ -47,7 +47,11 @@ impl Index {
             "list,download",
             "dist",
         ]);
-        let server = server.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("pypiserver is installed");
+        let server = server
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("pypiserver is installed");
         let index = Self { scratch, server, port };
         let is_up = |_| {
             TcpStream::connect(("127.0.0.1", port))
@@ -60,7 +64,9 @@ impl Index {
 
     fn run_as(&self, password: &str, port: u16, arguments: &[&str]) -> Outcome {
         let mut command = self.scratch.command(BINARY);
-        command.env("PIP_INDEX_URL", format!("http://me:{password}@127.0.0.1:{port}/simple")).env("PIP_RETRIES", "0");
+        command
+            .env("PIP_INDEX_URL", format!("http://me:{password}@127.0.0.1:{port}/simple"))
+            .env("PIP_RETRIES", "0");
         command
             .env("PIP_CONFIG_FILE", "/dev/null")
             .env("PIP_NO_CACHE_DIR", "1")
@@ -87,14 +93,19 @@ impl Drop for Index {
 #[ignore = "needs pypiserver"]
 fn releases_are_fetched_by_name() {
     let index = Index::start();
-    let described = |inputs: &[&str]| ranges(&index.run(&[&["gen", "--format", "json"], inputs].concat()).releases());
+    let described = |inputs: &[&str]| {
+        ranges(&index.run(&[&["gen", "--format", "json"], inputs].concat()).releases())
+    };
     assert_eq!(described(&["pkg==2.0", "pkg==1.0"]), ["1.0..2.0"]);
     assert_eq!(described(&["pkg==1.1"]), ["1.0..1.1"]);
     assert_eq!(described(&["pkg==3.0"]), ["2.0..3.0"]);
     assert_eq!(described(&["pkg>=1,<3"]), ["1.1..2.0", "1.0..1.1"]);
     index.scratch.write(
         "built.whl",
-        zip_bytes(&crate::support::wheel_files("2.1", ""), zip::write::SimpleFileOptions::default()),
+        zip_bytes(
+            &crate::support::wheel_files("2.1", ""),
+            zip::write::SimpleFileOptions::default(),
+        ),
     );
     assert_eq!(described(&["built.whl"]), ["2.0..2.1"]);
     assert!(!index.scratch.path("ran").exists());
@@ -108,7 +119,9 @@ fn each_failure_has_its_own_error() {
     index.run(&["gen", "pkg==1.0", "pkg==1.2"]).refused(&["pkg 1.2 has no wheel"]);
     index.run(&["gen", "pkg>7"]).refused(&["no release that matches"]);
     index.run_as("wr0ng", index.port, &["gen", "pkg==1.0", "pkg==1.1"]).refused(&["credentials"]);
-    index.run_as("s3cret", free_port(), &["gen", "pkg==1.0", "pkg==1.1"]).refused(&["cannot reach"]);
+    index
+        .run_as("s3cret", free_port(), &["gen", "pkg==1.0", "pkg==1.1"])
+        .refused(&["cannot reach"]);
     assert!(!index.scratch.path("ran").exists());
 }
 

@@ -33,20 +33,34 @@ pub(crate) fn seeded<S: Strategy>(cases: u32, strategy: &S, test: impl Fn(S::Val
 
 /// The choices for each part of a package, in order. They refer to one another across files.
 const PARTS: &[&[&str]] = &[
-    &["from .core import *", "from .core import Base, Child", "from ._types import Size as Size", ""],
+    &[
+        "from .core import *",
+        "from .core import Base, Child",
+        "from ._types import Size as Size",
+        "",
+    ],
     &["from .extra import Leaf", "from .extra import Leaf as Tip", ""],
     &["#> pkg/_types.py\nfrom typing import *"],
     &["Size = int", "Size = int | str", "Size = Optional[int]", "class Size: ..."],
     &["Sizes = list[Size]", "Sizes = Sequence[Size]", "Sizes = Size"],
     &["LIMIT = 1", "LIMIT = 2"],
-    &["class _Mixin:\n    def mix(self): ...", "class _Mixin:\n    def mix(self, how): ...", "class _Mixin: ..."],
+    &[
+        "class _Mixin:\n    def mix(self): ...",
+        "class _Mixin:\n    def mix(self, how): ...",
+        "class _Mixin: ...",
+    ],
     &["#> pkg/core.py\nfrom . import _types\nfrom typing import overload"],
     &[
         "from ._types import Size, Sizes, _Mixin, LIMIT",
         "from ._types import *\nfrom ._types import _Mixin",
         "from ._types import Sizes, Sizes as Size, _Mixin, LIMIT",
     ],
-    &["TEXT = '''\ndef fake(): ...\nclass Fake: ...\n'''", "TEXT = \"'''\"  # \"\"\"", "TEXT = [\n1,\nlen,\n]", ""],
+    &[
+        "TEXT = '''\ndef fake(): ...\nclass Fake: ...\n'''",
+        "TEXT = \"'''\"  # \"\"\"",
+        "TEXT = [\n1,\nlen,\n]",
+        "",
+    ],
     &[
         "class Base(_Mixin):\n    def run(self, n: Size = LIMIT): ...",
         "class Base:\n    def run(self, n: Size = LIMIT): ...",
@@ -98,10 +112,16 @@ const PARTS: &[&[&str]] = &[
 
 /// Two packages that differ in a few parts.
 fn packages() -> impl Strategy<Value = [String; 2]> {
-    let parts = PARTS.iter().map(|choices| (select(*choices), prop::option::weighted(0.15, select(*choices))));
+    let parts = PARTS
+        .iter()
+        .map(|choices| (select(*choices), prop::option::weighted(0.15, select(*choices))));
     parts.collect::<Vec<_>>().prop_map(|parts| {
         [false, true].map(|edited| {
-            parts.iter().map(|(old, new)| new.filter(|_| edited).unwrap_or(old)).collect::<Vec<_>>().join("\n")
+            parts
+                .iter()
+                .map(|(old, new)| new.filter(|_| edited).unwrap_or(old))
+                .collect::<Vec<_>>()
+                .join("\n")
         })
     })
 }
@@ -136,14 +156,16 @@ fn sdks() -> impl Strategy<Value = [String; 2]> {
 
 fn snapshots(old: &str, new: &str) -> (Scratch, [Snapshot; 2]) {
     let scratch = Scratch::pair(old, new);
-    let sides = ["old", "new"].map(|side| open_directory(&scratch.path(side), &Settings::default().limits).unwrap());
+    let sides = ["old", "new"]
+        .map(|side| open_directory(&scratch.path(side), &Settings::default().limits).unwrap());
     (scratch, sides)
 }
 
 pub(crate) fn changes_json([old, new]: &[Snapshot; 2], strategy: Loading) -> String {
     let settings = Settings::default();
     let options = Options { strategy, ..settings.options().unwrap() };
-    let release = Release::describe(Heading::default(), (Some(old), new), &[], &settings, &options).unwrap();
+    let release =
+        Release::describe(Heading::default(), (Some(old), new), &[], &settings, &options).unwrap();
     serde_json::to_string_pretty(&release.changes).unwrap()
 }
 
@@ -190,7 +212,9 @@ fn reformatting_changes_no_api() {
 
 #[test]
 fn an_addition_one_way_is_a_removal_the_other_way() {
-    let additions = select(&["def fresh(): ...", "class Fresh: ...", "FRESH = 1", "#> pkg/fresh.py\nX = 1"][..]);
+    let additions = select(
+        &["def fresh(): ...", "class Fresh: ...", "FRESH = 1", "#> pkg/fresh.py\nX = 1"][..],
+    );
     seeded(25, &(packages(), additions), |([text, _], addition)| {
         let scratch = Scratch::pair(&text, &format!("{text}\n{addition}"));
         let (there, back) = (scratch.entries(&PAIR), scratch.entries(&["gen", "new", "old"]));
@@ -204,8 +228,14 @@ fn any_thread_count_gives_the_same_bytes() {
     seeded(12, &prop_oneof![packages(), sdks()], |[old, new]| {
         let scratch = Scratch::pair(&old, &new);
         let with = |threads| {
-            Outcome::of(scratch.command(BINARY).args(PAIR).args(["--format", "json"]).env("RAYON_NUM_THREADS", threads))
-                .success()
+            Outcome::of(
+                scratch
+                    .command(BINARY)
+                    .args(PAIR)
+                    .args(["--format", "json"])
+                    .env("RAYON_NUM_THREADS", threads),
+            )
+            .success()
         };
         assert_eq!([with("2"), with("9")], [with("1"), with("1")]);
     });
@@ -249,7 +279,10 @@ fn writing_twice_equals_once_and_keeps_every_line() {
             let once = document::update(&before, &entries).unwrap();
             assert_eq!(document::update(&once, &entries).unwrap(), once);
             let mut kept = once.lines();
-            assert!(before.lines().all(|line| kept.any(|own| own == line)) && once.contains("- New."), "{once}");
+            assert!(
+                before.lines().all(|line| kept.any(|own| own == line)) && once.contains("- New."),
+                "{once}"
+            );
         },
     );
 }
@@ -262,18 +295,23 @@ fn signature() -> impl Strategy<Value = String> {
         any::<[bool; 3]>(),
         any::<[bool; 2]>(),
     )
-        .prop_map(|(names, [count, only, positional, required], defaults, [extra, keywords])| {
-            let (positional, mut parts) = (positional.min(count), Vec::new());
-            for (index, name) in names.iter().take(count).enumerate() {
-                parts.extend((index == positional).then(|| if extra { "*args" } else { "*" }.to_owned()));
-                let is_optional = if index < positional { index >= required } else { defaults[index] };
-                parts.push(format!("{name}{}", if is_optional { "=0" } else { "" }));
-                parts.extend((index + 2 == only && index < positional).then(|| "/".to_owned()));
-            }
-            parts.extend((extra && positional == count).then(|| "*args".to_owned()));
-            parts.extend(keywords.then(|| "**kwargs".to_owned()));
-            parts.join(", ")
-        })
+        .prop_map(
+            |(names, [count, only, positional, required], defaults, [extra, keywords])| {
+                let (positional, mut parts) = (positional.min(count), Vec::new());
+                for (index, name) in names.iter().take(count).enumerate() {
+                    parts.extend(
+                        (index == positional).then(|| if extra { "*args" } else { "*" }.to_owned()),
+                    );
+                    let is_optional =
+                        if index < positional { index >= required } else { defaults[index] };
+                    parts.push(format!("{name}{}", if is_optional { "=0" } else { "" }));
+                    parts.extend((index + 2 == only && index < positional).then(|| "/".to_owned()));
+                }
+                parts.extend((extra && positional == count).then(|| "*args".to_owned()));
+                parts.extend(keywords.then(|| "**kwargs".to_owned()));
+                parts.join(", ")
+            },
+        )
 }
 
 /// Makes every small call to each old function and to its new version, and prints the ones that break:
@@ -311,8 +349,10 @@ fn call_compatibility_agrees_with_pythons_own_binding() {
         let broken = Outcome::of(scratch.command("python3").args(["-c", BINDER])).success();
         let broken: std::collections::HashSet<&str> = broken.lines().collect();
         let findings = scratch.run(&["check", "old", "new"]).out;
-        let found: std::collections::HashSet<&str> =
-            findings.lines().filter_map(|line| line.split(" pkg.").nth(1)?.split(['(', ':']).next()).collect();
+        let found: std::collections::HashSet<&str> = findings
+            .lines()
+            .filter_map(|line| line.split(" pkg.").nth(1)?.split(['(', ':']).next())
+            .collect();
         let disputed = broken
             .symmetric_difference(&found)
             .map(|name| (&pairs[name[1..].parse::<usize>().unwrap()], broken.contains(name)));

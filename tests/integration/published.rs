@@ -8,7 +8,8 @@ use crate::support::{Scratch, assert_has, entries, published_wheel};
 
 /// The notes, and the breaking entries.
 fn compare(package: &str, old: &str, new: &str) -> (String, Vec<String>) {
-    let (scratch, old, new) = (Scratch::new(), published_wheel(package, old), published_wheel(package, new));
+    let (scratch, old, new) =
+        (Scratch::new(), published_wheel(package, old), published_wheel(package, new));
     let mut release = scratch.releases(&["gen", &old, &new]).remove(0);
     release["changes"].as_array_mut().unwrap().retain(|change| change["category"] == "breaking");
     assert_inert(&scratch.run(&["gen", &old, &new, "--full"]).success());
@@ -80,13 +81,22 @@ fn loading_on_demand_equals_parsing_everything() {
     ] {
         let limits = api_changelog::settings::Settings::default().limits;
         let sides = [old, new].map(|version| {
-            api_changelog::snapshot::open_archive(published_wheel(package, version).as_ref(), &limits).unwrap()
+            api_changelog::snapshot::open_archive(
+                published_wheel(package, version).as_ref(),
+                &limits,
+            )
+            .unwrap()
         });
-        let [quick, thorough] =
-            [Strategy::default(), Strategy::ParseEverything].map(|strategy| changes_json(&sides, strategy));
-        let first_difference = quick.lines().zip(thorough.lines()).position(|(quick, thorough)| quick != thorough);
+        let [quick, thorough] = [Strategy::default(), Strategy::ParseEverything]
+            .map(|strategy| changes_json(&sides, strategy));
+        let first_difference =
+            quick.lines().zip(thorough.lines()).position(|(quick, thorough)| quick != thorough);
         let around = |text: &str| {
-            text.lines().skip(first_difference.unwrap_or(0).saturating_sub(8)).take(16).collect::<Vec<_>>().join("\n")
+            text.lines()
+                .skip(first_difference.unwrap_or(0).saturating_sub(8))
+                .take(16)
+                .collect::<Vec<_>>()
+                .join("\n")
         };
         assert!(
             quick == thorough,
@@ -107,7 +117,10 @@ fn a_replayed_history_gives_the_changes_of_its_wheels() {
         let wheel = published_wheel("click", version);
         wheels.write(&format!("dist/{version}.whl"), std::fs::read(&wheel).unwrap());
         let _ = std::fs::remove_dir_all(repository.path("src"));
-        zip::ZipArchive::new(std::fs::File::open(wheel).unwrap()).unwrap().extract(repository.path("src")).unwrap();
+        zip::ZipArchive::new(std::fs::File::open(wheel).unwrap())
+            .unwrap()
+            .extract(repository.path("src"))
+            .unwrap();
         repository
             .write(".gitignore", "*.dist-info\n")
             .write("setup.py", "")
@@ -117,8 +130,9 @@ fn a_replayed_history_gives_the_changes_of_its_wheels() {
     let api_changes = |release: &serde_json::Value| {
         entries(release).into_iter().filter(|entry| entry.contains(" click")).collect::<Vec<_>>()
     };
-    let [from_git, from_wheels] = [repository.releases(&["gen", "--all"]), wheels.releases(&["gen", "dist", "--all"])]
-        .map(|all| all.iter().map(api_changes).collect::<Vec<_>>());
+    let [from_git, from_wheels] =
+        [repository.releases(&["gen", "--all"]), wheels.releases(&["gen", "dist", "--all"])]
+            .map(|all| all.iter().map(api_changes).collect::<Vec<_>>());
     assert_eq!(from_git.len(), 21);
     assert_eq!(from_git[..20], from_wheels[..20]);
 }

@@ -25,7 +25,10 @@ storage.get_bucket Finds a bucket.
 #[track_caller]
 fn edit(from: &str, to: &str) -> Vec<String> {
     assert!(BUCKET.contains(from));
-    let entries = |era| Scratch::pair(&generate(BUCKET, era), &generate(&BUCKET.replace(from, to), era)).entries(&PAIR);
+    let entries = |era| {
+        Scratch::pair(&generate(BUCKET, era), &generate(&BUCKET.replace(from, to), era))
+            .entries(&PAIR)
+    };
     assert_eq!(entries(Era::Classic), entries(Era::Modern));
     entries(Era::Modern).iter().map(|entry| entry.replace("pkg.storage.", "")).collect()
 }
@@ -36,13 +39,19 @@ fn a_nested_field_is_one_entry_with_its_twins_and_its_copy() {
         edit("      age? int Days.", "      age? int Days.\n      size? int Bytes."),
         ["field-added Bucket.rules[].when.size"]
     );
-    assert_eq!(edit("age? int Days.", "age? int Whole days."), ["doc-changed Bucket.rules[].when.age"]);
+    assert_eq!(
+        edit("age? int Days.", "age? int Whole days."),
+        ["doc-changed Bucket.rules[].when.age"]
+    );
     assert_eq!(edit("age? int", "age? str"), ["type-replaced Bucket.rules[].when.age"]);
 }
 
 #[test]
 fn direction_decides_what_breaks() {
-    assert_eq!(edit("    bytes! int", "    files! int Files.\n    bytes! int"), ["field-added Bucket.usage.files"]);
+    assert_eq!(
+        edit("    bytes! int", "    files! int Files.\n    bytes! int"),
+        ["field-added Bucket.usage.files"]
+    );
     assert_eq!(edit("bytes! int", "bytes? int"), ["output-made-optional Bucket.usage.bytes"]);
     assert_eq!(edit("    when? {}", "    when! {}"), ["field-required Bucket.rules[].when"]);
     assert_eq!(edit("  acl?", "  zone! str Where.\n  acl?"), ["required-field-added Bucket.zone"]);
@@ -50,13 +59,21 @@ fn direction_decides_what_breaks() {
 
 #[test]
 fn a_new_type_comes_under_its_field_and_its_required_fields_break_nobody() {
-    let schema = BUCKET
-        .replace("  acl?", "  mirrors? [] Copies elsewhere.\n    zone! str Where.\n    lag? int Seconds.\n  acl?");
+    let schema = BUCKET.replace(
+        "  acl?",
+        "  mirrors? [] Copies elsewhere.\n    zone! str Where.\n    lag? int Seconds.\n  acl?",
+    );
     let scratch = Scratch::pair(&generate(BUCKET, Era::Modern), &generate(&schema, Era::Modern));
     assert_eq!(scratch.entries(&PAIR), ["field-added pkg.storage.Bucket.mirrors"]);
     let included = scratch.releases(&PAIR)[0]["changes"][0]["includes"].to_string();
-    assert_has(&included, &["input-type-added", "BucketMirrorArgs", "BucketMirrorArgsDict", "output-type-added"]);
-    assert_has(&scratch.run(&PAIR).success(), &["A list of the new input type `Mirror`: `zone` (required) and `lag`."]);
+    assert_has(
+        &included,
+        &["input-type-added", "BucketMirrorArgs", "BucketMirrorArgsDict", "output-type-added"],
+    );
+    assert_has(
+        &scratch.run(&PAIR).success(),
+        &["A list of the new input type `Mirror`: `zone` (required) and `lag`."],
+    );
 }
 
 #[test]
@@ -78,7 +95,10 @@ fn a_removal_quotes_its_deprecation() {
 
 #[test]
 fn a_new_function_argument_shifts_positional_callers() {
-    let entries = edit("  name! str The name.\n  rules>", "  name! str The name.\n  folder? str Its folder.\n  rules>");
+    let entries = edit(
+        "  name! str The name.\n  rules>",
+        "  name! str The name.\n  folder? str Its folder.\n  rules>",
+    );
     assert_eq!(entries, ["field-added get_bucket.folder", "arguments-shifted get_bucket"]);
 }
 
@@ -86,7 +106,10 @@ fn a_new_function_argument_shifts_positional_callers() {
 fn a_generator_rewrite_is_one_feature_and_some_counts() {
     let scratch = Scratch::pair(&generate(BUCKET, Era::Classic), &generate(BUCKET, Era::Modern));
     assert_eq!(scratch.entries(&PAIR), ["dict-twins-added pkg"]);
-    assert_has(&scratch.run(&PAIR).success(), &["3 input types gained", "example markers removed from 1 docstring"]);
+    assert_has(
+        &scratch.run(&PAIR).success(),
+        &["3 input types gained", "example markers removed from 1 docstring"],
+    );
 }
 
 #[test]
@@ -95,7 +118,10 @@ fn resources_and_modules_come_and_go_once() {
         "{BUCKET}storage.Lock Guards.\n  hold? {{}} A hold.\n    days! int Days.\nqueue.Topic Carries.\n  name! str Name."
     );
     let scratch = Scratch::pair(&generate(BUCKET, Era::Modern), &generate(&more, Era::Modern));
-    assert_eq!(scratch.entries(&PAIR), ["module-added pkg.queue", "resource-added pkg.storage.Lock"]);
+    assert_eq!(
+        scratch.entries(&PAIR),
+        ["module-added pkg.queue", "resource-added pkg.storage.Lock"]
+    );
     assert_eq!(
         scratch.entries(&["gen", "new", "old"]),
         ["module-removed pkg.queue", "resource-removed pkg.storage.Lock"]

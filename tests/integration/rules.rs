@@ -8,9 +8,14 @@ fn verify(cases: &str) {
     let mut wrong = Vec::new();
     for case in cases.split("\n===\n") {
         let case = format!("\n{}\n", case.trim());
-        let [old, new, expected] = case.split("\n---").collect::<Vec<_>>()[..] else { panic!("malformed: {case}") };
-        let found: Vec<String> =
-            Scratch::pair(old, new).entries(&PAIR).iter().map(|entry| entry.replace(" pkg.", " ")).collect();
+        let [old, new, expected] = case.split("\n---").collect::<Vec<_>>()[..] else {
+            panic!("malformed: {case}")
+        };
+        let found: Vec<String> = Scratch::pair(old, new)
+            .entries(&PAIR)
+            .iter()
+            .map(|entry| entry.replace(" pkg.", " "))
+            .collect();
         if found != expected.trim().lines().collect::<Vec<_>>() {
             wrong.push(format!("{case}gave {found:?}"));
         }
@@ -64,10 +69,16 @@ fn types_are_judged_by_direction() {
         ("Any", "int", "type-changed", "type-changed"),
         ("str", "Far", "type-changed", "type-changed"),
     ] {
-        let [before, after] =
-            [old, new].map(|code| format!("{header}def take(x: {code}): ...\ndef give() -> {code}: ..."));
+        let [before, after] = [old, new]
+            .map(|code| format!("{header}def take(x: {code}): ...\ndef give() -> {code}: ..."));
         let found = Scratch::pair(&before, &after).entries(&PAIR);
-        let kind = |path: &str| found.iter().find_map(|entry| entry.strip_suffix(path)).unwrap_or_default();
-        assert_eq!((kind(" pkg.take(x)"), kind(" pkg.give")), (as_input, as_output), "{old} to {new}");
+        let kind = |path: &str| {
+            found.iter().find_map(|entry| entry.strip_suffix(path)).unwrap_or_default()
+        };
+        assert_eq!(
+            (kind(" pkg.take(x)"), kind(" pkg.give")),
+            (as_input, as_output),
+            "{old} to {new}"
+        );
     }
 }

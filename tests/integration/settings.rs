@@ -11,7 +11,8 @@ fn scratch(settings: &str) -> Scratch {
     scratch
 }
 
-const ALL: [&str; 3] = ["function-removed pkg.lab.a.gone", "default-changed pkg.f(x)", "doc-changed pkg.f"];
+const ALL: [&str; 3] =
+    ["function-removed pkg.lab.a.gone", "default-changed pkg.f(x)", "doc-changed pkg.f"];
 
 #[test]
 fn paths_are_excluded_as_files_or_as_names() {
@@ -23,8 +24,9 @@ fn paths_are_excluded_as_files_or_as_names() {
 
 #[test]
 fn kinds_are_ignored_or_moved_and_sections_retitled() {
-    let scratch =
-        scratch("ignore: [function-removed]\ncategories: {default-changed: breaking}\ntitles: {breaking: Heads up}");
+    let scratch = scratch(
+        "ignore: [function-removed]\ncategories: {default-changed: breaking}\ntitles: {breaking: Heads up}",
+    );
     assert_eq!(scratch.entries(&PAIR), ALL[1..]);
     assert_eq!(scratch.releases(&PAIR)[0]["bump"], "major");
     assert_has(&scratch.run(&PAIR).success(), &["### Heads up\n\n- `pkg.f`", "### Documentation"]);
@@ -77,13 +79,22 @@ fn init_writes_settings_that_change_nothing_until_edited() {
 #[test]
 fn a_template_sees_the_json() {
     let scratch = scratch("");
-    let with =
-        |template: &str| scratch.write("own.tera", template).run(&["gen", "old", "new", "--template", "own.tera"]);
+    let with = |template: &str| {
+        scratch.write("own.tera", template).run(&["gen", "old", "new", "--template", "own.tera"])
+    };
     let listing = "{{ package }}{% for change in releases[0].changes %} {{ change.path | markdown_code }}{% endfor %}";
     assert_eq!(with(listing).success(), "pkg `pkg.lab.a.gone` `pkg.f(x)` `pkg.f`");
-    assert_has(&with("{% for release in releases %}{% include \"body\" %}{% endfor %}").success(), &["### Changed"]);
+    assert_has(
+        &with("{% for release in releases %}{% include \"body\" %}{% endfor %}").success(),
+        &["### Changed"],
+    );
     with("{% for %}").refused(&["own.tera", "not valid"]);
     with("{{ nothing.here }}").refused(&["own.tera", "nothing"]);
     scratch.run(&["gen", "old", "new", "--template", "none.tera"]).refused(&["none.tera"]);
-    assert!(scratch.run(&["gen", "old", "new", "--template", "release"]).success().starts_with("1 breaking change"));
+    assert!(
+        scratch
+            .run(&["gen", "old", "new", "--template", "release"])
+            .success()
+            .starts_with("1 breaking change")
+    );
 }

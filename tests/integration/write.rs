@@ -33,7 +33,10 @@ fn assert_written(before: &str, after: &str) {
 fn a_missing_file_is_created() {
     let scratch = repository();
     scratch.run_in("pkg", &["gen", "--write"]).success();
-    assert_eq!(scratch.read("CHANGELOG.md"), format!("# Changelog\n\n## [Unreleased]\n\n{BLOCK}\n"));
+    assert_eq!(
+        scratch.read("CHANGELOG.md"),
+        format!("# Changelog\n\n## [Unreleased]\n\n{BLOCK}\n")
+    );
     scratch.run(&["gen", "--write=NEWS.md"]).success();
     assert_eq!(scratch.read("NEWS.md"), scratch.read("CHANGELOG.md"));
 }
@@ -74,14 +77,23 @@ fn fences_and_link_definitions_are_no_sections() {
 
 #[test]
 fn what_people_wrote_in_the_section_survives() {
-    assert_written("## 1.1.0 (soon)\n\nBy hand.\n## 1.0\n", "## 1.1.0 (soon)\n\nBy hand.\n\n@\n\n## 1.0\n");
+    assert_written(
+        "## 1.1.0 (soon)\n\nBy hand.\n## 1.0\n",
+        "## 1.1.0 (soon)\n\nBy hand.\n\n@\n\n## 1.0\n",
+    );
     let stale = "<!-- api-changelog:start -->\n## 0.1\nStale.\n<!-- api-changelog:end -->";
-    assert_written(&format!("## 1.1.0\nAbove.\n\n{stale}\nBelow.\n"), "## 1.1.0\nAbove.\n\n@\nBelow.\n");
+    assert_written(
+        &format!("## 1.1.0\nAbove.\n\n{stale}\nBelow.\n"),
+        "## 1.1.0\nAbove.\n\n@\nBelow.\n",
+    );
 }
 
 #[test]
 fn unreleased_becomes_the_release() {
-    assert_written("## [Unreleased]\n\nBy hand.\n\n## 1.0\n", "## [1.1.0] - 2024-05-06\n\nBy hand.\n\n@\n\n## 1.0\n");
+    assert_written(
+        "## [Unreleased]\n\nBy hand.\n\n## 1.0\n",
+        "## [1.1.0] - 2024-05-06\n\nBy hand.\n\n@\n\n## 1.0\n",
+    );
     assert_written("UNRELEASED\n----------\n", "1.1.0 - 2024-05-06\n----------\n\n@\n");
 }
 
@@ -91,7 +103,8 @@ fn the_whole_history_is_written_once() {
     scratch.release("v1.1.0", "def a(): ...\ndef b(): ...").release("v2.0.0", "");
     scratch.run(&["gen", "--all", "--write"]).success();
     let first = scratch.read("CHANGELOG.md");
-    let headings: Vec<_> = first.lines().filter(|line| line.starts_with("## ")).map(|line| &line[..10]).collect();
+    let headings: Vec<_> =
+        first.lines().filter(|line| line.starts_with("## ")).map(|line| &line[..10]).collect();
     assert_eq!(headings, ["## [2.0.0]", "## [1.1.0]", "## [1.0.0]"]);
     assert_has(&scratch.run(&["gen", "--all", "--write"]).err, &["up to date"]);
     assert_eq!(scratch.read("CHANGELOG.md"), first);
@@ -100,14 +113,16 @@ fn the_whole_history_is_written_once() {
 #[test]
 fn a_dry_run_shows_the_edit() {
     let scratch = repository();
-    let shown = scratch.write("CHANGELOG.md", "# Log\n").run(&["gen", "--write", "--dry-run"]).success();
+    let shown =
+        scratch.write("CHANGELOG.md", "# Log\n").run(&["gen", "--write", "--dry-run"]).success();
     assert_has(&shown, &["CHANGELOG.md", " # Log\n+\n+## [Unreleased]"]);
     assert_eq!(scratch.read("CHANGELOG.md"), "# Log\n");
 }
 
 #[test]
 fn a_blank_file_gets_its_title_with_its_own_line_ends() {
-    for (text, expected) in [(" \r", " \r# Changelog\r\r##"), ("\r\n", "\r\n# Changelog\r\n\r\n##")] {
+    for (text, expected) in [(" \r", " \r# Changelog\r\r##"), ("\r\n", "\r\n# Changelog\r\n\r\n##")]
+    {
         let scratch = repository();
         scratch.write("CHANGELOG.md", text).run(&RELEASE).success();
         assert!(scratch.read("CHANGELOG.md").starts_with(expected));
@@ -141,7 +156,9 @@ fn the_mode_and_a_symbolic_link_are_kept() {
     .unwrap();
     std::os::unix::fs::symlink("docs/log.md", scratch.path("CHANGELOG.md")).unwrap();
     scratch.run(&RELEASE).success();
-    assert!(scratch.path("CHANGELOG.md").is_symlink() && scratch.read("docs/log.md").contains("pkg.b"));
+    assert!(
+        scratch.path("CHANGELOG.md").is_symlink() && scratch.read("docs/log.md").contains("pkg.b")
+    );
     assert_eq!(scratch.path("docs/log.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 

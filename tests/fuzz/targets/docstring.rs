@@ -5,6 +5,7 @@ use api_changelog::diff::{Change, Kind};
 use api_changelog::render::text::prose;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = Change::new(Kind::FunctionAdded, "function", "f").described(Some(text)).advised(Some(text));
+    let _ =
+        Change::new(Kind::FunctionAdded, "function", "f").described(Some(text)).advised(Some(text));
     assert!(!prose(text).contains(char::is_control));
 });

@@ -16,7 +16,8 @@ pub(crate) const PAIR: [&str; 3] = ["gen", "old", "new"];
 pub(crate) fn files(text: &str) -> Vec<(String, String)> {
     let text = format!("\n{text}\n");
     let mut parts = text.split("\n#> ");
-    let mut files = vec![("pkg/__init__.py".to_owned(), format!("{}\n", parts.next().unwrap().trim()))];
+    let mut files =
+        vec![("pkg/__init__.py".to_owned(), format!("{}\n", parts.next().unwrap().trim()))];
     for part in parts {
         let (path, content) = part.split_once('\n').unwrap_or((part, ""));
         files.retain(|(known, _)| known != path);
@@ -25,7 +26,10 @@ pub(crate) fn files(text: &str) -> Vec<(String, String)> {
     files
 }
 
-pub(crate) fn zip_bytes<T: AsRef<[u8]>>(files: &[(String, T)], options: zip::write::SimpleFileOptions) -> Vec<u8> {
+pub(crate) fn zip_bytes<T: AsRef<[u8]>>(
+    files: &[(String, T)],
+    options: zip::write::SimpleFileOptions,
+) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (path, content) in files {
         zip.start_file(path, options).unwrap();
@@ -37,8 +41,14 @@ pub(crate) fn zip_bytes<T: AsRef<[u8]>>(files: &[(String, T)], options: zip::wri
 pub(crate) fn wheel_files(version: &str, text: &str) -> Vec<(String, String)> {
     let info = format!("pkg-{version}.dist-info");
     let mut all = vec![
-        (format!("{info}/METADATA"), format!("Metadata-Version: 2.1\nName: pkg\nVersion: {version}\n")),
-        (format!("{info}/WHEEL"), "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n".to_owned()),
+        (
+            format!("{info}/METADATA"),
+            format!("Metadata-Version: 2.1\nName: pkg\nVersion: {version}\n"),
+        ),
+        (
+            format!("{info}/WHEEL"),
+            "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n".to_owned(),
+        ),
         (format!("{info}/RECORD"), String::new()),
     ];
     all.extend(files(text));
@@ -75,23 +85,32 @@ impl Scratch {
     }
 
     pub(crate) fn package(&self, folder: &str, text: &str) -> &Self {
-        files(text).iter().fold(self, |scratch, (path, content)| scratch.write(&format!("{folder}/{path}"), content))
+        files(text).iter().fold(self, |scratch, (path, content)| {
+            scratch.write(&format!("{folder}/{path}"), content)
+        })
     }
 
     /// Writes a wheel of `pkg` under `dist`, and gives its path.
     pub(crate) fn wheel(&self, version: &str, text: &str) -> String {
         let path = format!("dist/pkg-{version}-py3-none-any.whl");
-        self.write(&path, zip_bytes(&wheel_files(version, text), zip::write::SimpleFileOptions::default()));
+        self.write(
+            &path,
+            zip_bytes(&wheel_files(version, text), zip::write::SimpleFileOptions::default()),
+        );
         path
     }
 
     pub(crate) fn sdist(&self, version: &str, files: &[(String, String)]) -> String {
-        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(
+            Vec::new(),
+            flate2::Compression::fast(),
+        ));
         for (path, content) in files {
             let mut header = tar::Header::new_gnu();
             header.set_size(content.len() as u64);
             header.set_mode(0o644);
-            tar.append_data(&mut header, format!("pkg-{version}/{path}"), content.as_bytes()).unwrap();
+            tar.append_data(&mut header, format!("pkg-{version}/{path}"), content.as_bytes())
+                .unwrap();
         }
         let path = format!("dist/pkg-{version}.tar.gz");
         self.write(&path, tar.into_inner().unwrap().finish().unwrap());
@@ -105,7 +124,9 @@ impl Scratch {
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("GIT_CEILING_DIRECTORIES", self.0.path().parent().unwrap());
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.com");
             command.env(format!("GIT_{role}_DATE"), "2024-03-15T12:00:00Z");
         }
         command
@@ -155,14 +176,22 @@ impl Scratch {
 
 pub(crate) fn entries(release: &Value) -> Vec<String> {
     let listed = release["changes"].as_array().unwrap().iter();
-    let listed = listed.filter(|change| change["category"] != "cosmetic" && change["category"] != "internal");
-    listed.map(|change| format!("{} {}", change["kind"].as_str().unwrap(), change["path"].as_str().unwrap())).collect()
+    let listed = listed
+        .filter(|change| change["category"] != "cosmetic" && change["category"] != "internal");
+    listed
+        .map(|change| {
+            format!("{} {}", change["kind"].as_str().unwrap(), change["path"].as_str().unwrap())
+        })
+        .collect()
 }
 
 /// `previous..version` for each release.
 pub(crate) fn ranges(releases: &[Value]) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    releases.iter().map(|release| format!("{}..{}", text(&release["previous"]), text(&release["version"]))).collect()
+    releases
+        .iter()
+        .map(|release| format!("{}..{}", text(&release["previous"]), text(&release["version"])))
+        .collect()
 }
 
 #[derive(Debug)]
@@ -174,7 +203,8 @@ pub(crate) struct Outcome {
 
 impl Outcome {
     pub(crate) fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let output =
+            command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -209,5 +239,8 @@ pub(crate) fn assert_has(text: &str, parts: &[&str]) {
 /// A published wheel, downloaded once.
 pub(crate) fn published_wheel(package: &str, version: &str) -> String {
     let script = Path::new(ROOT).join("scripts/wheels.py");
-    Outcome::of(Command::new("python3").arg(script).arg(format!("{package}=={version}"))).success().trim().to_owned()
+    Outcome::of(Command::new("python3").arg(script).arg(format!("{package}=={version}")))
+        .success()
+        .trim()
+        .to_owned()
 }

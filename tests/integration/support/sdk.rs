@@ -28,14 +28,21 @@ struct Node {
     children: Vec<Node>,
 }
 
-fn parse<'s>(lines: &mut std::iter::Peekable<impl Iterator<Item = &'s str>>, indent: usize) -> Vec<Node> {
+fn parse<'s>(
+    lines: &mut std::iter::Peekable<impl Iterator<Item = &'s str>>,
+    indent: usize,
+) -> Vec<Node> {
     let mut nodes = Vec::new();
     while let Some(line) = lines.next_if(|line| line.len() - line.trim_start().len() == indent) {
-        let (line, deprecation) =
-            line.trim().split_once(" | ").map_or((line.trim(), None), |(line, why)| (line, Some(why.to_owned())));
+        let (line, deprecation) = line
+            .trim()
+            .split_once(" | ")
+            .map_or((line.trim(), None), |(line, why)| (line, Some(why.to_owned())));
         let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
-        let (kind, doc) = if indent == 0 { ("", rest) } else { rest.split_once(' ').unwrap_or((rest, "")) };
-        let (mode, name) = (name.chars().last().unwrap(), name.trim_end_matches(['!', '?', '>']).to_owned());
+        let (kind, doc) =
+            if indent == 0 { ("", rest) } else { rest.split_once(' ').unwrap_or((rest, "")) };
+        let (mode, name) =
+            (name.chars().last().unwrap(), name.trim_end_matches(['!', '?', '>']).to_owned());
         nodes.push(Node {
             name,
             mode,
@@ -68,14 +75,18 @@ impl Writer {
         let wrap = |inner: String| if is_input { format!("pulumi.Input[{inner}]") } else { inner };
         let item = match field.kind.trim_start_matches("[]") {
             "" | "{}" if !is_input => {
-                format!("'outputs.{class}{}'", if parent.starts_with("Get") { "Result" } else { "" })
+                format!(
+                    "'outputs.{class}{}'",
+                    if parent.starts_with("Get") { "Result" } else { "" }
+                )
             }
             "" | "{}" if modern => format!("Union['{class}Args', '{class}ArgsDict']"),
             "" | "{}" => format!("pulumi.InputType['{class}Args']"),
             scalar if modern => format!("_builtins.{scalar}"),
             scalar => scalar.to_owned(),
         };
-        let bare = if field.kind.starts_with("[]") { format!("Sequence[{}]", wrap(item)) } else { item };
+        let bare =
+            if field.kind.starts_with("[]") { format!("Sequence[{}]", wrap(item)) } else { item };
         match (field.mode, is_input) {
             ('!', _) | ('>', false) => wrap(bare),
             _ if modern => wrap(format!("Optional[{bare}]")),
@@ -88,7 +99,11 @@ impl Writer {
         fields.sort_by_key(|field| (field.mode != '!' && !all_optional, &field.name));
         fields.iter().fold(String::new(), |text, field| {
             let default = if field.mode == '!' && !all_optional { "" } else { " = None" };
-            format!("{text},\n                 {}: {}{default}", field.name, self.annotation(parent, field, true))
+            format!(
+                "{text},\n                 {}: {}{default}",
+                field.name,
+                self.annotation(parent, field, true)
+            )
         })
     }
 
@@ -116,7 +131,13 @@ impl Writer {
         text
     }
 
-    fn input_class(&self, name: &str, parent: &str, fields: &[&Node], all_optional: bool) -> String {
+    fn input_class(
+        &self,
+        name: &str,
+        parent: &str,
+        fields: &[&Node],
+        all_optional: bool,
+    ) -> String {
         let mut text = format!(
             "@pulumi.input_type\nclass {name}:\n    def __init__(__self__, *{}):\n",
             self.parameters(parent, fields, all_optional)
@@ -132,10 +153,15 @@ impl Writer {
 
     fn nested_types(&mut self, parent: &str, fields: &[Node]) {
         for field in fields.iter().filter(|field| !field.children.is_empty()) {
-            let (class, children) = (Self::class_of(parent, field), Vec::from_iter(&field.children));
-            let output = if parent.starts_with("Get") { format!("{class}Result") } else { class.clone() };
+            let (class, children) =
+                (Self::class_of(parent, field), Vec::from_iter(&field.children));
+            let output =
+                if parent.starts_with("Get") { format!("{class}Result") } else { class.clone() };
             let getters = self.getters(&children, |child| self.annotation(&class, child, false));
-            self.outputs.insert(output.clone(), format!("@pulumi.output_type\nclass {output}(dict):{getters}"));
+            self.outputs.insert(
+                output.clone(),
+                format!("@pulumi.output_type\nclass {output}(dict):{getters}"),
+            );
             if !parent.starts_with("Get") {
                 self.inputs.insert(
                     format!("{class}Args"),
@@ -148,10 +174,17 @@ impl Writer {
                     format!(
                         "{text}    {}: {}\n",
                         child.name,
-                        if child.mode == '!' { annotation } else { format!("NotRequired[{annotation}]") }
+                        if child.mode == '!' {
+                            annotation
+                        } else {
+                            format!("NotRequired[{annotation}]")
+                        }
                     )
                 });
-                self.inputs.insert(format!("{class}ArgsDict"), format!("class {class}ArgsDict(TypedDict):\n{keys}"));
+                self.inputs.insert(
+                    format!("{class}ArgsDict"),
+                    format!("class {class}ArgsDict(TypedDict):\n{keys}"),
+                );
             }
             self.nested_types(&class, &field.children);
         }
@@ -163,7 +196,9 @@ impl Writer {
         let example = format!("```python\n        {module}.{name}(\"example\")\n        ```");
         let example = match self.era {
             Era::Classic => {
-                format!("<!--Start PulumiCodeChooser -->\n        {example}\n        <!--End PulumiCodeChooser -->")
+                format!(
+                    "<!--Start PulumiCodeChooser -->\n        {example}\n        <!--End PulumiCodeChooser -->"
+                )
             }
             Era::Modern => example,
         };
@@ -190,11 +225,14 @@ impl Writer {
 
     fn function(&self, name: &str, node: &Node) -> BTreeMap<String, String> {
         let (stem, result) = (pascal(name), format!("{}Result", pascal(name)));
-        let (results, given): (Vec<_>, Vec<_>) = node.children.iter().partition(|field| field.mode == '>');
+        let (results, given): (Vec<_>, Vec<_>) =
+            node.children.iter().partition(|field| field.mode == '>');
         let parameters = self.parameters(&stem, &given, true);
         let define = |name: &str, returns: &str| {
-            let body =
-                format!("    \"\"\"\n    {}\n    \"\"\"\n    return pulumi.runtime.invoke('acme:{name}')\n", node.doc);
+            let body = format!(
+                "    \"\"\"\n    {}\n    \"\"\"\n    return pulumi.runtime.invoke('acme:{name}')\n",
+                node.doc
+            );
             (
                 name.to_owned(),
                 format!(
@@ -211,7 +249,10 @@ impl Writer {
                     self.getters(&results, |field| self.annotation(&stem, field, false))
                 ),
             ),
-            (format!("Awaitable{result}"), format!("class Awaitable{result}({result}):\n    pass\n")),
+            (
+                format!("Awaitable{result}"),
+                format!("class Awaitable{result}({result}):\n    pass\n"),
+            ),
             define(name, &format!("Awaitable{result}")),
             define(&format!("{name}_output"), &format!("pulumi.Output[{result}]")),
         ])
@@ -220,7 +261,11 @@ impl Writer {
 
 fn module_text(era: Era, path: &str, definitions: &BTreeMap<String, String>) -> String {
     let builtins = if era == Era::Modern { "import builtins as _builtins\n" } else { "" };
-    let inputs = if path.ends_with("/_inputs") { "" } else { "from . import outputs\nfrom ._inputs import *\n" };
+    let inputs = if path.ends_with("/_inputs") {
+        ""
+    } else {
+        "from . import outputs\nfrom ._inputs import *\n"
+    };
     let public: Vec<_> = definitions.keys().filter(|name| !name.starts_with('_')).collect();
     let mut bodies: Vec<&str> = definitions.values().map(String::as_str).collect();
     bodies.sort_by_key(|body| !body.starts_with('@'));
@@ -244,7 +289,8 @@ pub(crate) fn generate(schema: &str, era: Era) -> String {
             .to_owned();
     for (module, members) in modules {
         let mut writer = Writer { era, inputs: BTreeMap::new(), outputs: BTreeMap::new() };
-        let mut exports = format!("\n#> pkg/{module}/__init__.py\nfrom . import outputs\nfrom ._inputs import *");
+        let mut exports =
+            format!("\n#> pkg/{module}/__init__.py\nfrom . import outputs\nfrom ._inputs import *");
         for (name, node) in members {
             writer.nested_types(&pascal(name), &node.children);
             let definitions = if name.starts_with("get_") {
@@ -252,7 +298,8 @@ pub(crate) fn generate(schema: &str, era: Era) -> String {
             } else {
                 writer.resource(module, name, node)
             };
-            text += &module_text(era, &format!("pkg/{module}/{}", name.to_lowercase()), &definitions);
+            text +=
+                &module_text(era, &format!("pkg/{module}/{}", name.to_lowercase()), &definitions);
             write!(exports, "\nfrom .{} import *", name.to_lowercase()).unwrap();
         }
         text += &module_text(era, &format!("pkg/{module}/_inputs"), &writer.inputs);
