@@ -4,6 +4,8 @@
 //! `release`, `render`, `document`, `plan`, `cli`. `docs/architecture.md` tells why.
 
 pub mod api;
+mod boundary;
+mod cleanup;
 pub mod cli;
 pub mod diff;
 pub mod document;

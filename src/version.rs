@@ -75,7 +75,7 @@ impl Version {
         self.number.any_prerelease()
     }
 
-    fn triple(&self) -> [u64; 3] {
+    pub fn triple(&self) -> [u64; 3] {
         std::array::from_fn(|index| self.number.release().get(index).copied().unwrap_or(0))
     }
 

@@ -93,13 +93,16 @@ pub(super) struct Gen {
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Insert or refresh the sections in a changelog [default: the project's CHANGELOG.md]
+    /// Insert or refresh the sections in a changelog [default: the project's own]
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, conflicts_with = "output")]
     #[expect(clippy::option_option, reason = "how clap spells a flag with an optional value")]
     pub write: Option<Option<PathBuf>>,
     /// Show what --write would change, and change nothing
     #[arg(long, requires = "write")]
     pub dry_run: bool,
+    /// Replace a generated block that was edited, or with --output the project's changelog
+    #[arg(long)]
+    pub force: bool,
     /// A Tera file, or the built-in `changelog` or `release` (a body without the heading)
     #[arg(long, value_name = "FILE")]
     pub template: Option<String>,

@@ -1,47 +1,59 @@
 //! Replaces a file in one step, so that a failure or a kill leaves the old one whole.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-const MAX_LINKS: usize = 40;
+use crate::boundary::{Boundary, resolve};
+use crate::cleanup::Temporary;
 
 pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let existing = std::fs::metadata(path).ok();
         // A device or a pipe, such as /dev/stdout, cannot be replaced and holds nothing to lose.
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            return Ok(std::fs::write(path, text)?);
+            return std::fs::write(path, text);
         }
-        let target = link_target(path)?;
-        let folder = target
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
+        let target = resolve(path)?;
+        let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
         let create = |path: &Path| std::fs::File::create_new(path);
-        let mut draft = tempfile::Builder::new().prefix(".changelog-").make_in(folder, create)?;
+        let mut draft = Temporary::new(|| {
+            tempfile::Builder::new().prefix(".changelog-").make_in(folder, create)
+        })?;
         if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
+            draft.0.as_file().set_permissions(existing.permissions())?;
         }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(target).map_err(|failure| failure.error)?;
-        anyhow::Ok(())
+        draft.0.write_all(text.as_bytes())?;
+        draft.0.as_file().sync_all()?;
+        std::fs::rename(draft.0.path(), target)
     };
-    write().with_context(|| {
-        format!(
-            "cannot write {}, which is unchanged; check that its folder exists, is writable and has space",
-            path.display()
-        )
-    })
+    write().with_context(|| unwritable(path))
 }
 
-/// The file that `path` leads to, which need not exist yet.
-fn link_target(path: &Path) -> Result<PathBuf> {
-    let follow = |path: &PathBuf| Some(path.parent()?.join(std::fs::read_link(path).ok()?));
-    let mut chain: Vec<PathBuf> =
-        std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).collect();
-    ensure!(chain.len() < MAX_LINKS, "it is a symbolic link that leads back to itself");
-    Ok(chain.pop().unwrap_or_default())
+fn unwritable(path: &Path) -> String {
+    format!(
+        "cannot write {}, which is unchanged; check that its folder exists, is writable and has space",
+        path.display()
+    )
+}
+
+/// Waits for the other writers of `path`, and holds them off until the result is dropped.
+///
+/// The file itself gets replaced, so the lock is on its folder. Not every system can lock one.
+pub(super) fn lock(path: &Path) -> Option<std::fs::File> {
+    let folder = std::fs::File::open(resolve(path).ok()?.parent()?).ok()?;
+    folder.lock().ok().map(|()| folder)
+}
+
+/// Refuses a file of the work tree that a link would make us write elsewhere.
+pub(super) fn ensure_stays_inside(path: &Path) -> Result<()> {
+    let Some(boundary) = Boundary::of_work_tree(Path::new(".")) else { return Ok(()) };
+    if !boundary.contains(&Path::new(".").canonicalize()?.join(path)) {
+        return Ok(());
+    }
+    resolve(path).with_context(|| unwritable(path))?;
+    boundary.confine(path).with_context(|| {
+        format!("refusing to write {}; remove the link, or name its real path", path.display())
+    })
 }

@@ -1,17 +1,15 @@
 //! `changelog gen`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::arguments::{Format, Gen};
 use super::console::Console;
-use super::files;
-use crate::document::{self, Entry};
+use super::write;
 use crate::plan::{Observer, Plan, Request};
-use crate::release::Release;
-use crate::render::{DiffStyle, Renderer, Template, file_diff};
+use crate::render::{Renderer, Template};
 use crate::settings::Settings;
 
 pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Result<ExitCode> {
@@ -50,13 +48,14 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };
     if let Some(file) = &arguments.write {
-        let file = file.clone().unwrap_or_else(|| default_changelog(&plan));
+        let file = file.clone().map_or_else(|| write::default_changelog(&plan), Ok)?;
         let mut entries = Vec::new();
         for release in &mut releases {
+            write::forget_development_version(release);
             let notes = renderer.markdown(std::slice::from_mut(release), &template)?;
-            entries.push(entry(release, notes, arguments));
+            entries.push(write::entry(release, notes, arguments));
         }
-        return write(&file, &entries, arguments.dry_run, console).map(|()| ExitCode::SUCCESS);
+        return write::sections(&file, &entries, arguments, console).map(|()| ExitCode::SUCCESS);
     }
     let text = match format {
         Format::Markdown => renderer.markdown(&mut releases, &template)?,
@@ -64,58 +63,8 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         Format::Html => renderer.html(&releases)?,
     };
     match arguments.output.as_ref().filter(|file| file.as_os_str() != "-") {
-        Some(file) => files::replace(file, &text)?,
+        Some(file) => write::whole_file(file, &text, &plan, arguments.force)?,
         None => _ = console.print(&text)?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn entry(release: &Release, notes: String, arguments: &Gen) -> Entry {
-    let heading = &release.heading;
-    Entry {
-        version: heading.version.clone(),
-        date: heading.date.clone(),
-        notes,
-        releases_unreleased: arguments.release.is_some(),
-    }
-}
-
-/// The first changelog that exists in the folders where this project would keep one, or else a new one.
-fn default_changelog(plan: &Plan) -> PathBuf {
-    let candidates: Vec<PathBuf> =
-        plan.homes().iter().map(|folder| folder.join("CHANGELOG.md")).collect();
-    let file = candidates
-        .iter()
-        .find(|file| file.exists())
-        .or(candidates.last())
-        .cloned()
-        .unwrap_or_else(|| "CHANGELOG.md".into());
-    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
-    file.strip_prefix(here).unwrap_or(&file).to_owned()
-}
-
-fn write(file: &Path, entries: &[Entry], dry_run: bool, console: &Console) -> Result<()> {
-    let name = file.display().to_string();
-    ensure!(
-        !name.ends_with(".rst"),
-        "{name} is reStructuredText, and --write edits Markdown; name another file"
-    );
-    let before = match std::fs::read_to_string(file) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-        read => read.with_context(|| {
-            format!("cannot read {name}; it must be a readable file, saved as UTF-8")
-        })?,
-    };
-    let after = document::update(&before, entries)
-        .with_context(|| format!("cannot update {name}, which is unchanged"))?;
-    if after == before {
-        console.notice(&format!("{name} is up to date"));
-    } else if dry_run {
-        let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: None };
-        console.print(&file_diff(&name, [&before, &after], style).replacen('\n', "", 1))?;
-    } else {
-        files::replace(file, &after)?;
-        console.notice(&format!("updated {name}"));
-    }
-    Ok(())
 }

@@ -8,6 +8,7 @@ mod diff;
 mod files;
 mod generate;
 mod init;
+mod write;
 
 use std::process::ExitCode;
 
@@ -24,9 +25,12 @@ use console::Console;
 const MAX_THREADS: usize = 16;
 const GATE_FAILED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
+/// What a shell reports for a command that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    clean_up_when_interrupted();
     let console = Console::new(arguments.quiet);
     let outcome = run(&arguments, &console);
     console.clear_progress();
@@ -34,6 +38,14 @@ pub fn main() -> ExitCode {
         console.error(&error);
         ExitCode::from(COULD_NOT_RUN)
     })
+}
+
+fn clean_up_when_interrupted() {
+    // A limit on the size of files then fails the write, where it would kill the process.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ).thread_block();
+
+    let _ = ctrlc::set_handler(|| crate::cleanup::abandon_all(|| std::process::exit(INTERRUPTED)));
 }
 
 fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {

@@ -1,5 +1,6 @@
 //! From the inputs as typed to described releases: finds, fetches, orders and compares them.
 
+mod changelog_file;
 mod history;
 mod input;
 mod pip;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
+pub use changelog_file::ChangelogFile;
 pub use input::Input;
 pub use spec::Spec;
 
@@ -69,7 +71,11 @@ impl Plan {
     /// The folders that may hold the changelog of a project in a repository; a new one goes in the last.
     pub fn homes(&self) -> Vec<PathBuf> {
         let project = self.steps.last().and_then(|step| step.new.revision());
-        project.map(|(project, _)| project.homes()).unwrap_or_default()
+        project.map_or_else(|| vec![PathBuf::from(".")], |(project, _)| project.homes())
+    }
+
+    pub fn home_of_new_changelog(&self) -> PathBuf {
+        self.homes().pop().unwrap_or_default()
     }
 
     /// The releases, newest first.
@@ -164,6 +170,13 @@ impl Step {
             date: named.and_then(|request| request.date.clone()).or_else(|| self.new.date.clone()),
             previous,
             compare_url: None,
+            is_past: named.is_none()
+                || self.new.version.is_some()
+                    && self.new.revision().is_some_and(|(project, commit)| {
+                        project.repository.commit("HEAD").as_deref() != Some(commit)
+                    }),
+            is_only_declared: self.new.version.is_none()
+                && named.is_none_or(|request| request.release.is_none()),
         };
         let mut commits = Vec::new();
         if let (true, Some(input), Some(old)) = (settings.commits, &self.old, &old)

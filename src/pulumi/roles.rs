@@ -56,7 +56,8 @@ pub(super) fn role(definition: Definition) -> Option<Role> {
             return Some(Role::OutputForm);
         }
         Form::Function => {
-            return memmem::rfind(text.as_bytes(), b"pulumi.runtime.invoke").map(|_| Role::Function);
+            return memmem::rfind(text.as_bytes(), b"pulumi.runtime.invoke")
+                .map(|_| Role::Function);
         }
         _ => return None,
     }

@@ -29,6 +29,12 @@ pub struct Heading {
     pub since: Option<String>,
     pub date: Option<String>,
     pub compare_url: Option<String>,
+    /// The project has moved on since this release.
+    #[serde(skip)]
+    pub is_past: bool,
+    /// Only the project's files give it its version: no tag, no archive and no flag.
+    #[serde(skip)]
+    pub is_only_declared: bool,
 }
 
 pub struct Release {

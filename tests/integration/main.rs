@@ -11,6 +11,7 @@ mod git;
 mod limits;
 mod page;
 mod pip;
+mod placement;
 mod properties;
 mod published;
 mod pulumi;

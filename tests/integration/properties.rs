@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use api_changelog::api::Strategy as Loading;
 use api_changelog::diff::Options;
-use api_changelog::document::{self, Entry};
+use api_changelog::document::{self, Entry, Standing};
 use api_changelog::release::{Heading, Release};
 use api_changelog::settings::Settings;
 use api_changelog::snapshot::{Snapshot, open_directory};
@@ -260,9 +260,15 @@ fn writing_twice_equals_once_and_keeps_every_line() {
         "<!-- a note -->",
         "    indented",
         "# 0.1",
+        "### 1.0.1",
+        "## 1.x series",
+        "## 2024-02-03",
+        "<a id=\"here\"></a>",
+        "---",
+        "### Fixed",
     ];
     seeded(
-        1500,
+        4000,
         &(
             prop::collection::vec(select(lines.to_vec()), 0..10),
             select(&["\n", "\r\n"][..]),
@@ -274,10 +280,11 @@ fn writing_twice_equals_once_and_keeps_every_line() {
                 version: Version::parse(version),
                 date: None,
                 notes: "### Added\n\n- New.\n".into(),
-                releases_unreleased: false,
+                since: None,
+                standing: Standing::Current,
             }];
-            let once = document::update(&before, &entries).unwrap();
-            assert_eq!(document::update(&once, &entries).unwrap(), once);
+            let once = document::update(&before, &entries, false).unwrap().text;
+            assert_eq!(document::update(&once, &entries, false).unwrap().text, once);
             let mut kept = once.lines();
             assert!(
                 before.lines().all(|line| kept.any(|own| own == line)) && once.contains("- New."),

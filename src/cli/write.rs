@@ -1,0 +1,158 @@
+//! Puts notes into files without losing what people wrote: `gen --write` and `gen --output`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::arguments::Gen;
+use super::console::Console;
+use super::files;
+use crate::document::{self, Entry, Kept, Obstacle, Standing};
+use crate::plan::{ChangelogFile, Observer, Plan};
+use crate::release::Release;
+use crate::render::text::counted;
+use crate::render::{DiffStyle, file_diff};
+use crate::version::Version;
+
+pub(super) fn entry(release: &Release, notes: String, arguments: &Gen) -> Entry {
+    let heading = &release.heading;
+    let standing = if heading.is_past {
+        Standing::Past
+    } else if arguments.release.is_some() {
+        Standing::Named
+    } else {
+        Standing::Current
+    };
+    let (version, date, since) =
+        (heading.version.clone(), heading.date.clone(), heading.since.clone());
+    Entry { version, date, since, notes, standing }
+}
+
+/// `2.1.0.dev0` in a project's files stands for unreleased work, and gets no section of its own.
+pub(super) fn forget_development_version(release: &mut Release) {
+    let heading = &mut release.heading;
+    let is_development = |version: &mut Version| version.pep440().is_dev();
+    if heading.is_only_declared {
+        heading.version.take_if(is_development);
+    }
+}
+
+/// The project's own changelog, or else the place for a new one.
+pub(super) fn default_changelog(plan: &Plan) -> Result<PathBuf> {
+    let homes = plan.homes();
+    let Some(found) = ChangelogFile::find(&homes) else {
+        return Ok(from_here(&plan.home_of_new_changelog().join("CHANGELOG.md")));
+    };
+    let path = from_here(&found.path);
+    ensure!(
+        found.is_markdown(),
+        "this project keeps its changelog in {}, and --write edits one Markdown file; paste the notes \
+         there, or name another file with --write=FILE",
+        path.display()
+    );
+    Ok(path)
+}
+
+fn from_here(path: &Path) -> PathBuf {
+    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).to_owned()
+}
+
+pub(super) fn sections(
+    file: &Path,
+    entries: &[Entry],
+    arguments: &Gen,
+    console: &Console,
+) -> Result<()> {
+    let name = file.display().to_string();
+    ensure!(
+        !name.ends_with(".rst"),
+        "{name} is reStructuredText, and --write edits Markdown; name another file"
+    );
+    files::ensure_stays_inside(file)?;
+    let _lock = files::lock(file);
+    let before = read(file)?;
+    let unchanged = || format!("cannot update {name}, which is unchanged");
+    let update = document::update(&before, entries, arguments.force).with_context(unchanged)?;
+    for kept in &update.kept {
+        let is_asked_for =
+            entries.len() == 1 && !arguments.all || entries[kept.entry].standing == Standing::Named;
+        if is_asked_for {
+            return Err(anyhow::Error::msg(explain(kept)).context(unchanged()));
+        }
+    }
+    report_kept(&name, &update.kept, console);
+    if update.text == before {
+        let state = if update.kept.is_empty() { "up to date" } else { "unchanged" };
+        console.notice(&format!("{name} is {state}"));
+    } else if arguments.dry_run {
+        let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: None };
+        console.print(&file_diff(&name, [&before, &update.text], style).replacen('\n', "", 1))?;
+    } else {
+        // An editor takes no lock.
+        ensure!(read(file)? == before, "{name} was changed meanwhile; run the command again");
+        files::replace(file, &update.text)?;
+        console.notice(&format!("updated {name}"));
+    }
+    Ok(())
+}
+
+fn read(file: &Path) -> Result<String> {
+    match std::fs::read_to_string(file) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.with_context(|| {
+            format!("cannot read {}; it must be a readable file, saved as UTF-8", file.display())
+        }),
+    }
+}
+
+fn explain(kept: &Kept) -> String {
+    let cure = "move what you want to keep outside its markers, then pass --force to replace it";
+    let block = format!("the generated block under \"{}\"", kept.heading);
+    match &kept.obstacle {
+        Obstacle::Edited => format!("{block} was edited; {cure}"),
+        Obstacle::NoDigest => format!("{block} has no digest, so it counts as edited; {cure}"),
+        Obstacle::OtherBaseline(since) => format!(
+            "{block} describes {}, and these notes have another baseline; compare with the same \
+             one, or pass --force to replace it",
+            since
+                .as_ref()
+                .map_or("a first release".into(), |old| format!("the changes since {old}"))
+        ),
+    }
+}
+
+fn report_kept(name: &str, kept: &[Kept], console: &Console) {
+    const MOST_NAMED: usize = 5;
+    for kept in kept.iter().rev().take(MOST_NAMED) {
+        console.warn(&format!("{name}: {}", explain(kept)));
+    }
+    if kept.len() > MOST_NAMED {
+        let rest = counted(kept.len() - MOST_NAMED, "more section");
+        console.warn(&format!("{name}: {rest} kept for such reasons"));
+    }
+}
+
+/// Replaces `file`, unless it is the project's changelog and has releases that `text` lacks.
+pub(super) fn whole_file(file: &Path, text: &str, plan: &Plan, force: bool) -> Result<()> {
+    files::ensure_stays_inside(file)?;
+    let _lock = files::lock(file);
+    let real = file.canonicalize().ok().filter(|real| real.is_file() && !force);
+    let own = real.and_then(|real| {
+        ChangelogFile::find(&plan.homes()).filter(|own| own.path.canonicalize().ok() == Some(real))
+    });
+    if let Some(own) = own {
+        let written = BTreeSet::from_iter(document::releases_in(text));
+        let dropped: Vec<_> = own.releases.iter().filter(|old| !written.contains(old)).collect();
+        if let Some(newest) = dropped.first() {
+            bail!(
+                "{} is the project's changelog, and replacing it would drop {}, such as {newest}; use \
+                 --write to add to it, or --force to replace it",
+                file.display(),
+                counted(dropped.len(), "release")
+            );
+        }
+    }
+    files::replace(file, text)
+}

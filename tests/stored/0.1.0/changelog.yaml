@@ -1,0 +1,56 @@
+## Settings for changelog. Each is shown with its default; remove the "# " before one to change it.
+
+## The project's folder in a monorepo, from the repository's root. Found by itself where there is only one.
+# package: null
+
+## What precedes the version in this project's tags, such as sdk/v or name-v. Found by itself where only one fits.
+# tag_prefix: null
+
+## Globs of files (pkg/vendor/**) or dotted names (pkg.experimental.*) that are not compared.
+# exclude: []
+
+## Kinds of change to leave out, such as doc-changed.
+# ignore: []
+
+## Kinds to move to another category, such as "default-changed: breaking".
+# categories: {}
+
+## The heading of each category.
+# titles:
+#   breaking: Breaking changes
+#   deprecated: Deprecated
+#   added: Added
+#   changed: Changed
+#   fixed: Fixed
+#   docs: Documentation
+#   cosmetic: Cosmetic
+#   internal: Internal
+
+## Regular expressions for the markers around examples in docstrings. Yours are added to these.
+# example_markers:
+#   - '<!--(Start|End) PulumiCodeChooser -->'
+#   - '\{\{% /?examples? %\}\}'
+
+## A built-in template (changelog or release), or a Tera file beside this one.
+# template: changelog
+
+## Whether conventional fix, perf and breaking commits, and links to GitHub or GitLab, join the notes.
+# commits: true
+
+# check:
+  ## The breaks that fail the gate.
+#   breaks: [runtime, typing]
+  ## Whether an addition or a deprecation in a patch release fails it too.
+#   strict: false
+  ## Known breaks that pass, such as "- {path: pkg.old_name, reason: It never worked}".
+#   accept: []
+
+## The command that downloads releases, such as "uvx pip". Without it, the pip on the PATH.
+# pip: null
+
+## Input past one of these is refused.
+# limits:
+#   file_bytes: 67108864
+#   total_bytes: 2147483648
+#   entries: 500000
+#   nesting: 10000
