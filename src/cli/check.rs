@@ -10,7 +10,7 @@ use crate::diff::Change;
 use crate::plan::{Observer, Request};
 use crate::release::{Release, findings, next_version};
 use crate::render::Wording;
-use crate::render::text::{counted, printable};
+use crate::render::text::{counted, name_line, printable};
 use crate::settings::Settings;
 
 pub(super) fn run(
@@ -65,7 +65,7 @@ fn finding(change: &Change, release: &Release, service: Option<Service>) -> Stri
         change.details.line.unwrap_or(1),
     );
     match (service, change.details.file.as_deref().map(one_line)) {
-        (None, Some(file)) => format!("{file}:{line}: {title}: {message}\n"),
+        (None, Some(file)) => format!("{}:{line}: {title}: {message}\n", name_line(&file)),
         (None, None) => format!("{title}: {message}\n"),
         (Some(Service::Github), file) => {
             let data = |text: &str| text.replace('%', "%25");

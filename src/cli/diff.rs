@@ -10,7 +10,7 @@ use super::arguments::Diff;
 use super::console::Console;
 use crate::api::{FilePair, Versions};
 use crate::plan::{Input, Observer, Plan, Request, Spec, Step};
-use crate::render::text::printable;
+use crate::render::text::name_line;
 use crate::render::{DiffStyle, file_diff};
 use crate::settings::Settings;
 use crate::snapshot::{File, Limits, is_python};
@@ -65,7 +65,8 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
     }
     let markers = settings.options()?.example_markers.filter(|_| arguments.hide_cosmetic);
     let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: markers.as_ref() };
-    console.print(&printable(&format!("{} {} → {}\n", after.package(), title(old), title(new))))?;
+    let heading = format!("{} {} → {}", after.package(), title(old), title(new));
+    console.print(&format!("{}\n", name_line(&heading)))?;
     for batch in changed.chunks(BATCH) {
         let diffs: Vec<Result<String>> = batch
             .par_iter()
@@ -101,9 +102,6 @@ fn diff_of(pair: &FilePair, style: DiffStyle, limits: &Limits) -> Result<String>
     };
     Ok(match (text(pair.files[0])?, text(pair.files[1])?) {
         (Some(old), Some(new)) => file_diff(pair.path, [&old, &new], style),
-        _ => format!(
-            "\n{}\n\n(changed, but not text that can be shown)\n",
-            printable(pair.path).replace('\n', " ")
-        ),
+        _ => format!("\n{}\n\n(changed, but not text that can be shown)\n", name_line(pair.path)),
     })
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use regex::Regex;
 
-use super::text::printable;
+use super::text::{name_line, printable, without_command};
 
 const CONTEXT_LINES: usize = 3;
 const LONGEST_HEADER: usize = 80;
@@ -40,7 +40,7 @@ pub fn file_diff(path: &str, texts: [&str; 2], style: DiffStyle) -> String {
     }
     let mut writer = Writer { out: String::new(), colored: style.colored };
     if !hunks.is_empty() {
-        writer.line("1", "\n", path);
+        writer.line("1", "\n", &name_line(path));
         writer.out.push('\n');
     }
     let (mut header, mut searched) = ("", 0);
@@ -85,12 +85,7 @@ struct Writer {
 impl Writer {
     fn line(&mut self, color: &str, sign: &str, text: &str) {
         let text = printable(text);
-        // A CI runner takes a line that starts with `::`, even after spaces, as a command.
-        let text = if sign.trim().is_empty() && text.trim_start().starts_with("::") {
-            text.replacen("::", "\\::", 1).into()
-        } else {
-            text
-        };
+        let text = if sign.trim().is_empty() { without_command(text) } else { text };
         let _ = match color {
             _ if !self.colored || color.is_empty() => writeln!(self.out, "{sign}{text}"),
             color => writeln!(self.out, "\x1b[{color}m{sign}{text}\x1b[0m"),

@@ -20,6 +20,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.replace("##[", "## [").replace("##vso[", "## vso[").into()
 }
 
+/// A CI runner takes a line that starts with `::`, even after spaces, as a command.
+pub(super) fn without_command(line: Cow<'_, str>) -> Cow<'_, str> {
+    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1).into() } else { line }
+}
+
+/// A name that starts a line of output, and stays on it.
+pub fn name_line(name: &str) -> String {
+    without_command(printable(name)).replace('\n', "\\n")
+}
+
 /// A code span that nothing in `text` can end.
 pub fn code(text: &str) -> String {
     let text = printable(text).replace(['\n', '\t'], " ");

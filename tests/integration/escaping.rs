@@ -154,3 +154,12 @@ fn an_input_or_a_tag_is_never_an_option() {
     );
     assert!(scratch.git(&["status", "--porcelain"]).is_empty());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_stays_on_its_line() {
+    let scratch = Scratch::pair("", "");
+    scratch.write("new/pkg/a\n::error::b.txt", "text").write("new/pkg/c\n::error::d.bin", [0]);
+    let shown = scratch.run(&["diff", "old", "new"]).success();
+    assert_has(&shown, &["\npkg/a\\n::error::b.txt\n", "\npkg/c\\n::error::d.bin\n"]);
+}
