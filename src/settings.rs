@@ -1,6 +1,7 @@
 //! The settings: the embedded defaults, then a `changelog.yaml` on top of them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_yaml::Value;
 
+use crate::boundary::Boundary;
 use crate::diff::{Breaks, Category, Kind, Options};
 use crate::snapshot::Limits;
 
@@ -43,9 +45,26 @@ pub struct Settings {
     /// The command that downloads releases.
     pub pip: Option<String>,
     pub limits: Limits,
-    /// Where the settings file is, for the paths in it.
     #[serde(skip)]
-    pub folder: PathBuf,
+    pub file: Option<SettingsFile>,
+    #[serde(skip)]
+    pub environment: Environment,
+}
+
+#[derive(Debug)]
+pub struct SettingsFile {
+    pub path: PathBuf,
+    /// Set where the file was found and not named by the user, so that anyone may have written it.
+    pub(crate) boundary: Option<Boundary>,
+}
+
+/// What environment variables add to the settings.
+#[derive(Debug, Default)]
+pub struct Environment {
+    /// The command that downloads releases.
+    pub pip: Option<String>,
+    /// pip's own variables, with paths that hold in any folder.
+    pub pip_paths: Vec<(String, OsString)>,
 }
 
 /// What `changelog check` fails on.
@@ -80,7 +99,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The settings file in `folder` or the nearest one above it, within the repository.
-    pub fn nearest(folder: &Path) -> Option<PathBuf> {
+    fn nearest(folder: &Path) -> Option<PathBuf> {
         for folder in folder.ancestors() {
             let mut files = [FILE_NAME, "changelog.yml"].into_iter().map(|name| folder.join(name));
             let found = files.find(|file| file.is_file());
@@ -89,6 +108,17 @@ impl Settings {
             }
         }
         None
+    }
+
+    /// The settings of the nearest file, or the defaults.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let Some(path) = Self::nearest(folder) else { return Ok(Self::default()) };
+        let boundary = Boundary::around(path.parent().unwrap_or(folder));
+        boundary
+            .confine(&path)
+            .context("cannot use the settings; remove the link, or pass the file as --config")?;
+        let settings = Self::load(&path)?;
+        Ok(Self { file: Some(SettingsFile { path, boundary: Some(boundary) }), ..settings })
     }
 
     pub fn load(path: &Path) -> Result<Self> {
@@ -101,7 +131,22 @@ impl Settings {
                 path.display()
             )
         })?;
-        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..settings })
+        Ok(Self { file: Some(SettingsFile { path: path.to_owned(), boundary: None }), ..settings })
+    }
+
+    /// The file that the `template` setting names, from the settings' folder.
+    pub fn template_file(&self) -> Result<PathBuf> {
+        let Some(file) = &self.file else { return Ok(self.template.clone().into()) };
+        let path = file.path.parent().unwrap_or(&file.path).join(&self.template);
+        if let Some(boundary) = &file.boundary {
+            boundary.confine(&path).with_context(|| {
+                format!(
+                    "cannot use `template` of {}; name a file in the work tree, or pass --template",
+                    file.path.display()
+                )
+            })?;
+        }
+        Ok(path)
     }
 
     pub fn parse(text: &str) -> Result<Self> {

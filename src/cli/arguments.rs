@@ -182,10 +182,11 @@ fn version(text: &str) -> Result<Version, &'static str> {
 
 impl Arguments {
     pub(super) fn settings(&self) -> Result<Settings> {
-        let file =
-            self.config.clone().or_else(|| Settings::nearest(&std::env::current_dir().ok()?));
-        let mut settings =
-            file.map_or_else(|| Ok(Settings::default()), |file| Settings::load(&file))?;
+        let mut settings = match &self.config {
+            Some(file) => Settings::load(file)?,
+            None => Settings::discover(&std::env::current_dir().unwrap_or_default())?,
+        };
+        settings.environment = super::environment::read();
         settings.package = self.package.clone().or(settings.package);
         settings.tag_prefix = self.tag_prefix.clone().or(settings.tag_prefix);
         Ok(settings)

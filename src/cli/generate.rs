@@ -20,10 +20,7 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         format == Format::Markdown || !is_for_markdown,
         "--write, --template and --max-bytes are for Markdown; drop them or --format"
     );
-    let template = match &arguments.template {
-        Some(name) => Template::load(name, Path::new(""))?,
-        None => Template::load(&settings.template, &settings.folder)?,
-    };
+    let template = template(arguments, settings)?;
     let today = || arguments.release.as_ref().map(|_| jiff::ZonedDateTime::now().date());
     let date = arguments.date.or_else(today).map(|date| date.to_string());
     let request = Request {
@@ -67,4 +64,16 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         None => _ = console.print(&text)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn template(arguments: &Gen, settings: &Settings) -> Result<Template> {
+    if let Some(built_in) =
+        Template::built_in(arguments.template.as_ref().unwrap_or(&settings.template))
+    {
+        return built_in;
+    }
+    match &arguments.template {
+        Some(file) => Template::read(Path::new(file)),
+        None => Template::read(&settings.template_file()?),
+    }
 }

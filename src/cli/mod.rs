@@ -5,6 +5,7 @@ mod bump;
 mod check;
 mod console;
 mod diff;
+mod environment;
 mod files;
 mod generate;
 mod init;

@@ -62,7 +62,7 @@ impl Plan {
             request,
             settings,
             observer,
-            pip: pip::Pip::new(settings.pip.as_deref())?,
+            pip: pip::Pip::new(settings),
             project: None,
         }
         .plan()

@@ -49,7 +49,11 @@ impl Planner<'_> {
     ) -> Result<Option<Arc<Input>>> {
         self.observer.progress(&format!("looking up {name}"));
         let published = self.pip.versions(name)?;
-        let Some(previous) = baseline(&published, |version| version, version) else {
+        // An index does not tell whether a pre-release above the last final one was abandoned.
+        let last_final =
+            published.iter().rfind(|known| version.is_none() && !known.is_prerelease());
+        let Some(previous) = last_final.or_else(|| baseline(&published, |known| known, version))
+        else {
             // An index that knows nothing of the name may simply be the wrong one.
             ensure!(
                 !published.is_empty(),
@@ -86,7 +90,7 @@ impl Planner<'_> {
         versions.retain(|version| {
             range.contains(version.pep440()) && (takes_prereleases || !version.is_prerelease())
         });
-        versions.sort();
+
         ensure!(
             !versions.is_empty(),
             "the package index has no release that matches {name}{range}; `pip index versions {name}` lists what it has"

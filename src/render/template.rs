@@ -21,13 +21,12 @@ pub struct Template {
 }
 
 impl Template {
-    /// A built-in template by its name, or else a file, relative to `folder`.
-    pub fn load(name: &str, folder: &Path) -> Result<Self> {
-        if BUILT_IN[..2].iter().any(|(own, _)| *own == name) {
-            return Self::new(name, None);
-        }
-        let path = folder.join(name);
-        let bytes = std::fs::read(&path).with_context(|| {
+    pub fn built_in(name: &str) -> Option<Result<Self>> {
+        BUILT_IN[..2].iter().any(|(own, _)| *own == name).then(|| Self::new(name, None))
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| {
             format!(
                 "cannot read the template {}; name a Tera file, or the built-in `changelog` or `release`",
                 path.display()

@@ -2,6 +2,7 @@
 //! ignored by default; `.ci/run` runs them.
 
 mod archives;
+mod boundary;
 mod command_line;
 mod docs;
 mod escaping;

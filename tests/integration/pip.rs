@@ -1,9 +1,10 @@
 //! Requirements as inputs, through a real pip and a real package index on loopback.
 
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
-use crate::support::{BINARY, Outcome, Scratch, assert_has, ranges, zip_bytes};
+use crate::support::{BINARY, Outcome, Scratch, ranges, zip_bytes};
 
 struct Index {
     scratch: Scratch,
@@ -62,7 +63,7 @@ impl Index {
         index
     }
 
-    fn run_as(&self, password: &str, port: u16, arguments: &[&str]) -> Outcome {
+    fn command(&self, password: &str, port: u16) -> Command {
         let mut command = self.scratch.command(BINARY);
         command
             .env("PIP_INDEX_URL", format!("http://me:{password}@127.0.0.1:{port}/simple"))
@@ -72,7 +73,11 @@ impl Index {
             .env("PIP_NO_CACHE_DIR", "1")
             .env_remove("PIP_EXTRA_INDEX_URL")
             .env_remove("PIP_FIND_LINKS");
-        let outcome = Outcome::of(command.args(arguments));
+        command
+    }
+
+    fn run_as(&self, password: &str, port: u16, arguments: &[&str]) -> Outcome {
+        let outcome = Outcome::of(self.command(password, port).args(arguments));
         assert!(!format!("{outcome:?}").contains(password), "{outcome:?}");
         outcome
     }
@@ -126,12 +131,105 @@ fn each_failure_has_its_own_error() {
 }
 
 #[test]
-fn a_missing_pip_names_the_setting() {
-    let scratch = Scratch::new();
-    Outcome::of(scratch.command(BINARY).args(["gen", "pkg==1.0"]).env("PATH", ""))
-        .refused(&["cannot run `pip`", "pip: uvx pip"]);
-    assert_has(
-        &scratch.write("changelog.yaml", "pip: no-such-tool pip").run(&["gen", "pkg==1.0"]).err,
-        &["no-such-tool"],
+#[ignore = "needs pypiserver"]
+fn releases_for_other_machines_are_listed_and_install_settings_do_not_matter() {
+    let index = Index::start();
+    index.scratch.write("pins.txt", "pkg==1.0 --hash=sha256:00").write(
+        "pip.conf",
+        format!(
+            "[global]\nquiet = 3\nrequire-hashes = true\nconstraint = file://{}",
+            index.scratch.path("pins.txt").display().to_string().replace(' ', "%20")
+        ),
     );
+    let mut command = index.command("s3cret", index.port);
+    command.env("PIP_CONFIG_FILE", "pip.conf").args(["gen", "--format", "json", "pkg>=2"]);
+    assert_eq!(ranges(&Outcome::of(&mut command).releases()), ["2.0..3.0"]);
+}
+
+/// Answers every request with `status`, until the tests end.
+fn failing_index(status: &'static str) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let _ = stream.read(&mut [0; 4096]);
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+            );
+        }
+    });
+    port
+}
+
+#[test]
+#[ignore = "needs pypiserver"]
+fn a_failing_index_is_no_missing_release() {
+    let index = Index::start();
+    for status in ["429 Too Many Requests", "500 Internal Server Error", "504 Gateway Timeout"] {
+        for inputs in [&["gen", "pkg==1.0", "pkg==1.1"][..], &["gen", "pkg>=1"]] {
+            let outcome = index.run_as("s3cret", failing_index(status), inputs);
+            outcome.refused(&[&format!("HTTP {}", &status[..3]), "try again"]);
+        }
+    }
+}
+
+#[test]
+fn a_missing_pip_names_the_cure() {
+    Outcome::of(Scratch::new().command(BINARY).args(["gen", "pkg==1.0"]).env("PATH", ""))
+        .refused(&["cannot run `pip`", "install pip or uv"]);
+}
+
+/// A command whose PATH holds only these shell scripts.
+#[cfg(unix)]
+fn with_programs(scratch: &Scratch, programs: &[(&str, &str)]) -> Command {
+    use std::os::unix::fs::PermissionsExt;
+    for (name, script) in programs {
+        let path =
+            scratch.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}")).path("bin");
+        std::fs::set_permissions(path.join(name), std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let mut command = scratch.command(BINARY);
+    command.env("PATH", scratch.path("bin")).args(["gen", "pkg>=1"]);
+    command
+}
+
+#[cfg(unix)]
+#[test]
+fn a_found_file_chooses_only_a_usual_launcher_which_runs_elsewhere() {
+    let scratch = Scratch::repository("");
+    let tell =
+        "test -e pyproject.toml && echo \"$1 ran inside\" || echo \"$1 ran outside\"; exit 1";
+    let command = || with_programs(&scratch, &[("uvx", tell), ("mine", tell)]);
+    Outcome::of(&mut command()).refused(&["pip ran outside"]);
+    scratch.write("changelog.yaml", "pip: uvx pip");
+    Outcome::of(&mut command()).refused(&["pip ran outside"]);
+    for other in ["mine it", "uvx pip-evil", "uvx --from . pip", "bin/uvx pip", "uv run pip"] {
+        scratch.write("changelog.yaml", format!("pip: {other}"));
+        Outcome::of(&mut command()).refused(&["changelog.yaml", "CHANGELOG_PIP", "--config"]);
+        scratch.run(&["gen"]).success();
+    }
+    scratch.write("changelog.yaml", "pip: mine it");
+    Outcome::of(command().args(["--config", "changelog.yaml"])).refused(&["it ran inside"]);
+    Outcome::of(command().env("CHANGELOG_PIP", "mine this")).refused(&["this ran inside"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pip_that_fails_in_silence_still_gives_a_cause() {
+    let scratch = Scratch::new();
+    Outcome::of(&mut with_programs(&scratch, &[("pip", "exit 3")])).refused(&["exit code 3"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_stops_pip_and_leaves_no_temporary_file() {
+    for signal in ["INT", "TERM"] {
+        let scratch = Scratch::new();
+        std::fs::create_dir(scratch.path("temporary")).unwrap();
+        let script = format!(": > part; kill -{signal} $PPID; exec /bin/sleep 60");
+        let mut command = with_programs(&scratch, &[("pip", &script)]);
+        assert_eq!(Outcome::of(command.env("TMPDIR", scratch.path("temporary"))).code, Some(130));
+        assert_eq!(scratch.path("temporary").read_dir().unwrap().count(), 0);
+    }
 }

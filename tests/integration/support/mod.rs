@@ -80,6 +80,12 @@ impl Scratch {
         self
     }
 
+    #[cfg(unix)]
+    pub(crate) fn link(&self, relative: &str, target: &str) -> &Self {
+        std::os::unix::fs::symlink(target, self.path(relative)).unwrap();
+        self
+    }
+
     pub(crate) fn read(&self, relative: &str) -> String {
         std::fs::read_to_string(self.path(relative)).unwrap()
     }
