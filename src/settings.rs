@@ -45,6 +45,9 @@ pub struct Settings {
     /// The command that downloads releases.
     pub pip: Option<String>,
     pub limits: Limits,
+    /// The user typed `package` as a flag, so it is meant for the inputs of this run.
+    #[serde(skip)]
+    pub is_package_named: bool,
     #[serde(skip)]
     pub file: Option<SettingsFile>,
     #[serde(skip)]
@@ -240,7 +243,7 @@ fn overlay(base: &mut Value, own: Value, key: &str) {
             }
         }
         (Value::Sequence(base), Value::Sequence(own)) if key == "example_markers" => {
-            base.extend(own)
+            base.extend(own);
         }
         (base, own) => *base = own,
     }

@@ -102,7 +102,7 @@ impl<'a> Scope<'a> {
                 Export::Add(name) => _ = names.insert(name.clone()),
                 Export::Remove(name) => _ = names.shift_remove(name),
                 Export::Extend(list) if list == "__all__" => {
-                    complete &= self.add_variable(list, names, seen)
+                    complete &= self.add_variable(list, names, seen);
                 }
                 Export::Extend(list) => complete &= self.add_list(list, names, seen),
                 Export::Computed => complete = false,

@@ -280,7 +280,7 @@ impl<'a> Scope<'a> {
     /// The file, as its repository or folder names it.
     pub fn location(self) -> String {
         self.api.versions().files[self.file].files[self.api.side as usize]
-            .map(File::location)
+            .map(|file| file.location().to_owned())
             .unwrap_or_default()
     }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use crate::python::{last_part, parent_part};
+use crate::snapshot::paths::is_within;
 use crate::snapshot::{File, Limits, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +75,22 @@ impl<'s> Versions<'s> {
             for file in &snapshot.files {
                 by_path.entry(&file.path).or_default()[side] = Some(file);
             }
+        }
+        // A module that git ignores is compared only if the other version has it too.
+        let mut ignored: IndexMap<&str, [Option<&File>; 2], FxBuildHasher> = IndexMap::default();
+        for (side, snapshot) in [old, new].into_iter().enumerate() {
+            for file in &snapshot.ignored {
+                let pairs = if by_path.contains_key(file.path.as_str()) {
+                    &mut by_path
+                } else {
+                    &mut ignored
+                };
+                pairs.entry(&file.path).or_default()[side] = Some(file);
+            }
+        }
+        by_path.extend(ignored.into_iter().filter(|(_, files)| files.iter().all(Option::is_some)));
+        for unseen in old.unseen.keys().chain(new.unseen.keys()) {
+            by_path.retain(|path, _| !is_within(path, unseen));
         }
         by_path.sort_unstable_keys();
         let compare = |(path, files): (&'s str, [Option<&'s File>; 2])| {

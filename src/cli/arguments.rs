@@ -84,6 +84,7 @@ pub(super) struct Inputs {
 }
 
 #[derive(Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(super) struct Gen {
     #[command(flatten)]
     pub inputs: Inputs,
@@ -187,6 +188,7 @@ impl Arguments {
             None => Settings::discover(&std::env::current_dir().unwrap_or_default())?,
         };
         settings.environment = super::environment::read();
+        settings.is_package_named = self.package.is_some();
         settings.package = self.package.clone().or(settings.package);
         settings.tag_prefix = self.tag_prefix.clone().or(settings.tag_prefix);
         Ok(settings)

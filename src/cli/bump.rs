@@ -6,12 +6,15 @@ use anyhow::{Context, Result};
 
 use super::arguments::Inputs;
 use super::console::Console;
+use crate::plan::Plan;
 use crate::release::next_version;
 use crate::settings::Settings;
 use crate::version::Bump;
 
 pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) -> Result<ExitCode> {
-    let releases = super::releases(&arguments.request(), settings, console)?;
+    let request = arguments.request();
+    let plan = Plan::new(&request, settings, console)?;
+    let releases = super::releases(&plan, &request, settings, console)?;
     super::ensure_all_parsed(&releases)?;
     let newest = releases.first().context("there is nothing to compare")?;
     if newest.bump == Bump::None {

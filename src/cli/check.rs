@@ -1,5 +1,6 @@
 //! `changelog check`
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,10 +8,10 @@ use anyhow::Result;
 use super::arguments::{Check, Service};
 use super::console::Console;
 use crate::diff::Change;
-use crate::plan::{Observer, Request};
-use crate::release::{Release, findings, next_version};
+use crate::plan::{Observer, Plan, Request};
+use crate::release::{Hidden, Release, findings, next_version};
 use crate::render::Wording;
-use crate::render::text::{counted, name_line, printable};
+use crate::render::text::{counted, name_line, printable, series};
 use crate::settings::Settings;
 
 pub(super) fn run(
@@ -20,8 +21,12 @@ pub(super) fn run(
 ) -> Result<ExitCode> {
     settings.check.strict |= arguments.strict;
     let request = Request { release: arguments.release.clone(), ..arguments.inputs.request() };
-    let releases = super::releases(&request, &settings, console)?;
+    let plan = Plan::new(&request, &settings, console)?;
+    let releases = super::releases(&plan, &request, &settings, console)?;
     super::ensure_all_parsed(&releases)?;
+    if let Some(file) = &settings.file {
+        report_settings(&file.path, &plan, &releases, arguments.annotate, console)?;
+    }
     let mut outcome = ExitCode::SUCCESS;
     for release in &releases {
         let findings = findings(release, &settings.check);
@@ -43,7 +48,7 @@ pub(super) fn run(
                 format!("version {name} does not announce {}", counted(findings.len(), "change"))
             }
             None => format!(
-                "{}, and no new version in a tag, pyproject.toml or --release",
+                "{}, and no new version in a tag, the project's files or --release",
                 counted(findings.len(), "breaking change")
             ),
         };
@@ -57,23 +62,63 @@ pub(super) fn run(
     Ok(outcome)
 }
 
-fn finding(change: &Change, release: &Release, service: Option<Service>) -> String {
-    let message = Wording { is_sdk: release.is_sdk, full: false }.sentence(&[change]);
-    let one_line = |text: &str| printable(text).replace('\n', " ");
-    let (title, line) = (
-        one_line(&format!("{} {}", change.kind.row().id, change.path)),
-        change.details.line.unwrap_or(1),
-    );
-    match (service, change.details.file.as_deref().map(one_line)) {
-        (None, Some(file)) => format!("{}:{line}: {title}: {message}\n", name_line(&file)),
-        (None, None) => format!("{title}: {message}\n"),
-        (Some(Service::Github), file) => {
-            let data = |text: &str| text.replace('%', "%25");
-            let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-            let place = file
-                .map(|file| format!("file={},line={line},", property(&file)))
-                .unwrap_or_default();
-            format!("::error {place}title={}::{}\n", property(&title), data(&message))
+/// Settings can let any break pass, and the change under review may bring its own.
+fn report_settings(
+    file: &Path,
+    plan: &Plan,
+    releases: &[Release],
+    service: Option<Service>,
+    console: &Console,
+) -> Result<()> {
+    let name = super::files::from_here(file).display().to_string();
+    let total =
+        |count: fn(&Hidden) -> usize| releases.iter().map(|release| count(&release.hidden)).sum();
+    let parts = [
+        (total(|hidden| hidden.breaks), "breaking change"),
+        (total(|hidden| hidden.others), "other change"),
+        (total(|hidden| hidden.files), "changed file"),
+    ];
+    let parts: Vec<String> = parts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    let hidden = if parts.is_empty() { "nothing".to_owned() } else { series(&parts) };
+    console.notice(&format!("the settings in {name} hid {hidden} from the gate"));
+    if let Some(old) = plan.changed_since(file) {
+        let warning = format!(
+            "{name} has changed since {old}, and it decides what passes; review that change"
+        );
+        console.warn(&warning);
+        if let Some(Service::Github) = service {
+            console.print(&github_command("warning", &[("file", &name)], &warning))?;
         }
     }
+    Ok(())
+}
+
+fn finding(change: &Change, release: &Release, service: Option<Service>) -> String {
+    let message = Wording { is_sdk: release.is_sdk, full: false }.sentence(&[change]);
+    let title = format!("{} {}", change.kind.row().id, change.path);
+    let (file, line) =
+        (change.details.file.as_deref(), change.details.line.unwrap_or(1).to_string());
+    match (service, file) {
+        (None, Some(file)) => {
+            format!("{}: {message}\n", name_line(&format!("{file}:{line}: {title}")))
+        }
+        (None, None) => format!("{}: {message}\n", name_line(&title)),
+        (Some(Service::Github), Some(file)) => {
+            github_command("error", &[("file", file), ("line", &line), ("title", &title)], &message)
+        }
+        (Some(Service::Github), None) => github_command("error", &[("title", &title)], &message),
+    }
+}
+
+fn github_command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
+    let data = |text: &str| printable(text).replace('\n', " ").replace('%', "%25");
+    let property = |(key, value): &(&str, &str)| {
+        format!("{key}={}", data(value).replace(':', "%3A").replace(',', "%2C"))
+    };
+    let properties: Vec<String> = properties.iter().map(property).collect();
+    format!("::{level} {}::{}\n", properties.join(","), data(message))
 }

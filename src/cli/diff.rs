@@ -10,6 +10,7 @@ use super::arguments::Diff;
 use super::console::Console;
 use crate::api::{FilePair, Versions};
 use crate::plan::{Input, Observer, Plan, Request, Spec, Step};
+use crate::release::Gaps;
 use crate::render::text::name_line;
 use crate::render::{DiffStyle, file_diff};
 use crate::settings::Settings;
@@ -48,6 +49,8 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
     let (before, after) = rayon::join(|| old.open(&settings.limits), || new.open(&settings.limits));
     let (before, after) = (before?, after?);
     crate::release::ensure_same_package(&before, &after)?;
+    let gaps = Gaps::between(Some(&before), &after, &settings.options()?);
+    gaps.obstacles.iter().chain(&gaps.warnings).for_each(|gap| console.warn(gap));
     let versions = Versions::new(&before, &after, settings.limits)?;
     let is_wanted = |path: &str| {
         let inside =

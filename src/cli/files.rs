@@ -1,7 +1,7 @@
 //! Replaces a file in one step, so that a failure or a kill leaves the old one whole.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -56,4 +56,10 @@ pub(super) fn ensure_stays_inside(path: &Path) -> Result<()> {
     boundary.confine(path).with_context(|| {
         format!("refusing to write {}; remove the link, or name its real path", path.display())
     })
+}
+
+/// The path as the user would type it.
+pub(super) fn from_here(path: &Path) -> PathBuf {
+    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
+    path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path).to_owned()
 }

@@ -30,7 +30,12 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         ..arguments.inputs.request()
     };
     let plan = Plan::new(&request, settings, console)?;
-    let mut releases = plan.describe(&request, settings, console)?;
+    let changelog = arguments
+        .write
+        .clone()
+        .map(|named| named.map_or_else(|| write::default_changelog(&plan), Ok));
+    let changelog = changelog.transpose()?;
+    let mut releases = super::releases(&plan, &request, settings, console)?;
     for file in releases.iter().flat_map(|release| &release.unparsed) {
         console
             .warn(&format!("the API changes of a file that cannot be parsed are unknown: {file}"));
@@ -44,8 +49,7 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         console.notice(&format!("suggested bump for {name}: {}", release.bump.name()));
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };
-    if let Some(file) = &arguments.write {
-        let file = file.clone().map_or_else(|| write::default_changelog(&plan), Ok)?;
+    if let Some(file) = changelog {
         let mut entries = Vec::new();
         for release in &mut releases {
             write::forget_development_version(release);

@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
+use indexmap::IndexSet;
 
 use crate::plan::{Plan, Request};
 use crate::release::Release;
@@ -52,16 +53,13 @@ fn clean_up_when_interrupted() {
 fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
     let with_settings = |command: &(dyn Fn(Settings) -> Result<ExitCode> + Sync)| {
         let settings = arguments.settings()?;
-        // Trees are walked and dropped by recursion, so the stack grows with the nesting limit.
-        let stack_size =
-            (24 << 20) + settings.limits.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 };
         let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
         let threads = asked.unwrap_or_else(|| {
             std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
         });
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
-            .stack_size(stack_size)
+            .stack_size(settings.limits.stack_size())
             .build()?
             .install(|| command(settings))
     };
@@ -79,9 +77,21 @@ fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
     }
 }
 
-/// The releases that a request describes, newest first.
-fn releases(request: &Request, settings: &Settings, console: &Console) -> Result<Vec<Release>> {
-    Plan::new(request, settings, console)?.describe(request, settings, console)
+/// The releases of a plan, newest first, after a warning for each thing that they could not see.
+fn releases(
+    plan: &Plan,
+    request: &Request,
+    settings: &Settings,
+    console: &Console,
+) -> Result<Vec<Release>> {
+    let releases = plan.describe(request, settings, console)?;
+    let gaps = releases
+        .iter()
+        .flat_map(|release| release.gaps.obstacles.iter().chain(&release.gaps.warnings));
+    for gap in gaps.collect::<IndexSet<_>>() {
+        console.warn(gap);
+    }
+    Ok(releases)
 }
 
 /// A verdict that left a changed file out could be wrong.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::arguments::Gen;
 use super::console::Console;
-use super::files;
+use super::files::{self, from_here};
 use crate::document::{self, Entry, Kept, Obstacle, Standing};
 use crate::plan::{ChangelogFile, Observer, Plan};
 use crate::release::Release;
@@ -52,11 +52,6 @@ pub(super) fn default_changelog(plan: &Plan) -> Result<PathBuf> {
         path.display()
     );
     Ok(path)
-}
-
-fn from_here(path: &Path) -> PathBuf {
-    let here = std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).to_owned()
 }
 
 pub(super) fn sections(
@@ -112,6 +107,10 @@ fn explain(kept: &Kept) -> String {
     let block = format!("the generated block under \"{}\"", kept.heading);
     match &kept.obstacle {
         Obstacle::Edited => format!("{block} was edited; {cure}"),
+        Obstacle::NotFirst => format!(
+            "\"{}\" has no earlier tag, but is not the first release; name its baseline, as OLD..NEW",
+            kept.heading
+        ),
         Obstacle::NoDigest => format!("{block} has no digest, so it counts as edited; {cure}"),
         Obstacle::OtherBaseline(since) => format!(
             "{block} describes {}, and these notes have another baseline; compare with the same \

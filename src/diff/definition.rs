@@ -21,7 +21,7 @@ impl<'a> Comparison<'a> {
                 }
             }
             (Target::Unknown(_), _) | (_, Target::Unknown(_)) => {
-                out.count(Kind::ImplementationChanged, subject)
+                out.count(Kind::ImplementationChanged, subject);
             }
             (Target::External(old), Target::External(new))
                 if crate::python::last_part(old) == crate::python::last_part(new) =>

@@ -108,7 +108,7 @@ pub fn deprecation(subject: &Subject, kind: Kind, messages: [Option<&str>; 2], o
         [None, Some(message)] => out.push(subject.change(kind).advised(Some(message))),
         [Some(_), None] => out.push(subject.change(Kind::DeprecationWithdrawn)),
         [Some(old), Some(new)] if !same_words(old, new) => {
-            out.count(Kind::ImplementationChanged, subject)
+            out.count(Kind::ImplementationChanged, subject);
         }
         _ => {}
     }

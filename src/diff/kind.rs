@@ -121,7 +121,8 @@ kinds! {
         OutputWidened "output-widened" "[is|are] now {new} ([was|were] {old})" "A return value or output field may be more." Typing Retyping;
         OutputMadeOptional "output-made-optional" "may now be `None`" "A return value or output field gained `None`." Typing;
         TypeReplaced "type-replaced" "[is|are] now {new} ([was|were] {old})" "Neither type holds the other." Typing Retyping;
-        ScriptRemoved "script-removed" "[was|were] removed" "A console script is no longer installed.";
+        ScriptRemoved "script-removed" "[was|were] removed" "A command is no longer installed.";
+        EntryPointRemoved "entry-point-removed" "[was|were] removed" "A plugin is no longer registered under its group.";
         ExtraRemoved "extra-removed" "[was|were] removed" "An extra no longer installs its dependencies.";
         BreakAnnounced "break-announced" "" "A conventional commit that touches the package is marked as breaking.";
     }
@@ -150,7 +151,8 @@ kinds! {
         OutputTypeAdded "output-type-added" "" "A new Pulumi output type, usually under the field that brings it.";
         DictTwinsAdded "dict-twins-added" "Inputs can be written as typed dictionaries: {count} input type[|s] gained a `TypedDict` twin" "Existing Pulumi input types gained `ArgsDict` twins.";
         OutputFormsAdded "output-forms-added" "{count} function[|s] gained an `_output` form" "Existing Pulumi functions gained `_output` twins.";
-        ScriptAdded "script-added" "" "A new console script.";
+        ScriptAdded "script-added" "" "A new command.";
+        EntryPointAdded "entry-point-added" "" "A new plugin.";
         ExtraAdded "extra-added" "" "A new extra.";
     }
     Changed {
@@ -181,6 +183,7 @@ kinds! {
     }
     Fixed {
         BugFixed "bug-fixed" "" "A conventional `fix` commit touches the package.";
+        FileMended "file-mended" "had a syntax error, which is gone" "A file that could not be parsed now can. Its names are not compared in this release.";
         PerformanceImproved "performance-improved" "" "A conventional `perf` commit touches the package.";
     }
     Docs {
@@ -202,7 +205,7 @@ kinds! {
         PrivateCodeChanged "private-code-changed" "private code changed in {count} module[|s]" "A module changed in a way that no other entry covers.";
         DataChanged "data-changed" "{count} other file[|s] changed" "A data file or compiled module changed.";
         VersionChanged "version-changed" "{count} version constant[|s] updated" "A constant that holds the package's version changed.";
-        PackagingChanged "packaging-changed" "{count} packaging detail[|s] changed" "A development extra or a script's target changed.";
+        PackagingChanged "packaging-changed" "{count} packaging detail[|s] changed" "A development extra or an entry point's target changed.";
     }
 }
 

@@ -195,7 +195,7 @@ impl<'a> Comparison<'a> {
                 out.push(replaced(Kind::DefinitionReplaced));
             }
             (Method | Class, ..) | (_, Method | Class, _) => {
-                out.push(replaced(Kind::DefinitionChanged))
+                out.push(replaced(Kind::DefinitionChanged));
             }
             _ => self.attributes(subject, name, shapes, [was, now], out),
         }

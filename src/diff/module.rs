@@ -35,7 +35,7 @@ impl Comparison<'_> {
                 let [old, new] =
                     [Side::Old, Side::New].map(|side| self.new.library.text(*index, side));
                 let is_listed =
-                    pair.files.iter().flatten().any(|file| explained.contains(&file.location()));
+                    pair.files.iter().flatten().any(|file| explained.contains(file.location()));
                 old != new && !is_listed && !out.has_tallied(*index)
             };
             if versions.modules[id].files().iter().any(is_unexplained) {
@@ -53,19 +53,20 @@ impl Comparison<'_> {
             else {
                 continue;
             };
-            let file =
-                pair.files[side as usize].map(crate::snapshot::File::location).unwrap_or_default();
+            let file = pair.files[side as usize]
+                .map(|file| file.location().to_owned())
+                .unwrap_or_default();
             let label = &versions.snapshots[side as usize].label;
             let Failure::Syntax { line, .. } = failure else {
                 bail!("cannot read {file} in {label}: {failure}")
             };
             // Test suites keep files that are broken on purpose.
-            if !name.split('.').any(|part| part == "tests") {
-                let mut change = Change::new(Kind::FileUnparsed, "file", pair.path);
-                change.details.advice = Some(format!(
-                    "In the {} version, {failure}",
-                    if side == Side::Old { "old" } else { "new" }
-                ));
+            if !name.split('.').any(|part| part == "tests") && pair.files[1].is_some() {
+                // What could not be imported had no users to break.
+                let kind = if side == Side::Old { Kind::FileMended } else { Kind::FileUnparsed };
+                let mut change = Change::new(kind, "file", pair.path);
+                change.details.advice =
+                    (side == Side::New).then(|| format!("In the new version, {failure}"));
                 (change.details.file, change.details.line) = (Some(file), Some(*line));
                 out.push(change);
             }

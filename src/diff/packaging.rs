@@ -30,16 +30,15 @@ pub fn compare_packaging(
             }
         }
     }
-    if let (Some(before), Some(after)) = (&old.scripts, &new.scripts) {
-        for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            match (before.get(name), after.get(name)) {
-                (Some(_), None) => out.push(Change::new(Kind::ScriptRemoved, "command", name)),
-                (None, Some(_)) => out.push(Change::new(Kind::ScriptAdded, "command", name)),
-                (before, after) if before != after => out.count_path(Kind::PackagingChanged, name),
-                _ => {}
-            }
-        }
-    }
+    let commands = [old.scripts.as_ref(), new.scripts.as_ref()];
+    entry_points(commands, "command", [Kind::ScriptRemoved, Kind::ScriptAdded], &mut out);
+    let plugins = [old.entry_points.as_ref(), new.entry_points.as_ref()];
+    entry_points(
+        plugins,
+        "entry point",
+        [Kind::EntryPointRemoved, Kind::EntryPointAdded],
+        &mut out,
+    );
     for pair in versions
         .files
         .iter()
@@ -52,6 +51,23 @@ pub fn compare_packaging(
         }
     }
     out
+}
+
+fn entry_points(
+    sides: [Option<&BTreeMap<String, String>>; 2],
+    noun: &'static str,
+    [removed, added]: [Kind; 2],
+    out: &mut Changes,
+) {
+    let [Some(before), Some(after)] = sides else { return };
+    for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+        match (before.get(name), after.get(name)) {
+            (Some(_), None) => out.push(Change::new(removed, noun, name)),
+            (None, Some(_)) => out.push(Change::new(added, noun, name)),
+            (before, after) if before != after => out.count_path(Kind::PackagingChanged, name),
+            _ => {}
+        }
+    }
 }
 
 fn is_for_development(extra: &str) -> bool {
@@ -96,7 +112,7 @@ fn python(old: &Metadata, new: &Metadata, out: &mut Changes) {
             out.push(change);
         }
         _ if before != after => {
-            out.push(change(Kind::PythonRangeChanged).was(show(&before)).now(show(&after)))
+            out.push(change(Kind::PythonRangeChanged).was(show(&before)).now(show(&after)));
         }
         _ => {}
     }

@@ -62,13 +62,13 @@ pub(super) fn move_unreleased_on(changelog: &mut Changelog, entry: &Entry) -> Op
         return None;
     }
     let in_foot = definitions(&changelog.foot).find(|found| found.name == Name::Pending);
-    let (start, end, text) = match in_foot.map(|found| (found.start, found.line.len())) {
-        Some((start, length)) => (start, start + length, &mut changelog.foot),
-        None => {
-            let index = changelog.pending()?;
-            let heading = &mut changelog.sections[index].heading;
-            (0, heading.len(), heading)
-        }
+    let in_foot = in_foot.map(|found| (found.start, found.line.len()));
+    let (start, end, text) = if let Some((start, length)) = in_foot {
+        (start, start + length, &mut changelog.foot)
+    } else {
+        let index = changelog.pending()?;
+        let heading = &mut changelog.sections[index].heading;
+        (0, heading.len(), heading)
     };
     let link = COMPARISON.captures(&text[start..end])?;
     let old_tag = link.name("tag")?;

@@ -52,6 +52,8 @@ pub enum Obstacle {
     NoDigest,
     /// Its notes were written against this baseline, or as a first release.
     OtherBaseline(Option<String>),
+    /// The notes call it the first release, but the changelog has earlier ones.
+    NotFirst,
 }
 
 #[derive(Debug, PartialEq)]
@@ -94,6 +96,13 @@ fn write(
     force: bool,
 ) -> Result<Option<(String, Obstacle)>> {
     let mut notes = Notes::split(entry);
+    if entry.since.is_none()
+        && entry.standing == Standing::Past
+        && placement::has_older(changelog, entry)
+        && !force
+    {
+        return Ok(Some((notes.title, Obstacle::NotFirst)));
+    }
     let existing = placement::section_of(changelog, entry);
     let pending = pending::released_by(changelog, entry).filter(|_| existing.is_none());
     let mut section = match existing {

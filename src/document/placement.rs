@@ -37,7 +37,14 @@ fn numbered_but_unreleased(changelog: &Changelog) -> Option<usize> {
 
 /// Whether `entry` belongs above all other releases.
 pub(super) fn is_newest(changelog: &Changelog, entry: &Entry) -> bool {
-    let outline = Outline::of(changelog);
+    let mut outline = Outline::of(changelog);
+    // A higher pre-release may have been abandoned, or be on another branch.
+    let is_prerelease = |index: &usize| {
+        changelog.sections[*index].name.version().is_some_and(Version::is_prerelease)
+    };
+    outline.tops.retain(|index| {
+        !is_prerelease(index) || entry.version.as_ref().is_some_and(Version::is_prerelease)
+    });
     let newest = if outline.is_oldest_first(&outline.tops) {
         outline.tops.last()
     } else {
@@ -45,6 +52,11 @@ pub(super) fn is_newest(changelog: &Changelog, entry: &Entry) -> bool {
     };
     let mut group = newest.into_iter().flat_map(|top| *top..outline.group_end(*top));
     group.all(|index| compare(&changelog.sections[index].name, entry).is_le())
+}
+
+pub(super) fn has_older(changelog: &Changelog, entry: &Entry) -> bool {
+    let mut releases = changelog.sections.iter().filter(|section| section.name.version().is_some());
+    releases.any(|section| compare(&section.name, entry).is_lt())
 }
 
 pub(super) fn level_for(changelog: &Changelog, entry: &Entry) -> usize {

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::project::{Project, Tag};
+use super::project::Project;
+use super::tags::Tag;
 use crate::snapshot::{self, Limits, Snapshot};
 use crate::version::Version;
 
@@ -51,18 +52,28 @@ impl Input {
         let snapshot = Arc::new(match &self.origin {
             Origin::Archive(path) => snapshot::open_archive(path, limits)?,
             Origin::Directory(path) => snapshot::open_directory(path, limits)?,
-            Origin::Commit(project, commit) => snapshot::open_revision(
-                &project.repository,
-                commit,
-                &self.label,
-                &project.folder,
-                limits,
-            )?,
-            Origin::WorkTree(project) => {
-                snapshot::open_work_tree(&project.repository, &project.folder, limits)?
+            Origin::Commit(project, commit) => {
+                project.checkout.open_revision(commit, &self.label, limits)?
             }
+            Origin::WorkTree(project) => project.checkout.open_work_tree(limits)?,
         });
         Ok(kept().insert(snapshot).clone())
+    }
+
+    /// A branch or a tag.
+    pub(super) fn at_revision(project: &Arc<Project>, revision: &str) -> Result<Self> {
+        Ok(match project.tag(revision) {
+            Some(tag) => Self::tagged(project, tag),
+            None => Self::new(Origin::Commit(project.clone(), project.commit(revision)?), revision),
+        })
+    }
+
+    /// The version in its own files.
+    pub(super) fn declared_version(&self, limits: &Limits) -> Result<Option<Version>> {
+        match self.open(limits) {
+            Err(error) if error.is::<snapshot::NoProject>() => Ok(None),
+            opened => Ok(opened?.metadata.version.clone()),
+        }
     }
 
     /// Frees the snapshot and its open file.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::input::{Input, Origin};
@@ -23,11 +23,10 @@ pub(super) struct Planner<'p> {
     pub settings: &'p Settings,
     pub observer: &'p dyn Observer,
     pub pip: Pip,
-    pub project: Option<Arc<Project>>,
 }
 
 impl Planner<'_> {
-    pub(super) fn plan(mut self) -> Result<Plan> {
+    pub(super) fn plan(self) -> Result<Plan> {
         let parsed: Vec<Vec<Spec>> =
             self.request.inputs.iter().map(|text| Spec::parse(text)).collect::<Result<_>>()?;
         let is_range = parsed.iter().any(|specs| specs.len() > 1);
@@ -40,53 +39,83 @@ impl Planner<'_> {
             let archives =
                 if let Spec::Directory(folder) = &spec { archives_in(folder) } else { Vec::new() };
             if archives.is_empty() {
-                specs.push(spec)
+                specs.push(spec);
             } else {
-                specs.extend(archives.into_iter().map(Spec::Archive))
+                specs.extend(archives.into_iter().map(Spec::Archive));
             }
         }
         let is_listed = specs.len() > 2 || specs.len() > self.request.inputs.len() && !is_range;
-        let steps = match &specs[..] {
-            [] => self.work_tree(Path::new("."))?,
-            [Spec::Revision(revision)] => self.revision(revision)?,
-            [Spec::Directory(folder)] if Repository::discover(folder).is_err() => self
-                .since_published(Input::new(
-                    Origin::Directory(folder.clone()),
-                    folder.display().to_string(),
-                ))?,
-            [Spec::Directory(folder)] => self.work_tree(folder)?,
-            [Spec::Requirement(name, versions)] if pinned(versions).is_some() => {
+        let project = self.project(&specs)?;
+        let steps = match (&specs[..], &project) {
+            ([] | [Spec::Directory(_)], Some(project)) => self.work_tree(project)?,
+            ([Spec::Revision(revision)], Some(project)) => self.revision(project, revision)?,
+            ([Spec::Requirement(name, versions)], _) if pinned(versions).is_some() => {
                 self.published_release(name, versions)?
             }
             _ => {
-                let inputs = self.open_all(&specs)?;
-                self.chain(inputs, is_range || self.request.keep_order, is_listed)?
+                let inputs = self.open_all(&specs, project.as_ref())?;
+                self.chain(
+                    inputs,
+                    is_range || self.request.keep_order,
+                    is_listed,
+                    project.as_deref(),
+                )?
             }
         };
-        Ok(Plan { steps, _downloads: self.pip })
+        Ok(Plan { steps, project, _downloads: self.pip })
     }
 
-    fn open_all(&mut self, specs: &[Spec]) -> Result<Vec<Input>> {
-        let mut revisions = Vec::new();
-        for spec in specs {
-            revisions.push(match spec {
-                Spec::Revision(revision) => Some(self.revision_input(revision)?.1),
-                Spec::ForkPoint(pair) => Some(self.fork_point(pair)?),
-                _ => None,
-            });
-        }
-        let open = |(spec, revision): (&Spec, Option<Input>)| match spec {
-            Spec::Archive(path) => Ok(vec![Input::archive(path, &self.settings.limits)?]),
-            Spec::Directory(path) => {
-                Ok(vec![Input::new(Origin::Directory(path.clone()), path.display().to_string())])
-            }
-            Spec::Requirement(name, versions) => self.fetch_matching(name, versions),
-            Spec::Revision(_) | Spec::ForkPoint(_) => Ok(Vec::from_iter(revision)),
+    /// The project in git, if the inputs need one.
+    fn project(&self, specs: &[Spec]) -> Result<Option<Arc<Project>>> {
+        let revision = specs.iter().rev().find_map(|spec| match spec {
+            Spec::Revision(revision) => Some(revision.as_str()),
+            _ => None,
+        });
+        let start = match specs {
+            [Spec::Directory(folder)] => folder,
+            _ if specs.is_empty() || revision.is_some() => Path::new("."),
+            _ => return Ok(None),
         };
-        let open_each = || specs.par_iter().zip(revisions).map(open).collect::<Vec<_>>();
+        match (Repository::discover(start)?, revision) {
+            (Some(repository), _) => {
+                Ok(Some(Arc::new(Project::discover(&repository, revision, self.settings)?)))
+            }
+            (None, Some(revision)) => bail!(
+                "{revision} is not a file or a folder, and this is not a git repository; check the path, or write name==version for a published release"
+            ),
+            (None, None) if specs.is_empty() => bail!(
+                "this is not a git repository; run it in one, or pass two versions: changelog gen OLD.whl NEW.whl"
+            ),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn open_all(&self, specs: &[Spec], project: Option<&Arc<Project>>) -> Result<Vec<Input>> {
+        let limits = &self.settings.limits;
+        let in_git = || project.context("this is not a git repository");
+        let open = |spec: &Spec| {
+            let input = match spec {
+                Spec::Requirement(name, versions) => return self.fetch_matching(name, versions),
+                Spec::Archive(path) => Input::archive(path, limits)?,
+                Spec::Directory(path) => self.directory(path)?,
+                Spec::Revision(revision) => Input::at_revision(in_git()?, revision)?,
+                Spec::ForkPoint([left, right]) => {
+                    let commit = in_git()?.fork_point(left, right)?;
+                    Input::new(Origin::Commit(in_git()?.clone(), commit), left)
+                }
+            };
+            // Its version is needed next, and this is the time to read several at once.
+            if input.version.is_none() {
+                input.declared_version(limits)?;
+            }
+            Ok(vec![input])
+        };
+        let open_each = || specs.par_iter().map(open).collect::<Vec<_>>();
         let opened = if specs.iter().any(|spec| matches!(spec, Spec::Requirement(..))) {
+            let stack_size = self.settings.limits.stack_size();
             rayon::ThreadPoolBuilder::new()
                 .num_threads(PARALLEL_DOWNLOADS)
+                .stack_size(stack_size)
                 .build()?
                 .install(open_each)
         } else {
@@ -95,8 +124,31 @@ impl Planner<'_> {
         Ok(opened.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
+    /// A folder, or the project in it that the settings choose.
+    fn directory(&self, path: &Path) -> Result<Input> {
+        let mut path = path.to_owned();
+        if let Some(package) = &self.settings.package {
+            let inner = path.join(package.replace('\\', "/"));
+            let is_it = path
+                .canonicalize()
+                .is_ok_and(|real| real.ends_with(package.trim_start_matches("./")));
+            if inner.is_dir() && Path::new(package).is_relative() {
+                path = inner;
+            } else if self.settings.is_package_named && !is_it {
+                bail!("{} has no folder {package}; correct --package", path.display());
+            }
+        }
+        Ok(Input::new(Origin::Directory(path.clone()), path.display().to_string()))
+    }
+
     /// Each input since the one before it. Released ones are sorted among the places that they take.
-    fn chain(&self, inputs: Vec<Input>, keep_order: bool, is_listed: bool) -> Result<Vec<Step>> {
+    fn chain(
+        &self,
+        inputs: Vec<Input>,
+        keep_order: bool,
+        is_listed: bool,
+        project: Option<&Project>,
+    ) -> Result<Vec<Step>> {
         let mut inputs: Vec<Arc<Input>> = inputs.into_iter().map(Arc::new).collect();
         if !keep_order {
             let places: Vec<usize> =
@@ -125,20 +177,37 @@ impl Planner<'_> {
             inputs
                 .dedup_by(|later, first| later.version.is_some() && later.version == first.version);
         }
-        let step = |old: Option<&Arc<Input>>, new: &Arc<Input>| Step {
-            old: old.cloned(),
-            new: new.clone(),
-            version: new.version.clone(),
-        };
-        let first = inputs.first().filter(|_| self.request.all).map(|first| step(None, first));
-        if inputs.len() == 1 && first.is_none() {
+        if inputs.len() == 1 && !self.request.all {
             return self
                 .since_published(inputs.pop().and_then(Arc::into_inner).context("no input")?);
         }
-        Ok(first
-            .into_iter()
-            .chain(inputs.windows(2).map(|pair| step(Some(&pair[0]), &pair[1])))
-            .collect())
+        let first =
+            inputs.first().filter(|_| self.request.all).map(|first| self.step(None, first, None));
+        let pairs = inputs.windows(2).map(|pair| self.step(Some(&pair[0]), &pair[1], project));
+        first.into_iter().chain(pairs).collect()
+    }
+
+    fn step(
+        &self,
+        old: Option<&Arc<Input>>,
+        new: &Arc<Input>,
+        project: Option<&Project>,
+    ) -> Result<Step> {
+        let version_of = |input: &Arc<Input>| match &input.version {
+            Some(version) => Ok(Some(version.clone())),
+            None => input.declared_version(&self.settings.limits),
+        };
+        let mut step = Step::between(old.cloned(), new.clone());
+        step.previous = old.map(version_of).transpose()?.flatten();
+        step.version = version_of(new)?;
+        if let Some(project) = project {
+            self.correct_by_tags(project, &mut step)?;
+        }
+        // A folder or a branch still has the last release's number until someone raises it.
+        if new.version.is_none() && step.version <= step.previous {
+            step.version = None;
+        }
+        Ok(step)
     }
 }
 

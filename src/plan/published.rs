@@ -26,7 +26,7 @@ impl Planner<'_> {
             )
         });
         let new = new?.ok_or_else(|| no_wheel(name, &version))?;
-        Ok(vec![Step { old: old?, version: new.version.clone(), new: Arc::new(new) }])
+        Ok(vec![Step::between(old?, Arc::new(new))])
     }
 
     pub(super) fn since_published(&self, new: Input) -> Result<Vec<Step>> {
@@ -39,7 +39,7 @@ impl Planner<'_> {
         })?;
         let old = self
             .published_before(&name, self.request.release.as_ref().or(metadata.version.as_ref()))?;
-        Ok(vec![Step { old, version: metadata.version, new: Arc::new(new) }])
+        Ok(vec![Step { version: metadata.version, ..Step::between(old, Arc::new(new)) }])
     }
 
     fn published_before(

@@ -1,151 +1,199 @@
 //! Plans the releases of a git repository: a revision or the work tree, since the right tag.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::Step;
 use super::input::{Input, Origin};
+use super::lineage::{Lineage, Target};
 use super::planner::Planner;
-use super::project::{Project, Tag};
+use super::project::Project;
+use super::tags::Tag;
+use super::unfetched::ensure_fetched;
+use crate::version::Version;
 
 impl Planner<'_> {
-    fn project(&mut self, start: &Path, wanted: &str) -> Result<Arc<Project>> {
-        if self.project.is_none() {
-            let project = Project::discover(start, self.settings).map_err(|error| {
-                match error.to_string() {
-                    text if text.contains("not a git repository") => anyhow!("{wanted}"),
-                    _ => error,
-                }
-            })?;
-            self.project = Some(Arc::new(project));
-        }
-        self.project.clone().context("no repository")
-    }
-
-    pub(super) fn revision_input(&mut self, revision: &str) -> Result<(Arc<Project>, Input)> {
-        let wanted = format!(
-            "{revision} is not a file or a folder, and this is not a git repository; check the path, or write name==version for a published release"
-        );
-        let project = self.project(Path::new("."), &wanted)?;
-        let input = match project.tag(revision) {
-            Some(tag) => Input::tagged(&project, tag),
-            None => {
-                Input::new(Origin::Commit(project.clone(), project.commit(revision)?), revision)
-            }
+    pub(super) fn revision(&self, project: &Arc<Project>, revision: &str) -> Result<Vec<Step>> {
+        let (named, commit) = (project.tag(revision), project.commit(revision)?);
+        let lineage = Lineage::new(project.repository(), project.tags(named)?, Some(&commit));
+        let input = match named.or_else(|| lineage.tags.iter().rfind(|tag| tag.commit == commit)) {
+            Some(tag) => Input::tagged(project, tag),
+            None => Input::new(Origin::Commit(project.clone(), commit.clone()), revision),
         };
-        Ok((project, input))
+        self.since_last_tag(project, &lineage, input, &commit)
     }
 
-    /// The commit where two revisions parted.
-    pub(super) fn fork_point(&mut self, revisions: &[String; 2]) -> Result<Input> {
-        let (project, _) = self.revision_input(&revisions[0])?;
-        let commit = project.fork_point(&revisions[0], &revisions[1])?;
-        Ok(Input::new(Origin::Commit(project, commit), &revisions[0]))
-    }
-
-    pub(super) fn revision(&mut self, revision: &str) -> Result<Vec<Step>> {
-        let (project, input) = self.revision_input(revision)?;
-        let commit = input.revision().map(|(_, commit)| commit.to_owned()).unwrap_or_default();
-        let named = project.tag(revision);
-        let ancestors = project.ancestors(project.tags(named)?, &commit)?;
-        let own = named.or_else(|| ancestors.iter().rfind(|tag| tag.commit == commit));
-        let target = own.map_or(input, |tag| Input::tagged(&project, tag));
-        self.since_last_tag(&project, target, &ancestors, &ancestors)
-    }
-
-    pub(super) fn work_tree(&mut self, start: &Path) -> Result<Vec<Step>> {
-        let project = self.project(
-            start,
-            "this is not a git repository; run it in one, or pass two versions: changelog gen OLD.whl NEW.whl",
-        )?;
-        let (tree, limits) = (
-            Input::new(Origin::WorkTree(project.clone()), "the working tree"),
-            &self.settings.limits,
-        );
-        let tags = project.tags(None)?;
+    pub(super) fn work_tree(&self, project: &Arc<Project>) -> Result<Vec<Step>> {
+        let (repository, limits) = (project.repository(), &self.settings.limits);
+        if !repository.has_work_tree {
+            return self.revision(project, "HEAD");
+        }
+        let tree = Input::new(Origin::WorkTree(project.clone()), "the working tree");
         let history = || {
-            let Some(head) = project.repository.commit("HEAD") else {
-                return Ok((Vec::new(), None));
-            };
-            let ancestors = project.ancestors(tags, &head)?;
-            let at_head = ancestors
-                .iter()
-                .rfind(|tag| tag.commit == head)
-                .map(|tag| Input::tagged(&project, tag));
-            anyhow::Ok((ancestors, at_head))
+            let head = repository.commit("HEAD")?;
+            anyhow::Ok((Lineage::new(repository, project.tags(None)?, head.as_deref()), head))
         };
         let (snapshot, history) = rayon::join(|| tree.open(limits), history);
-        let (snapshot, (ancestors, at_head)) = (snapshot?, history?);
+        let (snapshot, (lineage, head)) = (snapshot?, history?);
+        // A repository without a commit has no past.
+        let head = head.unwrap_or_default();
+        let release = self.request.release.as_ref();
+        let is_wanted =
+            |tag: &&Tag| tag.commit == head && release.is_none_or(|own| *own == tag.version);
         // Files outside the package, such as the changelog itself, leave the tree clean.
-        let target = match at_head
-            .filter(|tag| self.request.release.is_none() || self.request.release == tag.version)
-        {
-            Some(tag) if tag.open(limits)?.is_identical(&snapshot)? => tag,
-            _ => tree,
-        };
-        if let (None, Some(release)) = (&target.version, &self.request.release) {
-            let taken = tags.iter().find(|tag| tag.version == *release);
-            if let Some(tag) = taken.or(ancestors.last().filter(|newest| newest.version > *release))
-            {
-                bail!(
-                    "--release {release} is not new, because {0} exists; pick a higher version, or describe that release with `changelog gen {0}`",
-                    tag.name
-                );
-            }
-        }
-        self.since_last_tag(&project, target, &ancestors, tags)
+        let input =
+            match lineage.tags.iter().rfind(is_wanted).map(|tag| Input::tagged(project, tag)) {
+                Some(tag)
+                    if tag.open(limits).is_ok() && tag.open(limits)?.is_identical(&snapshot)? =>
+                {
+                    tag
+                }
+                _ => tree,
+            };
+        self.since_last_tag(project, &lineage, input, &head)
     }
 
-    /// `target` since its baseline among `ancestors`; with `--all`, each of `history` too.
+    /// `input`, which is or builds on `commit`, since its baseline; with `--all`, each tag too.
     fn since_last_tag(
         &self,
         project: &Arc<Project>,
-        target: Input,
-        ancestors: &[Tag],
-        history: &[Tag],
+        lineage: &Lineage,
+        input: Input,
+        commit: &str,
     ) -> Result<Vec<Step>> {
-        let mut version = self.request.release.clone().or_else(|| target.version.clone());
-        if version.is_none() {
-            let declared = target.open(&self.settings.limits)?.metadata.version.clone();
-            version = declared.filter(|declared| {
-                ancestors.last().is_none_or(|newest| *declared > newest.version)
-            });
-        }
-        let history = if self.request.all { history } else { &[] };
-        let tagged: Vec<Arc<Input>> =
-            history.iter().map(|tag| Arc::new(Input::tagged(project, tag))).collect();
-        let input_of = |tag: Tag| {
-            let known = history
-                .binary_search_by(|own| own.version.cmp(&tag.version))
-                .map(|index| tagged[index].clone());
-            known.unwrap_or_else(|_| Arc::new(Input::tagged(project, &tag)))
+        let own_tag = project.tag(&input.label).filter(|_| input.version.is_some());
+        let declared =
+            if own_tag.is_some() { None } else { input.declared_version(&self.settings.limits)? };
+        let untagged = Target {
+            commit,
+            version: self.request.release.as_ref(),
+            declared: declared.as_ref(),
+            time: None,
         };
-        let earlier = history.par_iter().zip(&tagged).map(|(tag, new)| {
-            let old =
-                project.baseline(&project.ancestors(history, &tag.commit)?, Some(&tag.version))?;
-            Ok(Step {
-                old: old.map(input_of),
-                new: new.clone(),
-                version: Some(tag.version.clone()),
-            })
-        });
-        let mut steps = earlier.collect::<Result<Vec<_>>>()?;
-        if !steps.iter().any(|step| step.new.label == target.label) {
-            let old = project.baseline(ancestors, version.as_ref())?.map(input_of);
-            self.observer.notice(&match &old {
-                Some(old) => format!(
-                    "comparing {} with {}, the last release before it",
-                    target.label, old.label
-                ),
-                None => {
-                    format!("no version tag precedes {}, so it is the first release", target.label)
-                }
-            });
-            steps.push(Step { old, new: Arc::new(target), version });
+        let target = own_tag.map_or(untagged, Target::tagged);
+        let before =
+            if self.request.all { lineage.before(target)? } else { lineage.nearest(target)? };
+        if let (None, Some(release)) = (own_tag, &self.request.release) {
+            ensure_new(lineage, &lineage.nearest(Target { version: None, ..target })?, release)?;
         }
+        let version = self.request.release.clone().or_else(|| input.version.clone());
+        let version = version.or_else(|| if_new(declared.clone(), lineage, &before));
+
+        let history: Vec<&Tag> = match input.origin {
+            _ if !self.request.all => Vec::new(),
+            Origin::Commit(..) if !self.request.inputs.is_empty() => before.clone(),
+            _ => lineage.tags.iter().collect(),
+        };
+        let mut steps = steps_of_tags(project, lineage, &history)?;
+        if steps.iter().any(|step| step.new.label == input.label) {
+            return Ok(steps);
+        }
+        let baseline = lineage.baseline(&before, commit, version.as_ref())?;
+        ensure_fetched(project, lineage.tags, baseline, version.as_ref())?;
+        if let Some(tag) = baseline {
+            self.observer.notice(&format!(
+                "comparing {} with {}, the last release before it",
+                input.label, tag.name
+            ));
+        } else {
+            lineage.ensure_first(commit, version.as_ref())?;
+            self.observer.notice(&format!(
+                "no version tag precedes {}, so it is the first release",
+                input.label
+            ));
+        }
+        let known = |tag: &Tag| {
+            steps.iter().find(|step| step.new.label == tag.name).map(|step| step.new.clone())
+        };
+        let old =
+            baseline.map(|tag| known(tag).unwrap_or_else(|| Arc::new(Input::tagged(project, tag))));
+        let taken = if own_tag.is_some() { Vec::new() } else { versions(lineage) };
+        steps.push(Step { version, taken, ..Step::between(old, Arc::new(input)) });
         Ok(steps)
     }
+
+    /// Corrects the versions of two inputs by the tags, where one of them is a revision without one.
+    ///
+    /// A version that a branch only declares is no release, and one that has a tag is not new.
+    pub(super) fn correct_by_tags(&self, project: &Project, step: &mut Step) -> Result<()> {
+        let old = step.old.clone().context("a range has two ends")?;
+        let named = [&old, &step.new].into_iter().find_map(|input| project.tag(&input.label));
+        // A range needs no tags, so it goes on where it is unclear which are the project's.
+        let Ok(tags) = project.tags(named) else { return Ok(()) };
+        if step.new.version.is_none() {
+            let at_commit = step
+                .new
+                .revision()
+                .and_then(|(_, commit)| tags.iter().rfind(|tag| tag.commit == commit));
+            let is_tagged = |version: &Version| tags.iter().any(|tag| tag.version == *version);
+            let declared =
+                step.new.declared_version(&self.settings.limits)?.filter(|own| !is_tagged(own));
+            step.version = at_commit.map(|tag| tag.version.clone()).or(declared);
+            step.taken = tags
+                .iter()
+                .filter(|_| at_commit.is_none())
+                .map(|tag| tag.version.clone())
+                .collect();
+        }
+        if let (None, Some((_, commit)), false) = (&old.version, old.revision(), tags.is_empty()) {
+            let lineage = Lineage::new(project.repository(), tags, Some(commit));
+            let before = lineage.nearest(Target {
+                commit,
+                declared: step.previous.as_ref(),
+                ..Target::default()
+            })?;
+            let version = self.request.release.as_ref().or(step.version.as_ref());
+            let version =
+                version.filter(|own| before.last().is_none_or(|last| last.version < **own));
+            let baseline = lineage.baseline(&before, commit, version).ok().flatten();
+            // In doubt, the version that it declares makes the stricter gate.
+            let is_sure = |tag: &&Tag| {
+                ensure_fetched(project, tags, Some(tag), step.previous.as_ref()).is_ok()
+            };
+            if let Some(tag) = baseline.filter(is_sure) {
+                step.previous = Some(tag.version.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn versions(lineage: &Lineage) -> Vec<Version> {
+    lineage.tags.iter().map(|tag| tag.version.clone()).collect()
+}
+
+/// A project's files keep the last release's number until someone raises it.
+fn if_new(declared: Option<Version>, lineage: &Lineage, before: &[&Tag]) -> Option<Version> {
+    declared.filter(|own| {
+        !lineage.is_tagged(own) && before.last().is_none_or(|last| last.version < *own)
+    })
+}
+
+fn ensure_new(lineage: &Lineage, before: &[&Tag], release: &Version) -> Result<()> {
+    let taken = lineage.tags.iter().find(|tag| tag.version == *release);
+    if let Some(tag) = taken.or(before.last().copied().filter(|last| last.version > *release)) {
+        bail!(
+            "--release {release} is not new, because {0} exists; pick a higher version, or describe that release with `changelog gen {0}`",
+            tag.name
+        );
+    }
+    Ok(())
+}
+
+/// Each of `history` since its baseline. A tag is one input, however many steps it is in.
+fn steps_of_tags(project: &Arc<Project>, lineage: &Lineage, history: &[&Tag]) -> Result<Vec<Step>> {
+    let inputs: Vec<Arc<Input>> =
+        history.iter().map(|tag| Arc::new(Input::tagged(project, tag))).collect();
+    let input_of = |tag: &Tag| match history.binary_search_by(|own| own.version.cmp(&tag.version)) {
+        Ok(index) => inputs[index].clone(),
+        Err(_) => Arc::new(Input::tagged(project, tag)),
+    };
+    let steps = history.par_iter().map(|tag| {
+        let before = lineage.before(Target::tagged(tag))?;
+        let baseline = lineage.baseline(&before, &tag.commit, Some(&tag.version))?;
+        Ok(Step::between(baseline.map(input_of), input_of(tag)))
+    });
+    steps.collect()
 }

@@ -90,7 +90,7 @@ impl<'a> Unclaimed<'a> {
         let Some(primary) = roles::primary(twin, role) else { return false };
         match (self.all.get_mut(&key(primary)), twin.scope.api.side, role) {
             (Some(Some(primary)), ..) => {
-                primary.change.symbols.extend_from_slice(&lone.subject.paths)
+                primary.change.symbols.extend_from_slice(&lone.subject.paths);
             }
             (_, Side::New, Role::DictTwin) => out.count(Kind::DictTwinsAdded, &lone.subject),
             (_, Side::New, Role::OutputForm) => out.count(Kind::OutputFormsAdded, &lone.subject),

@@ -128,7 +128,7 @@ fn pieces(text: &str, indent: usize) -> Option<Vec<Piece>> {
         match pieces.last_mut() {
             // Overloads share a name, and a branch that never runs defines nothing.
             Some(last) if last.definition == definition || statement.starts_with("elif False:") => {
-                last.span.end = end
+                last.span.end = end;
             }
             _ => pieces.push(Piece::new(start..end, line, definition)),
         }

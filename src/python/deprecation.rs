@@ -38,7 +38,7 @@ pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
     let may_leave = |statement: &Stmt| {
         let mut leaves = false;
         super::function::each_statement(std::slice::from_ref(statement), &mut |inner| {
-            leaves |= inner.is_return_stmt()
+            leaves |= inner.is_return_stmt();
         });
         leaves
     };

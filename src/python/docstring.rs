@@ -144,10 +144,10 @@ impl Reader {
                 self.start_parameter(rest.rsplit(' ').next().unwrap_or(rest), text, indent);
             }
             ("type" | "rtype" | "vartype" | "paramtype", _) => {
-                self.block = Some((Block::Ignored, indent))
+                self.block = Some((Block::Ignored, indent));
             }
             (_, subject) => {
-                push(&mut self.doc.prose, format!("\n{subject} {}", text.trim()).trim_end())
+                push(&mut self.doc.prose, format!("\n{subject} {}", text.trim()).trim_end());
             }
         }
         true
@@ -210,7 +210,7 @@ impl Reader {
         let is_name = |name: &str| !name.is_empty() && !name.replace(", ", "").contains(' ');
         match entry {
             Some((Some(name), text)) if is_name(name.trim()) => {
-                self.start_parameter(name.trim(), text, indent)
+                self.start_parameter(name.trim(), text, indent);
             }
             _ if line.starts_with(".. code") || line.starts_with(".. sourcecode") => {
                 self.block = Some((Block::Example, indent));

@@ -25,7 +25,7 @@ pub(super) fn extend(all: &mut Vec<Export>, list: &ast::Expr) {
             (Some(name), [inner])
                 if matches!(name.as_str(), "list" | "tuple" | "sorted" | "set") =>
             {
-                extend(all, inner)
+                extend(all, inner);
             }
             (Some(name), []) if name.ends_with(".keys") || name.ends_with(".copy") => {
                 all.push(Export::Extend(super::parent_part(&name).into()));
@@ -56,7 +56,7 @@ pub(super) fn call(all: &mut Vec<Export>, method: &str, argument: &ast::Expr) {
         ("extend" | "update", _) => extend(all, argument),
         ("append" | "add", _) => append(all, argument),
         ("remove", ast::Expr::StringLiteral(name)) => {
-            all.push(Export::Remove(name.value.to_str().into()))
+            all.push(Export::Remove(name.value.to_str().into()));
         }
         _ => all.push(Export::Computed),
     }

@@ -110,10 +110,10 @@ impl<'n> Visitor<'n> for Lookups<'_> {
     fn visit_expr(&mut self, node: &'n ast::Expr) {
         match node {
             ast::Expr::Compare(test) if self.is_asked(&test.left) => {
-                self.look_in(&test.comparators[0])
+                self.look_in(&test.comparators[0]);
             }
             ast::Expr::Subscript(lookup) if self.is_asked(&lookup.slice) => {
-                self.look_in(&lookup.value)
+                self.look_in(&lookup.value);
             }
             ast::Expr::Call(call)
                 if call.arguments.args.iter().any(|argument| self.is_asked(argument)) =>

@@ -3,6 +3,7 @@
 mod assignment;
 mod branches;
 mod class;
+mod constants;
 mod cut;
 mod deprecation;
 mod docstring;
@@ -17,6 +18,7 @@ mod scope;
 mod stand_in;
 mod text;
 
+pub use constants::{Call, Constant, Constants};
 pub use cut::{Piece, cut, long_strings};
 pub use docstring::Docstring;
 pub use expression::{Expr, same_code};

@@ -3,7 +3,7 @@
 use super::{Release, bump_of};
 use crate::diff::Change;
 use crate::settings::Check;
-use crate::version::Bump;
+use crate::version::{Bump, Version};
 
 /// The reason that the settings give for accepting a break.
 pub(super) fn accepted<'c>(change: &Change, check: &'c Check) -> Option<&'c str> {
@@ -30,13 +30,19 @@ fn matches(pattern: &str, path: &str) -> bool {
             && globset::Glob::new(&escaped).is_ok_and(|glob| glob.compile_matcher().is_match(path))
 }
 
+/// Whether the settings leave the gate to judge a change.
+pub(super) fn counts(change: &Change, check: &Check) -> bool {
+    change.breaks.is_none_or(|breaks| check.breaks.contains(&breaks))
+        && change.details.accepted.is_none()
+}
+
 /// Each change with the step that it asks for, where a break that does not gate asks for none of its own.
 fn demands<'r>(release: &'r Release, check: &'r Check) -> impl Iterator<Item = (&'r Change, Bump)> {
-    release.changes.iter().flat_map(Change::peers).map(|change| {
-        let gates = change.breaks.is_none_or(|breaks| check.breaks.contains(&breaks))
-            && change.details.accepted.is_none();
-        (change, if gates { bump_of(change) } else { Bump::Patch })
-    })
+    release
+        .changes
+        .iter()
+        .flat_map(Change::peers)
+        .map(|change| (change, if counts(change, check) { bump_of(change) } else { Bump::Patch }))
 }
 
 /// The changes that the release's version does not announce.
@@ -58,5 +64,12 @@ pub fn findings<'r>(release: &'r Release, check: &'r Check) -> Vec<&'r Change> {
 /// The next version, raised as far as the changes that gate ask. `None` if the previous version is unknown.
 pub fn next_version(release: &Release, check: &Check) -> Option<String> {
     let bump = demands(release, check).map(|(_, bump)| bump).max().unwrap_or(release.bump);
-    Some(release.heading.previous.as_ref()?.bumped(bump))
+    let mut next = release.heading.previous.as_ref()?.bumped(bump);
+    // Another branch may have released that version.
+    for taken in release.heading.taken.iter().filter(|_| bump != Bump::None) {
+        if Version::parse(&next).as_ref() == Some(taken) {
+            next = taken.bumped(bump);
+        }
+    }
+    Some(next)
 }

@@ -186,7 +186,8 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
         let details = &change.details;
         let is_plain_addition = change.kind.row().phrase.is_empty();
         let tells_more = details.grouped
-            || change.module.is_empty() && !matches!(change.noun, "extra" | "command")
+            || change.module.is_empty()
+                && !matches!(change.noun, "extra" | "command" | "entry point")
             || details.count.is_some()
             || change.noun == "module" && has_few_modules && !change.includes.is_empty()
             || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()

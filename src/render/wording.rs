@@ -129,7 +129,13 @@ impl Wording {
         let text = match first.owner.as_deref() {
             None if matches!(
                 noun,
-                "module" | "extra" | "command" | "input type" | "output type" | "resource"
+                "module"
+                    | "extra"
+                    | "command"
+                    | "entry point"
+                    | "input type"
+                    | "output type"
+                    | "resource"
             ) =>
             {
                 format!("The {} {}", plural(noun, count), self.paths(changes))

@@ -1,78 +1,147 @@
 //! Folders on disk, as `.gitignore` leaves them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::file::{Content, File, is_python};
-use super::pyproject::Pyproject;
-use super::{Limits, Snapshot};
+use super::layout::{self, Place};
+use super::{Limits, Snapshot, links, paths};
+use crate::boundary::{Boundary, enters_git};
 
 /// Opens a project, a folder of packages or a package.
 pub fn open_directory(root: &Path, limits: &Limits) -> Result<Snapshot> {
     let label = root.display().to_string();
     let open = || {
-        let files = list(root, limits)?;
         let absolute = root.canonicalize()?;
-        let folder = absolute.file_name().unwrap_or_default().to_string_lossy();
-        Snapshot::assemble(label.clone(), files, &folder, limits)
+        let root_name = absolute.file_name().unwrap_or_default().to_string_lossy();
+        let place = Place { folder: "", root_name: &root_name };
+        let walker = Walker { root, boundary: Boundary::of_work_tree(root), limits };
+        let mut files = walker.list(root, Ignoring::AllRules)?;
+        // A folder that was asked for by name counts, even when a `.gitignore` above it hides all of it.
+        if !files.iter().any(|file| is_python(&file.path)) {
+            files = walker.list(root, Ignoring::OwnRules)?;
+        }
+        let mut built = layout::select(&files, place, limits)?;
+        let ignored = walker.ignored(&files, &super::locations(&built.files))?;
+        if !ignored.is_empty() {
+            files.extend(ignored);
+            paths::sort(&mut files);
+            built = layout::select(&files, place, limits)?;
+        }
+        Snapshot::new(label.clone(), built, false, limits)
     };
     open().with_context(|| format!("cannot read {label}"))
 }
 
-/// The name in a folder's `pyproject.toml`.
-pub fn project_name(folder: &Path) -> Option<String> {
-    Pyproject::parse(&std::fs::read_to_string(folder.join("pyproject.toml")).ok()?)
-        .ok()?
-        .metadata
-        .name
+/// Which `.gitignore` files count.
+#[derive(Clone, Copy, PartialEq)]
+enum Ignoring {
+    AllRules,
+    OwnRules,
+    Nothing,
 }
 
-fn list(root: &Path, limits: &Limits) -> Result<Vec<File>> {
-    let files = walk(root, true, limits)?;
-    // A folder that was asked for by name counts, even when a `.gitignore` above it hides all of it.
-    if files.iter().any(|file| is_python(&file.path)) {
-        Ok(files)
-    } else {
-        walk(root, false, limits)
+struct Walker<'w> {
+    root: &'w Path,
+    /// In a work tree, links are followed only within it.
+    boundary: Option<Boundary>,
+    limits: &'w Limits,
+}
+
+impl Walker<'_> {
+    /// The Python files in the package's `places` that `known` lacks.
+    fn ignored(&self, known: &[File], places: &[String]) -> Result<Vec<File>> {
+        let has_rules = known.iter().any(|file| paths::file_name(&file.path) == ".gitignore");
+        if !has_rules && self.boundary.is_none() {
+            return Ok(Vec::new());
+        }
+        let is_package = paths::find(known, "__init__.py").is_some();
+        let folders: Vec<PathBuf> = if is_package {
+            vec![self.root.to_owned()]
+        } else {
+            places.iter().map(|place| self.root.join(place)).collect()
+        };
+        let mut ignored = Vec::new();
+        for folder in folders
+            .iter()
+            .filter(|folder| folder.is_dir() && may_follow(folder, self.boundary.as_ref()))
+        {
+            let mut files = self.list(folder, Ignoring::Nothing)?;
+            files.retain(|file| is_python(&file.path) && paths::find(known, &file.path).is_none());
+            files.retain(|file| matches!(file.content, Content::Disk { .. }));
+            ignored.extend(files.into_iter().map(|file| File { is_ignored: true, ..file }));
+        }
+        Ok(ignored)
     }
-}
 
-fn walk(root: &Path, parent_rules: bool, limits: &Limits) -> Result<Vec<File>> {
-    let walker = WalkBuilder::new(root)
-        .standard_filters(false)
-        .git_ignore(true)
-        .parents(parent_rules)
-        .require_git(false)
-        .follow_links(true)
-        .filter_entry(|entry| entry.depth() == 0 || !is_foreign(entry))
-        .build();
-    let relative = |path: &Path| {
-        let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-        path.replace(std::path::MAIN_SEPARATOR, "/")
-    };
-    let mut files = Vec::new();
-    for entry in walker {
-        limits.check_entries(files.len())?;
+    /// The files of `folder`, sorted by their paths from the root.
+    fn list(&self, folder: &Path, ignoring: Ignoring) -> Result<Vec<File>> {
+        let (refuse, refused) = mpsc::channel();
+        let boundary = self.boundary.clone();
+        let is_entered = move |entry: &DirEntry| {
+            let leaves = entry.path_is_symlink() && !may_follow(entry.path(), boundary.as_ref());
+            if is_foreign(entry) {
+                return false;
+            }
+            if leaves {
+                let _ = refuse.send(entry.path().to_owned());
+            }
+            !leaves
+        };
+        let walk = WalkBuilder::new(folder)
+            .standard_filters(false)
+            .git_ignore(ignoring != Ignoring::Nothing)
+            .parents(ignoring == Ignoring::AllRules)
+            .require_git(false)
+            .follow_links(true)
+            .filter_entry(move |entry| entry.depth() == 0 || is_entered(entry))
+            .build();
+        let mut files = Vec::new();
+        for entry in walk {
+            self.limits.check_entries(files.len())?;
+            files.extend(self.file(entry)?);
+        }
+        for link in refused.try_iter() {
+            let target = link.read_link().unwrap_or_default();
+            files.extend(links::unseen(&self.relative(&link), &target.to_string_lossy()));
+        }
+        paths::sort(&mut files);
+        Ok(files)
+    }
+
+    fn file(&self, entry: Result<DirEntry, ignore::Error>) -> Result<Option<File>> {
         match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
             Ok((metadata, entry)) if metadata.is_file() => {
                 let content = Content::Disk {
                     path: entry.path().to_owned(),
-                    size: metadata.len(),
+                    size: Some(metadata.len()),
                     blob: None,
                 };
-                files.push(File::new(relative(entry.path()), content));
+                Ok(Some(File::new(self.relative(entry.path()), content)))
             }
-            Ok(_) => {}
+            Ok(_) => Ok(None),
             Err(error) => {
-                let path = failed_path(&error).map(relative).filter(|path| !path.is_empty());
+                let path = failed_path(&error)
+                    .map(|path| self.relative(path))
+                    .filter(|path| !path.is_empty());
                 let reason = format!("{error}; repair it, or list it in .gitignore");
-                files.push(File::new(path.context(reason.clone())?, Content::Unreadable(reason)));
+                Ok(Some(File::new(path.context(reason.clone())?, Content::Unreadable(reason))))
             }
         }
     }
-    Ok(files)
+
+    fn relative(&self, path: &Path) -> String {
+        let path = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
+        path.replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+fn may_follow(link: &Path, boundary: Option<&Boundary>) -> bool {
+    let Ok(target) = link.canonicalize() else { return true };
+    boundary.map_or_else(|| !enters_git(&target), |boundary| boundary.contains(&target))
 }
 
 fn failed_path(error: &ignore::Error) -> Option<&Path> {

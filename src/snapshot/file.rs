@@ -2,21 +2,24 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::git::Blob;
 use super::{Limits, tarball, zipped};
 
+const OUT_OF_REACH: &str = "it is a link that leads nowhere or out of the input; repair it";
+
 #[derive(Clone)]
 pub struct File {
-    /// Relative to the import root: `pkg/core.py`.
+    /// In a snapshot, relative to the import root: `pkg/core.py`.
     pub path: String,
-    /// What precedes `path` in the repository or folder that holds the file: `src/`.
-    pub(super) prefix: Arc<str>,
+    /// Its place in its repository or folder, where that is not `path`.
+    pub(super) location: Option<String>,
     pub(super) content: Content,
+    /// Git ignores it.
+    pub(super) is_ignored: bool,
 }
 
 #[derive(Clone)]
@@ -26,41 +29,87 @@ pub(super) enum Content {
     /// `blob` is the id that git's index gives an unmodified file.
     Disk {
         path: PathBuf,
-        size: u64,
+        size: Option<u64>,
         blob: Option<String>,
     },
     Git(Blob),
+    /// A symbolic link that has not been followed yet.
+    Link(String),
+    Unseen(Unseen),
     /// The folder could not be listed here, which matters only inside the package.
     Unreadable(String),
+}
+
+/// Something whose content is out of reach, with what tells one state of it from another.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Unseen {
+    /// With its commit.
+    Submodule(String),
+    /// One that leads nowhere, or out of the input, with its target.
+    Link(String),
 }
 
 pub fn is_python(path: &str) -> bool {
     path.ends_with(".py") || path.ends_with(".pyi")
 }
 
+/// The path without its suffix, if Python can import the file: `pkg/core` or `pkg/__init__`.
+pub(super) fn module_path(path: &str) -> Option<&str> {
+    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let (stem, suffix) = path[name_start..].split_once('.')?;
+    let compiled = matches!(suffix.rsplit('.').next(), Some("so" | "pyd")) || suffix == "pyx";
+    let path = &path[..name_start + stem.len()];
+    // Migrations start with a digit and stub distributions end in `-stubs`; both are imported.
+    let importable = |part: &str| {
+        let part = part.strip_suffix("-stubs").unwrap_or(part);
+        !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    ((compiled || suffix == "py" || suffix == "pyi") && path.split('/').all(importable))
+        .then_some(path)
+}
+
 impl File {
     pub(super) fn new(path: String, content: Content) -> Self {
-        Self { path, prefix: Arc::default(), content }
+        Self { path, location: None, content, is_ignored: false }
+    }
+
+    /// Stands in for a module, or for a folder as its `__init__.py`, so that a build backend's
+    /// rules tell whether it is part of the package.
+    pub(super) fn unseen(location: &str, unseen: Unseen) -> Self {
+        let path = if is_python(location) {
+            location.to_owned()
+        } else {
+            format!("{location}/__init__.py")
+        };
+        Self { location: Some(location.to_owned()), ..Self::new(path, Content::Unseen(unseen)) }
+    }
+
+    /// The same file under another path.
+    pub(super) fn at(&self, path: String) -> Self {
+        let location = (self.location() != path).then(|| self.location().to_owned());
+        Self { path, location, content: self.content.clone(), is_ignored: self.is_ignored }
+    }
+
+    /// A submodule's file, as the repository around it sees it.
+    pub(super) fn moved_into(self, folder: &str) -> Self {
+        let location = self.location.map(|location| format!("{folder}/{location}"));
+        Self { path: format!("{folder}/{}", self.path), location, ..self }
     }
 
     /// Where the file is in its repository or folder.
-    pub fn location(&self) -> String {
-        format!("{}{}", self.prefix, self.path)
+    pub fn location(&self) -> &str {
+        self.location.as_ref().unwrap_or(&self.path)
     }
 
-    /// The path without its suffix, if Python can import the file: `pkg/core` or `pkg/__init__`.
     pub fn module_path(&self) -> Option<&str> {
-        let name_start = self.path.rfind('/').map_or(0, |slash| slash + 1);
-        let (stem, suffix) = self.path[name_start..].split_once('.')?;
-        let compiled = matches!(suffix.rsplit('.').next(), Some("so" | "pyd")) || suffix == "pyx";
-        let path = &self.path[..name_start + stem.len()];
-        // Migrations start with a digit and stub distributions end in `-stubs`; both are imported.
-        let importable = |part: &str| {
-            let part = part.strip_suffix("-stubs").unwrap_or(part);
-            !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-        };
-        ((compiled || suffix == "py" || suffix == "pyi") && path.split('/').all(importable))
-            .then_some(path)
+        module_path(&self.path)
+    }
+
+    /// Looks up the size of a file on disk, which listing a whole repository leaves open.
+    pub(super) fn measure(&mut self) {
+        if let Content::Disk { path, size: size @ None, .. } = &mut self.content {
+            *size = path.metadata().ok().map(|found| found.len());
+        }
     }
 
     /// `None` for a git blob, whose size costs a read.
@@ -68,8 +117,8 @@ impl File {
         match &self.content {
             Content::Zip(entry) => Some(entry.size),
             Content::Tar(entry) => Some(entry.size),
-            Content::Disk { size, .. } => Some(*size),
-            Content::Git(_) | Content::Unreadable(_) => None,
+            Content::Disk { size, .. } => *size,
+            _ => None,
         }
     }
 
@@ -79,11 +128,16 @@ impl File {
             match &self.content {
                 Content::Zip(entry) => entry.read(),
                 Content::Tar(entry) => entry.read(),
-                Content::Disk { path, .. } => {
-                    std::fs::read(path).context("check the file and its permissions")
+                Content::Disk { path, size, .. } => {
+                    const CURE: &str = "check the file and its permissions";
+                    if size.is_none() {
+                        limits.check_file(path.metadata().context(CURE)?.len())?;
+                    }
+                    std::fs::read(path).context(CURE)
                 }
                 Content::Git(blob) => blob.read(limits),
-                Content::Unreadable(reason) => anyhow::bail!("{reason}"),
+                Content::Unreadable(reason) => bail!("{reason}"),
+                Content::Link(_) | Content::Unseen(_) => bail!(OUT_OF_REACH),
             }
         };
         read().with_context(|| format!("cannot read {}", self.location()))
@@ -116,14 +170,10 @@ impl File {
         Ok(self.digest()? == other.digest()?)
     }
 
-    pub(super) fn is_in_git(&self) -> bool {
-        self.blob_id().is_some()
-    }
-
-    fn blob_id(&self) -> Option<&str> {
+    pub(super) fn blob_id(&self) -> Option<&str> {
         match &self.content {
             Content::Disk { blob, .. } => blob.as_deref(),
-            Content::Git(blob) => blob.id(),
+            Content::Git(blob) => Some(&blob.id),
             _ => None,
         }
     }
@@ -134,7 +184,8 @@ impl File {
             Content::Tar(entry) => Ok(entry.digest),
             Content::Disk { path, .. } => Ok(digest_of(std::fs::File::open(path)?)?),
             Content::Git(blob) => blob.stream(|_, content| Ok(digest_of(content)?)),
-            Content::Unreadable(reason) => anyhow::bail!("{reason}"),
+            Content::Unreadable(reason) => bail!("{reason}"),
+            Content::Link(_) | Content::Unseen(_) => bail!(OUT_OF_REACH),
         };
         digest().with_context(|| format!("cannot read {}", self.location()))
     }

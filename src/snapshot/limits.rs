@@ -19,6 +19,11 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// Trees are walked and dropped by recursion, so a thread's stack grows with the nesting limit.
+    pub fn stack_size(&self) -> usize {
+        (24 << 20) + self.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 }
+    }
+
     pub(super) fn check_file(&self, bytes: u64) -> Result<()> {
         within(bytes, self.file_bytes, "bytes", "file_bytes")
     }

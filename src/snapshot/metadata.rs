@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use mailparse::MailHeaderMap;
-use pep508_rs::{MarkerExpression, MarkerValueExtra, Requirement, VersionOrUrl};
 
+use super::Dependency;
+use super::entry_points::{CONSOLE, EntryPoint, GUI};
 use crate::version::Version;
 
 /// `None` means that the input does not say, so nothing is concluded from it.
@@ -18,17 +19,10 @@ pub struct Metadata {
     /// Each requirement as written, with the extra that it is listed under.
     pub(super) requirements: Option<Vec<(String, Option<String>)>>,
     pub extras: Option<BTreeSet<String>>,
-    /// Console scripts, with the function that each runs.
+    /// Commands, with the function that each runs, if it is not a file of its own.
     pub scripts: Option<BTreeMap<String, String>>,
-}
-
-/// A requirement in one spelling, whichever file it came from.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Dependency {
-    pub extra: Option<String>,
-    pub name: String,
-    /// Extras, versions and markers: `[socks]>=1,<2; os_name == 'nt'`.
-    pub constraint: String,
+    /// Plugins, as `group:name`, with what each loads.
+    pub entry_points: Option<BTreeMap<String, String>>,
 }
 
 /// The name as package indexes compare it.
@@ -53,7 +47,7 @@ impl Metadata {
             requirements: complete.then_some(requirements),
             extras: (complete || !extras.is_empty())
                 .then(|| extras.iter().map(|name| normalize_name(name)).collect()),
-            scripts: None,
+            ..Self::default()
         })
     }
 
@@ -65,23 +59,25 @@ impl Metadata {
             requirements: self.requirements.or(other.requirements),
             extras: self.extras.or(other.extras),
             scripts: self.scripts.or(other.scripts),
+            entry_points: self.entry_points.or(other.entry_points),
         }
     }
 
-    /// Reads `entry_points.txt`.
-    pub(super) fn set_scripts(&mut self, entry_points: &str) {
-        let mut section = "";
-        let scripts = self.scripts.insert(BTreeMap::new());
-        for line in entry_points.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';']))
-        {
-            if line.starts_with('[') {
-                section = line;
-            } else if let ("[console_scripts]" | "[gui_scripts]", Some((name, target))) =
-                (section, line.split_once('='))
-            {
-                scripts.insert(name.trim().to_owned(), target.replace(' ', ""));
-            }
-        }
+    /// `script_files` are the commands that are installed as they are, where those are known.
+    pub(super) fn set_entry_points(
+        &mut self,
+        all: Vec<EntryPoint>,
+        script_files: Option<Vec<String>>,
+    ) {
+        let (commands, plugins): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|point| [CONSOLE, GUI].contains(&point.group.as_str()));
+        let commands = commands.into_iter().map(|point| (point.name, point.target));
+        let files = script_files.map(|names| names.into_iter().map(|name| (name, String::new())));
+        self.scripts = files.map(|files| files.chain(commands).collect());
+        let plugins = plugins
+            .into_iter()
+            .map(|point| (format!("{}:{}", point.group, point.name), point.target));
+        self.entry_points = Some(plugins.collect());
     }
 
     pub fn same_requirements(&self, other: &Self) -> bool {
@@ -96,44 +92,5 @@ impl Metadata {
                 .map(|(line, extra)| Dependency::parse(line, extra.as_deref()))
                 .collect(),
         )
-    }
-}
-
-impl Dependency {
-    /// No real marker comes near this, and the marker parser recurses.
-    const LONGEST_PARSED: usize = 1000;
-
-    fn parse(line: &str, listed_under: Option<&str>) -> Self {
-        let mut extra = listed_under.map(normalize_name);
-        let parsed = (line.len() <= Self::LONGEST_PARSED)
-            .then(|| line.parse::<Requirement>().ok())
-            .flatten();
-        let Some(Requirement { name, extras, version_or_url, mut marker, .. }) = parsed else {
-            let end =
-                line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter));
-            let (name, rest) = line.split_at(end.unwrap_or(line.len()));
-            let rest = if rest.contains("://") { " from a URL" } else { rest.trim() };
-            return Self { extra, name: normalize_name(name), constraint: rest.to_owned() };
-        };
-        if let Some(MarkerExpression::Extra { name: MarkerValueExtra::Extra(name), .. }) =
-            marker.top_level_extra()
-        {
-            extra = Some(name.to_string());
-            marker = marker.simplify_extras(&[name]);
-        }
-        let extras: BTreeSet<_> = extras.iter().map(ToString::to_string).collect();
-        let extras = if extras.is_empty() {
-            String::new()
-        } else {
-            format!("[{}]", Vec::from_iter(extras).join(","))
-        };
-        let versions = match version_or_url {
-            Some(VersionOrUrl::VersionSpecifier(versions)) => versions.to_string().replace(' ', ""),
-            // A URL may hold credentials, so it is never repeated.
-            Some(VersionOrUrl::Url(_)) => " from a URL".to_owned(),
-            None => String::new(),
-        };
-        let marker = marker.try_to_string().map(|marker| format!("; {marker}")).unwrap_or_default();
-        Self { extra, name: name.to_string(), constraint: format!("{extras}{versions}{marker}") }
     }
 }

@@ -1,27 +1,39 @@
 //! Turns an input into a [`Snapshot`]: its metadata, and files that are read on demand.
 
+mod build;
 mod directory;
+mod entry_points;
 mod file;
 pub mod git;
 mod layout;
 mod limits;
+mod links;
+pub mod listing;
 mod metadata;
-mod pyproject;
+pub mod paths;
+mod projects;
+mod requirement;
 mod tarball;
 mod tree;
+mod wheel;
 mod zipped;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-pub use directory::{open_directory, project_name};
-pub use file::{File, is_python};
-pub use layout::{choose_project, is_project_file, project_folders};
+pub use directory::open_directory;
+pub use file::{File, Unseen, is_python};
 pub use limits::Limits;
-pub use metadata::{Dependency, Metadata, normalize_name};
-pub use tree::{open_revision, open_work_tree};
+pub use metadata::{Metadata, normalize_name};
+pub use projects::{choose_project, is_project_file, project_folders, project_name};
+pub use requirement::Dependency;
+pub use tree::{Checkout, NoProject};
+
+use build::Built;
+use file::Content;
 
 /// One version of a package.
 pub struct Snapshot {
@@ -30,28 +42,59 @@ pub struct Snapshot {
     pub metadata: Metadata,
     /// The files that an install would hold, sorted by path.
     pub files: Vec<File>,
+    /// The modules among them that git ignores, which no commit can be expected to have.
+    pub ignored: Vec<File>,
+    /// The modules and packages that are out of reach, by the paths that they would have.
+    pub unseen: BTreeMap<String, (String, Unseen)>,
+    /// Why a project file could not be read, which makes the rest a guess.
+    pub fault: Option<String>,
+    pub is_from_repository: bool,
 }
 
 impl Snapshot {
-    /// Picks the package out of all the files of an input. `folder` names the input's own folder.
-    fn assemble(label: String, files: Vec<File>, folder: &str, limits: &Limits) -> Result<Self> {
-        let (mut metadata, mut files) = layout::select(files, folder, limits)?;
+    fn new(label: String, built: Built, is_from_repository: bool, limits: &Limits) -> Result<Self> {
+        let Built { mut metadata, mut files, fault } = built;
         // Build tools write `a_b` for the project that its users call `a-b`.
         metadata.name =
             metadata.name.filter(|name| !name.is_empty()).map(|name| name.replace('_', "-"));
-        if !files.iter().any(|file| file.module_path().is_some()) {
-            bail!(
-                "it holds no Python module; pass a wheel, an sdist, a project folder or a package folder"
-            );
-        }
-        files.sort_unstable_by(|left, right| left.path.cmp(&right.path));
         if let Some(pair) = files.windows(2).find(|pair| pair[0].path == pair[1].path) {
             bail!("it holds {} twice; rebuild it", pair[0].path);
+        }
+        let mut unseen = BTreeMap::new();
+        for file in &files {
+            match &file.content {
+                Content::Unreadable(_) => _ = file.read(limits)?,
+                Content::Unseen(what) => {
+                    let path = file
+                        .path
+                        .strip_suffix("/__init__.py")
+                        .filter(|_| !is_python(file.location()));
+                    unseen.insert(
+                        path.unwrap_or(&file.path).to_owned(),
+                        (file.location().to_owned(), what.clone()),
+                    );
+                }
+                _ => {}
+            }
+        }
+        files.retain(|file| !matches!(file.content, Content::Unseen(_)));
+        let ignored = files
+            .extract_if(.., |file| file.is_ignored)
+            .filter(|file| file.module_path().is_some())
+            .collect();
+        if !files.iter().any(|file| file.module_path().is_some()) {
+            match (fault, unseen.values().next()) {
+                (Some(fault), _) => bail!(fault),
+                (_, Some((location, _))) => bail!(
+                    "its package is {location}, which cannot be read; run `git submodule update --init`, or repair the link"
+                ),
+                _ => bail!(NoModule),
+            }
         }
         limits.check_total(
             files.iter().filter(|file| is_python(&file.path)).filter_map(File::size).sum(),
         )?;
-        Ok(Self { label, metadata, files })
+        Ok(Self { label, metadata, files, ignored, unseen, fault, is_from_repository })
     }
 
     /// The distribution's name, or its top-level package where no metadata gives one.
@@ -63,15 +106,8 @@ impl Snapshot {
             .unwrap_or_default()
     }
 
-    pub fn is_from_repository(&self) -> bool {
-        self.files.iter().any(File::is_in_git)
-    }
-
-    /// Where the top-level packages and modules are in the repository.
-    pub fn locations(&self) -> impl Iterator<Item = String> {
-        self.files.iter().map(|file| {
-            format!("{}{}", file.prefix, file.path.split('/').next().unwrap_or_default())
-        })
+    pub fn locations(&self) -> Vec<String> {
+        locations(&self.files)
     }
 
     /// Whether both have the same files and the same metadata.
@@ -79,9 +115,10 @@ impl Snapshot {
         let same_paths =
             self.files.iter().map(|file| &file.path).eq(other.files.iter().map(|file| &file.path));
         let mut pairs = self.files.iter().zip(&other.files);
-        pairs.try_fold(same_paths && self.metadata == other.metadata, |same, (own, other)| {
-            Ok(same && own.same_bytes(other)?)
-        })
+        pairs.try_fold(
+            same_paths && self.metadata == other.metadata && self.unseen == other.unseen,
+            |same, (own, other)| Ok(same && own.same_bytes(other)?),
+        )
     }
 
     /// The names that `import` can start with.
@@ -92,6 +129,33 @@ impl Snapshot {
         names.sort_by_key(|name| name.starts_with('_'));
         names
     }
+}
+
+/// An input has files, but building it would ship no Python.
+#[derive(Debug)]
+pub struct NoModule;
+
+impl std::fmt::Display for NoModule {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("it holds no Python module; pass a wheel, an sdist, a project folder or a package folder")
+    }
+}
+
+impl std::error::Error for NoModule {}
+
+/// Where the top-level packages and modules of `files` are in their repository or folder.
+fn locations(files: &[File]) -> Vec<String> {
+    let top_level_of = |file: &'_ File| {
+        let inside = file.path.find('/').map_or("", |slash| &file.path[slash..]);
+        let location = file.location();
+        location.strip_suffix(inside).map_or_else(|| paths::parent(location).len(), str::len)
+    };
+    let all: BTreeSet<&str> =
+        files.iter().map(|file| &file.location()[..top_level_of(file)]).collect();
+    let is_inner =
+        |place: &&str| paths::ancestors(paths::parent(place)).any(|above| all.contains(above));
+    let outer = all.iter().copied().filter(|place| !is_inner(place));
+    outer.map(|place| if place.is_empty() { "." } else { place }.to_owned()).collect()
 }
 
 /// Opens a wheel or an sdist. Its first bytes say which it is, so a renamed file works.
@@ -113,7 +177,13 @@ pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
                 "this is not a wheel or an sdist; pass a .whl, .tar.gz or .zip file, or a folder"
             ),
         };
-        Snapshot::assemble(label.clone(), layout::without_wrapper(files), "", limits)
+        let mut files = layout::without_wrapper(files);
+        paths::sort(&mut files);
+        if files.iter().any(|file| matches!(file.content, Content::Link(_))) {
+            files = links::follow(&files, "", limits)?;
+        }
+        let built = layout::select(&files, layout::Place::default(), limits)?;
+        Snapshot::new(label.clone(), built, false, limits)
     };
     open().with_context(|| format!("cannot read {label}"))
 }

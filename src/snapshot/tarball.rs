@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tar::EntryType;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -41,7 +41,7 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<Vec<File>> {
     let mut archive = tar::Archive::new(
         inflated.take(limits.total_bytes.saturating_mul(2).saturating_add(1 << 24)),
     );
-    let (mut files, mut links, mut names) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let (mut files, mut names) = (Vec::new(), FxHashSet::default());
     let (mut total, mut bytes) = (0_u64, Vec::new());
     for (index, entry) in archive.entries().context(DAMAGED)?.enumerate() {
         limits.check_entries(index + 1)?;
@@ -52,8 +52,10 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<Vec<File>> {
         total = total.saturating_add(size);
         limits.check_total(total)?;
         if let Some(target) = entry.link_name_bytes() {
-            let base = if kind == EntryType::Symlink { name.as_str() } else { "" };
-            links.push((link_target(base, &String::from_utf8_lossy(&target)), name));
+            // A hard link names its target from the archive's root.
+            let depth = if kind == EntryType::Symlink { 0 } else { name.matches('/').count() };
+            let target = "../".repeat(depth) + &String::from_utf8_lossy(&target);
+            files.push(File::new(name, Content::Link(target)));
         } else if kind.is_file() {
             anyhow::ensure!(
                 names.insert(name.clone()),
@@ -72,28 +74,5 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<Vec<File>> {
     }
     // Gzip's checksum follows the last entry.
     std::io::copy(&mut archive.into_inner(), &mut std::io::sink()).context(DAMAGED)?;
-    let by_name: FxHashMap<&str, &File> =
-        files.iter().map(|file| (file.path.as_str(), file)).collect();
-    let linked: Vec<File> = links
-        .into_iter()
-        .filter_map(|(target, name)| {
-            Some(File::new(name, by_name.get(target.as_str())?.content.clone()))
-        })
-        .collect();
-    files.extend(linked);
     Ok(files)
-}
-
-/// The entry that `target` names, seen from the folder of `link`.
-fn link_target(link: &str, target: &str) -> String {
-    let mut parts: Vec<&str> = link.split('/').collect();
-    parts.pop();
-    for part in target.split('/') {
-        match part {
-            ".." => drop(parts.pop()),
-            "." => {}
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

@@ -85,7 +85,7 @@ pub(crate) fn assert_inert(notes: &str) {
             Event::Start(Tag::List(None)) => lists += 1,
             Event::End(pulldown_cmark::TagEnd::List(_)) => lists -= 1,
             Event::Start(Tag::Heading { .. } | Tag::Emphasis | Tag::Paragraph) => {
-                assert_eq!(lists, 0, "{notes}")
+                assert_eq!(lists, 0, "{notes}");
             }
             Event::Text(text) => assert!(!LIVE.is_match(&text), "{text:?} in {notes}"),
             Event::Start(Tag::Item) | Event::End(_) | Event::Code(_) => {}

@@ -132,3 +132,25 @@ fn an_unparsable_file_stops_the_verdict_until_it_is_excluded() {
         scratch.write("changelog.yaml", "exclude: [pkg/old.py]").run(&[command]).success();
     }
 }
+
+#[test]
+fn the_release_that_mends_or_drops_an_unparsable_file_has_a_verdict() {
+    let scratch = Scratch::repository("#> pkg/old.py\nprint 'two'\n#> pkg/_gone.py\nprint 'two'");
+    scratch.write("pkg/old.py", "print('two')").git(&["rm", "-q", "pkg/_gone.py"]);
+    scratch.run(&["check"]).success();
+    assert_eq!(scratch.entries(&["gen"]), ["file-mended pkg/old.py"]);
+}
+
+#[test]
+fn check_says_what_its_settings_hid_and_whether_they_changed() {
+    let scratch = Scratch::repository(&format!("{BASE}\n#> pkg/lab.py\nA = 1"));
+    let settings = "ignore: [function-removed, function-added]\nexclude: [pkg/lab.py]\ncheck: {breaks: [runtime]}";
+    scratch.package(".", "def a(x: int): ...\ndef c(y): return y\n#> pkg/lab.py");
+    let outcome = scratch.write("changelog.yaml", settings).run(&["check", "--annotate", "github"]);
+    let hidden =
+        "the settings in changelog.yaml hid 2 breaking changes, 1 other change and 1 changed file";
+    assert_has(&outcome.err, &[hidden, "warning: changelog.yaml has changed since v1.0.0"]);
+    assert!(outcome.success().starts_with("::warning file=changelog.yaml::"));
+    let later = scratch.release("v2.0.0", "").package(".", "A = 1").run(&["check"]);
+    assert!(later.err.contains("hid nothing") && !later.err.contains("warning"), "{later:?}");
+}

@@ -67,8 +67,8 @@ fn tags_ranges_and_branches() {
         (&["v1.1.0", "v1.0.0"], "1.0.0..1.1.0", "function-added pkg.b"),
         (&["v1.1.0..v1.0.0"], "1.1.0..1.0.0", "function-removed pkg.b"),
         (&["topic"], "1.1.0..", "function-added pkg.c"),
-        (&["main..topic"], "1.0.0..", "function-added pkg.c"),
-        (&["topic", "main"], "1.0.0..", "function-removed pkg.c"),
+        (&["main..topic"], "1.1.0..", "function-added pkg.c"),
+        (&["topic", "main"], "1.1.0..", "function-removed pkg.c"),
     ] {
         let releases = scratch.releases(&[&["gen"], inputs].concat());
         assert_eq!(

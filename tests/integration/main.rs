@@ -2,8 +2,12 @@
 //! ignored by default; `.ci/run` runs them.
 
 mod archives;
+mod backends;
+mod baselines;
 mod boundary;
+mod checkouts;
 mod command_line;
+mod commits;
 mod docs;
 mod escaping;
 mod fixtures;

@@ -136,10 +136,10 @@ fn two_writers_both_get_their_section_in() {
         let sections: Vec<_> = (1..2000).rev().map(|minor| format!("## 0.{minor}\n\n")).collect();
         scratch.write("CHANGELOG.md", sections.concat());
         let start = |tag| scratch.command(BINARY).args(["-q", "gen", tag, "--write"]).spawn();
-        for writer in ["v1.0.0", "v1.1.0"].map(start) {
+        for writer in ["v1.1.0", "."].map(start) {
             assert!(writer.unwrap().wait().unwrap().success());
         }
-        assert_has(&scratch.read("CHANGELOG.md"), &["## [1.0.0]", "## [1.1.0]"]);
+        assert_has(&scratch.read("CHANGELOG.md"), &["## [Unreleased]", "## [1.1.0]"]);
     }
 }
 
@@ -183,6 +183,14 @@ fn the_whole_history_is_written_once() {
     assert_eq!(headings, ["## [2.0.0]", "## [1.1.0]", "## [1.0.0]"]);
     assert_has(&scratch.run(&["gen", "--all", "--write"]).err, &["up to date"]);
     assert_eq!(scratch.read("CHANGELOG.md"), first);
+}
+
+#[test]
+fn the_first_tag_is_not_called_the_first_release_above_older_ones() {
+    let scratch = repository_with_two_releases();
+    let outcome = scratch.write("CHANGELOG.md", "## 0.9.0\n").run(&["gen", "--all", "--write"]);
+    assert_has(&outcome.err, &["[1.0.0]", "not the first release", "updated"]);
+    assert!(!scratch.read("CHANGELOG.md").contains("First release"));
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! Follows reverts, in the forms that git, GitHub, GitLab and Conventional Commits give them.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use crate::release::Commit;
+use crate::snapshot::git::Repository;
+
+const ID: &str = "[0-9a-f]{7,64}";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?im-u){text}")).expect("the pattern is valid")
+}
+
+static IDS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b{ID}\b")));
+/// "This partially reverts" leaves the commit in force, and does not match.
+static BY_IDS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"(?:\bthis\s+|^)reverts?\s+(?:commits?:?\s+)?((?:{ID}\b[,\s]*(?:and\s+)?)+)"))
+});
+static REFERENCES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"^refs?:((?:[ ,]*{ID})+)")));
+static BY_REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:\bthis |^)reverts (?:merge request |pull request |[\w./-]*)([#!][0-9]+)")
+});
+
+/// `commits`, oldest first, without those that a revert in force has undone.
+pub(super) fn in_force(repository: &Repository, mut commits: Vec<Commit>) -> Result<Vec<Commit>> {
+    let mut is_undone = vec![false; commits.len()];
+    // Newest first, because a revert that was itself reverted undoes nothing.
+    for index in (0..commits.len()).rev() {
+        if is_undone[index] {
+            continue;
+        }
+        let targets = targets(&commits[index], &commits[..index]);
+        for target in &targets {
+            let merged = brought_by(repository, &commits[*target])?;
+            for (earlier, commit) in commits[..index].iter().enumerate() {
+                is_undone[earlier] |= earlier == *target || merged.contains(&commit.id);
+            }
+        }
+        // What is applied again comes from before the range, unless its first commit is here too.
+        let is_here = |subject: &str| {
+            commits[..index].iter().any(|own| without_request(subject_of(own)) == subject)
+        };
+        if let Some(subject) = reapplied(subject_of(&commits[index])).filter(|own| !is_here(own))
+            && targets.is_empty()
+        {
+            commits[index].message = String::from(subject);
+        }
+    }
+    Ok(commits
+        .into_iter()
+        .zip(is_undone)
+        .filter(|(_, undone)| !undone)
+        .map(|(commit, _)| commit)
+        .collect())
+}
+
+/// The indexes of the `earlier` commits that `commit` reverts.
+fn targets(commit: &Commit, earlier: &[Commit]) -> Vec<usize> {
+    let (message, subject) = (commit.message.as_str(), subject_of(commit));
+    let undone_subjects = undone_subjects(subject);
+    let references = REFERENCES.captures_iter(message).filter(|_| !undone_subjects.is_empty());
+    let lists: Vec<_> =
+        BY_IDS.captures_iter(message).chain(references).filter_map(|found| found.get(1)).collect();
+    let ids = lists.iter().flat_map(|list| IDS.find_iter(list.as_str()));
+    let by_id = ids.filter_map(|id| earlier.iter().position(|own| own.id.starts_with(id.as_str())));
+    let by_request = BY_REQUEST
+        .captures_iter(message)
+        .filter_map(|found| earlier.iter().rposition(|own| is_request(own, &found[1])));
+    let found: Vec<usize> = by_id.chain(by_request).collect();
+    if !found.is_empty() || undone_subjects.is_empty() {
+        return found;
+    }
+    // A rebase changes the id that a revert names, but not the subject.
+    let is_named = |own: &Commit| {
+        undone_subjects.iter().any(|undone| undone == without_request(subject_of(own)))
+    };
+    Vec::from_iter(earlier.iter().rposition(is_named))
+}
+
+fn subject_of(commit: &Commit) -> &str {
+    commit.message.lines().next().unwrap_or_default().trim()
+}
+
+/// A squash merge ends the subject with the number of its pull request.
+fn without_request(subject: &str) -> &str {
+    let split = subject.strip_suffix(')').and_then(|subject| subject.rsplit_once(" (#"));
+    split.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(rest, _)| rest)
+}
+
+/// Whether a commit is the merge of `#12` on GitHub, or of `!12` on GitLab.
+fn is_request(commit: &Commit, number: &str) -> bool {
+    let subject = subject_of(commit);
+    let mut lines = commit.message.lines();
+    subject.ends_with(&format!("({number})"))
+        || subject.starts_with(&format!("Merge pull request {number} "))
+        || lines.any(|line| line.starts_with("See merge request ") && line.ends_with(number))
+}
+
+/// The subject in `Revert "..."` or `revert: ...`.
+fn reverted(subject: &str) -> Option<&str> {
+    let (word, rest) = without_request(subject).split_once(' ')?;
+    let is_revert = word.split(['(', '!', ':']).next()?.eq_ignore_ascii_case("revert");
+    is_revert.then(|| unquoted(rest))
+}
+
+fn unquoted(text: &str) -> &str {
+    let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    without_request(inner.unwrap_or(text))
+}
+
+/// The subject in `Reapply "..."`, or in a revert of a revert.
+fn reapplied(subject: &str) -> Option<&str> {
+    let by_word = without_request(subject).strip_prefix("Reapply ").map(unquoted);
+    by_word.or_else(|| reverted(reverted(subject)?))
+}
+
+/// The subjects that the commit which this one reverts may have.
+fn undone_subjects(subject: &str) -> Vec<String> {
+    let by_reapplying = reapplied(subject).map(|inner| format!("Revert \"{inner}\""));
+    reverted(subject).map(str::to_owned).into_iter().chain(by_reapplying).collect()
+}
+
+/// The ids of the commits that a merge brought in.
+fn brought_by(repository: &Repository, commit: &Commit) -> Result<Vec<String>> {
+    let range = format!("{0}^1..{0}", commit.id);
+    if repository.commit(&format!("{}^2", commit.id))?.is_none() {
+        return Ok(Vec::new());
+    }
+    Ok(repository.run(&["rev-list", &range])?.lines().map(str::to_owned).collect())
+}

@@ -1,0 +1,104 @@
+//! Notices release tags that a clone lacks, since the baseline would then be an older one or none.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::ChangelogFile;
+use super::project::Project;
+use super::tags::Tag;
+use crate::version::Version;
+
+const CURE: &str = "run `git fetch --tags`, or name both revisions, as OLD..NEW";
+
+/// `baseline` was chosen from `tags` for a release that will be `version`.
+pub(super) fn ensure_fetched(
+    project: &Project,
+    tags: &[Tag],
+    baseline: Option<&Tag>,
+    version: Option<&Version>,
+) -> Result<()> {
+    let is_missing = |release: &Version| {
+        baseline.is_none_or(|tag| tag.version < *release)
+            && version.is_none_or(|own| release <= own)
+            && tags.binary_search_by(|tag| tag.version.cmp(release)).is_err()
+    };
+    let (remote, changelog) =
+        rayon::join(|| Remote::of(project), || ChangelogFile::find(&project.homes()));
+    let remote = remote?;
+    let mut listed: BTreeSet<&Version> =
+        changelog.iter().flat_map(ChangelogFile::versions).collect();
+    listed.retain(|release| is_missing(release));
+    // The newest section may be of the release that is being prepared.
+    if version.is_none_or(|own| listed.last() == Some(&own)) {
+        listed.pop_last();
+    }
+    let skips_tags = remote.as_ref().is_some_and(|remote| remote.skips_tags);
+    // Asking takes the network, so it needs a reason.
+    if !skips_tags && baseline.is_some() && listed.is_empty() {
+        return Ok(());
+    }
+    if let Some(names) = remote.and_then(|remote| remote.tags(project)) {
+        let prefix = tags.first().map(|tag| tag.prefix.as_str());
+        let is_own =
+            |own: &str| prefix.map_or_else(|| project.may_own(own), |prefix| prefix == own);
+        let is_needed = |name: &&String| {
+            Version::split_tag(name)
+                .is_some_and(|(prefix, release)| is_own(prefix) && is_missing(&release))
+        };
+        if let Some(name) = names.iter().rfind(is_needed) {
+            bail!("the remote has the tag {name}, which this clone lacks; {CURE}");
+        }
+    } else if skips_tags {
+        bail!("this clone does not fetch tags, so the previous release is in doubt; {CURE}");
+    }
+    if let (None, Some(release)) = (baseline, listed.last()) {
+        bail!(
+            "the changelog lists the release {release}, but there is no tag for it; tag it, or {CURE}"
+        );
+    }
+    Ok(())
+}
+
+struct Remote {
+    name: String,
+    skips_tags: bool,
+}
+
+impl Remote {
+    /// `origin`, or else the first.
+    fn of(project: &Project) -> Result<Option<Self>> {
+        let found =
+            project.repository().ask(&["config", "--get-regexp", r"^remote\..*\.(url|tagopt)$"])?;
+        let found = found.unwrap_or_default();
+        let names = found
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("remote.")?.split_once(".url ")?.0));
+        let name = names.clone().find(|name| *name == "origin").or_else(|| names.clone().next());
+        Ok(name.map(|name| Self {
+            name: name.to_owned(),
+            skips_tags: found.lines().any(|line| line == format!("remote.{name}.tagopt --no-tags")),
+        }))
+    }
+
+    /// `None` if it cannot be reached, or was only added and never fetched from.
+    fn tags(&self, project: &Project) -> Option<Vec<String>> {
+        let repository = project.repository();
+        let branches = repository.run(&["for-each-ref", "--count=1", "refs/remotes"]).ok()?;
+        if branches.is_empty()
+            && repository.has_work_tree
+            && repository.commit("FETCH_HEAD").ok()?.is_none()
+        {
+            return None;
+        }
+        let listing = repository
+            .run(&["ls-remote", "--tags", "--refs", "--end-of-options", &self.name])
+            .ok()?;
+        Some(
+            listing
+                .lines()
+                .filter_map(|line| Some(line.split_once("refs/tags/")?.1.to_owned()))
+                .collect(),
+        )
+    }
+}
