@@ -26,6 +26,9 @@ outputs:
   bump:
     description: The step that the changes ask for; major, minor, patch or none.
     value: ${{ steps.notes.outputs.bump }}
+  prerelease:
+    description: Whether the version is a pre-release; true or false.
+    value: ${{ steps.notes.outputs.prerelease }}
 runs:
   using: composite
   steps:

@@ -13,9 +13,9 @@ folder=$(mktemp -d "$RUNNER_TEMP/changelog.XXXXXX")
 run gen "--template=${INPUT_TEMPLATE:-release}" "--max-bytes=${INPUT_MAX_BYTES:-125000}" "--output=$folder/notes.md"
 # A step summary holds 1 MiB.
 run gen --quiet --max-bytes=1048000 >>"$GITHUB_STEP_SUMMARY"
-echo '{{ releases[0].bump }}' >"$folder/bump.tera"
-bump=$(run gen --quiet "--template=$folder/bump.tera")
-printf 'notes=%s\nbump=%s\n' "$folder/notes.md" "$bump" >>"$GITHUB_OUTPUT"
+printf 'bump={{ releases[0].bump }}\nprerelease={{ releases[0].prerelease }}' >"$folder/outputs.tera"
+outputs=$(run gen --quiet "--template=$folder/outputs.tera")
+printf 'notes=%s\n%s\n' "$folder/notes.md" "$outputs" >>"$GITHUB_OUTPUT"
 
 case ${INPUT_CHECK:-false} in
   false) ;;

@@ -17,8 +17,11 @@ jobs:
       - uses: OWNER/api-changelog@main
         id: changelog
         with:
+          # The commit may have other tags too.
+          inputs: refs/tags/${{ github.ref_name }}
           check: "true"
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file "$NOTES"
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file "$NOTES" --prerelease="$PRERELEASE"
         env:
           GH_TOKEN: ${{ github.token }}
           NOTES: ${{ steps.changelog.outputs.notes }}
+          PRERELEASE: ${{ steps.changelog.outputs.prerelease }}

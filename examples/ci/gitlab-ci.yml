@@ -6,8 +6,8 @@ changelog:
     GIT_DEPTH: 0
   script:
     - cargo install --locked --git "$CHANGELOG_GIT_URL" api-changelog
-    - changelog gen --template release -o notes.md
-    - changelog check
+    - changelog gen --template release -o notes.md ${CI_COMMIT_TAG:+"refs/tags/$CI_COMMIT_TAG"}
+    - changelog check ${CI_COMMIT_TAG:+"refs/tags/$CI_COMMIT_TAG"}
   artifacts:
     when: always
     paths: [notes.md]

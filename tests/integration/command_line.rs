@@ -157,11 +157,16 @@ fn the_action_writes_a_summary_and_outputs_and_can_gate() {
     action("false", "").success();
     assert_has(&scratch.read("runner/summary"), &["`pkg.a` was removed"]);
     let outputs = scratch.read("runner/output");
-    assert_has(&outputs, &["bump=major\n"]);
+    assert_has(&outputs, &["bump=major\nprerelease=false\n"]);
     assert_has(
         &scratch.read(outputs.lines().find_map(|line| line.strip_prefix("notes=")).unwrap()),
         &["`pkg.a` was removed"],
     );
+    scratch.commit("break").git(&["tag", "v2.0.0rc1"]);
+    scratch.git(&["tag", "v2.0.0"]);
+    action("true", "refs/tags/v2.0.0rc1").success();
+    assert_has(&scratch.read("runner/output"), &["prerelease=true\n"]);
+    scratch.git(&["tag", "-d", "v2.0.0rc1", "v2.0.0"]);
     let gated = action("true", "");
     assert_eq!(gated.code, Some(1));
     assert_has(&gated.out, &["::error file=pkg/__init__.py,line=1"]);
