@@ -43,7 +43,7 @@ check:
   # Known breaks that pass, such as "- {path: pkg.old_name, reason: It never worked}".
   accept: []
 
-# The command that downloads releases, such as "uvx pip". Without it, the pip on the PATH.
+# The command that downloads releases, such as "uvx pip". Without it, the pip or the uv on the PATH.
 pip: null
 
 # Input past one of these is refused.
