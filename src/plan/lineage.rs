@@ -1,5 +1,6 @@
 //! Which releases came before a commit, and which of them it is compared with.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, bail};
@@ -84,30 +85,37 @@ impl<'p> Lineage<'p> {
     /// The last of the releases that `target` builds on, or more of them.
     pub(super) fn nearest(&self, target: Target) -> Result<Vec<&'p Tag>> {
         let highest = self.tags.iter().rfind(|tag| target.is_above(tag));
-        if let (Some(tag), false) =
-            (highest.filter(|tag| !tag.version.is_prerelease()), target.commit.is_empty())
-            && self
-                .repository
-                .ask(&["merge-base", "--is-ancestor", &tag.commit, target.commit])?
-                .is_some()
-        {
-            return Ok(vec![tag]);
+        match highest.filter(|tag| !tag.version.is_prerelease() && !target.commit.is_empty()) {
+            Some(tag) if self.leads_straight(tag, target.commit)? => Ok(vec![tag]),
+            _ => self.before(target),
         }
-        self.before(target)
+    }
+
+    /// Whether `commit` descends from `tag`, with no other release between them.
+    fn leads_straight(&self, tag: &Tag, commit: &str) -> Result<bool> {
+        if tag.commit == commit {
+            return Ok(true);
+        }
+        let range = format!("{}..{commit}", tag.commit);
+        let between = self.repository.run(&["rev-list", "--ancestry-path", &range])?;
+        let between: HashSet<&str> = between.lines().collect();
+        Ok(!between.is_empty() && !self.tags.iter().any(|own| between.contains(&*own.commit)))
     }
 
     /// The releases that `target` builds on, lowest first.
     pub(super) fn before(&self, target: Target) -> Result<Vec<&'p Tag>> {
         let graph = self.graph()?;
         let past = graph.ancestry.past_of(target.commit);
-        let is_lower = |tag: &Tag| target.is_above(tag);
+        let superseded = self.superseded(graph, target, &past);
+        let is_current = |tag: &Tag| !superseded.contains(&tag.version);
+        let is_lower = |tag: &Tag| target.is_above(tag) && is_current(tag);
         let is_lower_final = |tag: &Tag| !tag.version.is_prerelease() && is_lower(tag);
         let last_final =
             self.tags.iter().rfind(|tag| is_lower_final(tag) && past.holds(&tag.commit));
         let is_above = |tag: &Tag| last_final.is_none_or(|last| tag.version > last.version);
         let mut found: Vec<&Tag> = self.tags.iter().collect();
         found.retain(|tag| {
-            past.holds(&tag.commit)
+            past.holds(&tag.commit) && is_current(tag)
                 || is_lower(tag)
                     && is_above(tag)
                     && self.counts_from_elsewhere(graph, tag, target, &past, last_final)
@@ -123,6 +131,31 @@ impl<'p> Lineage<'p> {
             found.retain(|tag| !is_higher(tag) || !tag.name.ends_with("dev0"));
         }
         Ok(found)
+    }
+
+    /// The high versions that a project left behind by going on with lower ones, as from `2020.1`
+    /// to `1.0.0`. They count again for a target that says it is as high.
+    fn superseded(&self, graph: &Graph, target: Target, past: &Past) -> BTreeSet<&'p Version> {
+        let mut finals: Vec<&Tag> = self.tags.iter().collect();
+        finals.retain(|tag| {
+            !tag.version.is_prerelease() && target.is_above(tag) && past.holds(&tag.commit)
+        });
+        let own = target.version.or(target.declared);
+        let mut superseded = BTreeSet::new();
+        while let Some(highest) =
+            finals.pop().filter(|tag| own.is_none_or(|own| *own < tag.version))
+        {
+            let earlier = graph.ancestry.past_of(&highest.commit);
+            let is_later = |tag: &&Tag| {
+                !earlier.holds(&tag.commit)
+                    && graph.ancestry.past_of(&tag.commit).holds(&highest.commit)
+            };
+            if !finals.iter().rev().any(is_later) {
+                break;
+            }
+            superseded.insert(&highest.version);
+        }
+        superseded
     }
 
     /// Whether a tag on another branch is a release that `target` follows, and not a backport or

@@ -12,6 +12,7 @@ use crate::settings::Settings;
 use crate::snapshot::git::Repository;
 use crate::snapshot::paths::{ancestors, file_name, is_within};
 use crate::snapshot::{Checkout, Limits, listing, normalize_name, project_folders, project_name};
+use crate::version::Version;
 
 pub(super) struct Project {
     pub checkout: Checkout,
@@ -49,7 +50,8 @@ impl Project {
                 }
             }
         };
-        let (checkout, families) = rayon::join(find, || tags::read(repository));
+        let read_tags = || tags::read(repository, settings.tag_prefix.is_none());
+        let (checkout, families) = rayon::join(find, read_tags);
         let families = families.context("cannot read the repository's tags; repair it")?;
         let tag_prefix = settings
             .tag_prefix
@@ -143,6 +145,22 @@ impl Project {
             Some(own) => own == prefix,
             None => !self.labels_of_others().contains(&label(prefix)),
         }
+    }
+
+    /// Refuses to call a version new that has a tag with another prefix, which may be this
+    /// project's too.
+    pub(super) fn ensure_untagged(&self, version: &Version) -> Result<()> {
+        let mut tags = self.families.values().flatten();
+        let is_alone = self.checkout.folders.len() <= 1;
+        let found =
+            tags.find(|tag| tag.version == *version && is_alone && self.may_own(&tag.prefix));
+        if let Some(Tag { name, .. }) = found {
+            bail!(
+                "the project's files declare {version}, and {name} may be its tag, with another prefix \
+                 than the earlier ones; say which are the project's with --tag-prefix or `tag_prefix`"
+            );
+        }
+        Ok(())
     }
 
     fn labels_of_others(&self) -> Vec<String> {

@@ -79,7 +79,11 @@ impl Planner<'_> {
             ensure_new(lineage, &lineage.nearest(Target { version: None, ..target })?, release)?;
         }
         let version = self.request.release.clone().or_else(|| input.version.clone());
-        let version = version.or_else(|| if_new(declared.clone(), lineage, &before));
+        let declared_new = if_new(declared.clone(), lineage, &before);
+        if let (None, Some(declared)) = (&version, &declared_new) {
+            project.ensure_untagged(declared)?;
+        }
+        let version = version.or(declared_new);
 
         let history: Vec<&Tag> = match input.origin {
             _ if !self.request.all => Vec::new(),

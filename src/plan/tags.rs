@@ -21,11 +21,19 @@ pub(super) struct Tag {
 /// The tags under each prefix, lowest first.
 pub(super) type Families = BTreeMap<String, Vec<Tag>>;
 
-pub(super) fn read(repository: &Repository) -> Result<Families> {
+/// Prefixes that name no project, and that a project may take up or drop between two releases.
+const PLAIN_WORDS: &[&str] = &["r", "rel", "release", "releases", "ver", "version"];
+
+/// With `joins_plain`, a tag such as `release-1.0` is one of the tags without a prefix.
+pub(super) fn read(repository: &Repository, joins_plain: bool) -> Result<Families> {
     let format = "--format=%(refname:strip=2) %(creatordate:short) %(creatordate:unix) %(objecttype) %(objectname) %(*objecttype) %(*objectname)";
     let mut families = Families::new();
     for line in repository.run(&["for-each-ref", format, "refs/tags"])?.lines() {
-        let Some(tag) = parse(repository, line)? else { continue };
+        let Some(mut tag) = parse(repository, line)? else { continue };
+        let word = tag.prefix.trim_end_matches(['-', '_', '/', '.']).to_lowercase();
+        if joins_plain && PLAIN_WORDS.contains(&word.as_str()) {
+            tag.prefix.clear();
+        }
         families.entry(tag.prefix.clone()).or_default().push(tag);
     }
     for tags in families.values_mut() {

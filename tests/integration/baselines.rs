@@ -171,3 +171,27 @@ fn a_version_in_the_code_names_the_release() {
     scratch.write("setup.py", "setup(use_scm_version=True)");
     assert_eq!(scratch.range(&[]), "1.0.0..");
 }
+
+#[test]
+fn a_high_version_that_the_project_went_back_from_is_no_baseline() {
+    for (declared, expected) in
+        [("1.1.1", "1.1.0..1.1.1"), ("", "1.1.0.."), ("2020.3", "2020.2..2020.3")]
+    {
+        let scratch = Scratch::repository(A);
+        scratch.release("2020.1", ABC).release("2020.2", A).release("v1.1.0", AB);
+        scratch.declare(declared).package(".", A).commit("break");
+        assert_eq!(scratch.range(&[]), expected);
+    }
+}
+
+#[test]
+fn a_change_of_tag_prefix_hides_no_release() {
+    let scratch = Scratch::repository(A);
+    scratch.declare("1.1.0").release("release-1.1.0", AB).package(".", A);
+    assert_eq!(scratch.range(&[]), "1.1.0..");
+    scratch.declare("1.2.0").release("stable-1.2.0", ABC).package(".", AB);
+    let outcome = scratch.run(&["check"]);
+    assert_eq!(outcome.code, Some(2));
+    assert_has(&outcome.err, &["stable-1.2.0 may be its tag", "--tag-prefix"]);
+    assert_eq!(scratch.range(&["--tag-prefix", "stable-"]), "1.2.0..");
+}
