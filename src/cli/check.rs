@@ -20,12 +20,19 @@ pub(super) fn run(
     console: &Console,
 ) -> Result<ExitCode> {
     settings.check.strict |= arguments.strict;
-    let request = Request { release: arguments.release.clone(), ..arguments.inputs.request() };
+    let request = Request {
+        release: arguments.release.clone(),
+        counts_hidden: settings.file.is_some(),
+        ..arguments.inputs.request()
+    };
     let plan = Plan::new(&request, &settings, console)?;
     let releases = super::releases(&plan, &request, &settings, console)?;
     super::ensure_all_parsed(&releases)?;
     if let Some(file) = &settings.file {
         report_settings(&file.path, &plan, &releases, arguments.annotate, console)?;
+    }
+    if let Some(folder) = plan.chosen_folder().filter(|folder| !folder.is_empty()) {
+        console.notice(&format!("checking the project in {folder}"));
     }
     let mut outcome = ExitCode::SUCCESS;
     for release in &releases {

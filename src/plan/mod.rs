@@ -44,6 +44,8 @@ pub struct Request {
     /// The version and the date to give the newest release.
     pub release: Option<Version>,
     pub date: Option<String>,
+    /// Also read what the settings leave out, so that it can be counted.
+    pub counts_hidden: bool,
 }
 
 /// Hears what is going on, so that only the command line prints.
@@ -71,6 +73,12 @@ impl Plan {
         let root = || Boundary::of_work_tree(here).map(|tree| tree.root().to_owned());
         let around_here = || [here.to_owned()].into_iter().chain(root()).collect();
         self.project.as_ref().map_or_else(around_here, |project| project.homes())
+    }
+
+    /// The project's folder, where the repository has others.
+    pub fn chosen_folder(&self) -> Option<&str> {
+        let checkout = &self.project.as_ref()?.checkout;
+        (checkout.folders.len() > 1).then_some(&checkout.folder)
     }
 
     pub fn home_of_new_changelog(&self) -> PathBuf {

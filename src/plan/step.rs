@@ -54,7 +54,8 @@ impl Step {
             (heading.previous, heading.since) = (None, None);
         }
         let mut commits = Vec::new();
-        if let (true, Some(input), Some(old)) = (settings.commits, &self.old, &old)
+        let wants_commits = settings.commits || request.counts_hidden;
+        if let (true, Some(input), Some(old)) = (wants_commits, &self.old, &old)
             && let (Some((_, from)), Some((project, to))) = (input.revision(), self.new.revision())
         {
             let website = website::of(project.repository());

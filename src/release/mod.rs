@@ -85,7 +85,13 @@ impl Release {
             None => (vec![Change::new(Kind::PackageAdded, "package", &package)], false),
         };
         let differs = !changes.is_empty();
-        changes.extend(commits.iter().filter_map(Commit::change));
+        for change in commits.iter().filter_map(Commit::change) {
+            if settings.commits {
+                changes.push(change);
+            } else {
+                *(if change.is_breaking() { &mut hidden.breaks } else { &mut hidden.others }) += 1;
+            }
+        }
         changes = modules::fold(twins::fold(changes));
         let unparsed = changes
             .iter()

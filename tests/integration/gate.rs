@@ -154,3 +154,13 @@ fn check_says_what_its_settings_hid_and_whether_they_changed() {
     let later = scratch.release("v2.0.0", "").package(".", "A = 1").run(&["check"]);
     assert!(later.err.contains("hid nothing") && !later.err.contains("warning"), "{later:?}");
 }
+
+#[test]
+fn check_counts_the_commits_that_its_settings_leave_out() {
+    let scratch = Scratch::repository("A = 1");
+    scratch
+        .write("changelog.yaml", "commits: false")
+        .package(".", "A = 1 # now")
+        .commit("feat!: big");
+    assert_has(&scratch.run(&["check"]).err, &["hid 1 breaking change from the gate"]);
+}
