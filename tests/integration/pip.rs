@@ -212,6 +212,9 @@ fn a_found_file_chooses_only_a_usual_launcher_which_runs_elsewhere() {
     scratch.write("changelog.yaml", "pip: mine it");
     Outcome::of(command().args(["--config", "changelog.yaml"])).refused(&["it ran inside"]);
     Outcome::of(command().env("CHANGELOG_PIP", "mine this")).refused(&["this ran inside"]);
+    // The user's own pip may have relative paths in its settings.
+    scratch.write("changelog.yaml", "commits: true");
+    Outcome::of(&mut with_programs(&scratch, &[("pip", tell)])).refused(&["index ran inside"]);
 }
 
 #[cfg(unix)]

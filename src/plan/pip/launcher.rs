@@ -40,9 +40,10 @@ pub(super) struct Launcher {
 impl Launcher {
     pub(super) fn new(settings: &Settings) -> Self {
         let found = settings.file.as_ref().filter(|file| file.boundary.is_some());
+        let is_from_file = settings.environment.pip.is_none() && settings.pip.is_some();
         Self {
             chosen: settings.environment.pip.clone().or_else(|| settings.pip.clone()),
-            found_in: found.filter(|_| settings.environment.pip.is_none()).map(|f| f.path.clone()),
+            found_in: found.filter(|_| is_from_file).map(|file| file.path.clone()),
             environment: settings.environment.pip_paths.clone(),
         }
     }
@@ -85,7 +86,9 @@ impl Launcher {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::null());
         // In the repository, a `pip.py`, a `uv.toml` or a `.python-version` would decide what runs.
-        if is_usual {
+        // The user's own pip reads none of them, and its settings may have relative paths.
+        let is_own_pip = self.found_in.is_none() && words[0].starts_with("pip") && words.len() == 1;
+        if is_usual && !is_own_pip {
             command.current_dir(folder).envs(self.environment.iter().cloned());
         }
         command.env("PYTHONSAFEPATH", "1").env("PIP_QUIET", "0").env("TMPDIR", folder);

@@ -71,8 +71,9 @@ impl Log {
 
     /// Fails if an index could not say what it has. pip itself takes that for an empty answer.
     pub(super) fn ensure_index_answered(&self, target: &str, allow_refusal: bool) -> Result<()> {
-        let is_failure =
-            |line: &&str| line.contains("Could not fetch URL") || line.contains("ERROR:");
+        let is_failure = |line: &&str| {
+            ["Could not fetch URL", "ERROR:", "RetryError:"].iter().any(|mark| line.contains(mark))
+        };
         for line in self.all.lines().filter(is_failure) {
             if let Some(cause) = UNREACHABLE.iter().find(|mark| line.contains(*mark)) {
                 bail!(
@@ -104,7 +105,9 @@ impl Log {
     pub(super) fn failure(&self, target: &str) -> anyhow::Error {
         let lines: Vec<&str> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
         let errors = lines.iter().copied().filter(|line| line.to_lowercase().starts_with("error"));
-        let errors: Vec<&str> = errors.take(3).collect();
+        // After this line comes a traceback, which ends with the cause.
+        let errors: Vec<&str> =
+            errors.filter(|line| !line.ends_with("Exception:")).take(3).collect();
         let cause = match self.code {
             _ if !errors.is_empty() => errors.join("\n"),
             Some(0) => "it reported success, but left no wheel".to_owned(),
