@@ -86,11 +86,8 @@ impl Metadata {
 
     pub fn dependencies(&self) -> Option<BTreeSet<Dependency>> {
         let requirements = self.requirements.as_ref()?;
-        Some(
-            requirements
-                .iter()
-                .map(|(line, extra)| Dependency::parse(line, extra.as_deref()))
-                .collect(),
-        )
+        let all =
+            requirements.iter().map(|(line, extra)| Dependency::parse(line, extra.as_deref()));
+        Some(super::requirement::with_own_extras_spelled_out(all.collect(), self.name.as_deref()))
     }
 }

@@ -49,6 +49,31 @@ impl Dependency {
     }
 }
 
+/// Replaces `project[fast]` in an extra with what `fast` requires, as some backends do.
+pub(super) fn with_own_extras_spelled_out(
+    all: BTreeSet<Dependency>,
+    project: Option<&str>,
+) -> BTreeSet<Dependency> {
+    let project = project.map(normalize_name);
+    let (links, mut spelled): (BTreeSet<_>, BTreeSet<_>) = all.into_iter().partition(|own| {
+        Some(&own.name) == project.as_ref() && own.extra.is_some() && own.constraint.ends_with(']')
+    });
+    // An extra may name one that names another.
+    loop {
+        let known = spelled.len();
+        for link in &links {
+            let named: Vec<&str> = link.constraint.trim_matches(['[', ']']).split(',').collect();
+            let is_named = |own: &&Dependency| named.contains(&own.extra.as_deref().unwrap_or("-"));
+            let copy = |own: &Dependency| Dependency { extra: link.extra.clone(), ..own.clone() };
+            let copies: Vec<Dependency> = spelled.iter().filter(is_named).map(copy).collect();
+            spelled.extend(copies);
+        }
+        if spelled.len() == known {
+            return spelled;
+        }
+    }
+}
+
 fn spell_extras(text: &str) -> String {
     let names = text.split(',').map(|name| normalize_name(name.trim()));
     let names: BTreeSet<String> = names.filter(|name| !name.is_empty()).collect();

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::data_files::DataFiles;
 use super::{Setup, SourceTree};
 use crate::python::{Call, Constant};
-use crate::snapshot::build::Shipped;
 use crate::snapshot::build::globs::Globs;
+use crate::snapshot::build::{Shipped, guess};
 use crate::snapshot::file::module_path;
 use crate::snapshot::paths::{ancestors, join, parent};
 
@@ -99,6 +99,12 @@ pub(super) fn shipped(tree: &SourceTree, setup: &Setup, uses_git: bool) -> Resul
             }
         }
     }
+    if layout.is_guessed {
+        let name = setup.written("name").and_then(Constant::text).unwrap_or_default();
+        let mut packages = guess::packages_of_project(tree, name, &[]);
+        packages.retain(|file| file.path.contains('/'));
+        files.extend(packages);
+    }
     Ok(Some(files))
 }
 
@@ -108,12 +114,19 @@ struct Layout<'t> {
     folders: BTreeMap<String, String>,
     packages: BTreeSet<String>,
     modules: Vec<String>,
+    /// The packages are computed, and must be found by convention.
+    is_guessed: bool,
 }
 
 impl<'t> Layout<'t> {
     fn of(tree: &'t SourceTree<'t>, setup: &Setup) -> Option<Self> {
-        let mut layout =
-            Self { tree, folders: BTreeMap::new(), packages: BTreeSet::new(), modules: Vec::new() };
+        let mut layout = Self {
+            tree,
+            folders: BTreeMap::new(),
+            packages: BTreeSet::new(),
+            modules: Vec::new(),
+            is_guessed: false,
+        };
         if let Some(folders) = setup.written("package_dir") {
             for (package, folder) in folders.entries()? {
                 layout.folders.insert(package.clone(), folder.text()?.to_owned());
@@ -123,13 +136,29 @@ impl<'t> Layout<'t> {
             layout.modules = modules.texts()?.into_iter().map(str::to_owned).collect();
         }
         match setup.get("packages") {
-            Some(packages) => layout.add(packages)?,
+            Some(packages) if layout.add(packages).is_some() => {}
+            Some(_) => return layout.with_computed_packages(),
             None if setup.written("py_modules").is_some() => {}
             None => layout.discover()?,
         }
         // Code that we cannot see must have said where the packages are.
         let is_found = |package: &String| tree.is_folder(&layout.folder_of(package));
-        (!setup.0.is_open || layout.packages.iter().any(is_found)).then_some(layout)
+        if setup.0.is_open && !layout.packages.iter().any(is_found) {
+            return layout.with_computed_packages();
+        }
+        Some(layout)
+    }
+
+    /// Keeps what the other arguments say. `None` if they say nothing.
+    fn with_computed_packages(mut self) -> Option<Self> {
+        let modules = std::mem::take(&mut self.modules);
+        self.packages.clear();
+        self.is_guessed = self.folders.keys().all(String::is_empty);
+        if !self.is_guessed {
+            self.discover()?;
+        }
+        self.modules = modules;
+        (!self.is_guessed || !self.modules.is_empty()).then_some(self)
     }
 
     fn folder_of(&self, package: &str) -> String {

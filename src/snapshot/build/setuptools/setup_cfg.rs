@@ -21,9 +21,8 @@ pub(super) fn arguments(tree: &SourceTree) -> Result<Vec<(String, Constant)>> {
     for (key, value) in [entries("metadata"), entries("options")].concat() {
         let key = key.replace('-', "_").to_lowercase();
         let value = match key.as_str() {
-            "name" | "version" | "python_requires" | "install_requires" | "entry_points" => {
-                directive(tree, value)?
-            }
+            "name" | "version" | "python_requires" | "entry_points" => directive(tree, value)?,
+            "install_requires" => directive(tree, &requirement_lines(value))?,
             "packages" if value.starts_with("find") => {
                 finder(value, &entries("options.packages.find"))
             }
@@ -45,8 +44,11 @@ pub(super) fn arguments(tree: &SourceTree) -> Result<Vec<(String, Constant)>> {
     for key in ["extras_require", "entry_points", "package_data", "exclude_package_data"] {
         let mut table = Vec::new();
         for (name, value) in entries(&format!("options.{key}")) {
-            let value =
-                if key.ends_with("data") { list(items(value)) } else { directive(tree, value)? };
+            let value = match key {
+                "extras_require" => directive(tree, &requirement_lines(value))?,
+                "entry_points" => directive(tree, value)?,
+                _ => list(items(value)),
+            };
             table.push((name.to_owned(), value));
         }
         arguments.extend((!table.is_empty()).then(|| (key.to_owned(), Constant::Dict(table))));
@@ -66,6 +68,12 @@ fn entries(section: Option<&Section>) -> Vec<(&str, &str)> {
 /// A list has an item on each line, or commas between them.
 fn items(value: &str) -> impl Iterator<Item = &str> {
     value.split(['\n', ',']).map(str::trim).filter(|item| !item.is_empty())
+}
+
+/// On one line, `;` divides requirements, unless a marker follows it.
+fn requirement_lines(value: &str) -> String {
+    let is_list = !value.contains(['\n', '"', '\'']);
+    if is_list { value.replace(';', "\n") } else { value.to_owned() }
 }
 
 fn directive(tree: &SourceTree, value: &str) -> Result<Constant> {
