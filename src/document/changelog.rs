@@ -15,10 +15,13 @@ use crate::version::Version;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const TITLE: &str = "# Changelog";
 
-/// A line that starts a release without being a Markdown heading: `**1.0.0**`, `Version 1.0:`.
+/// A line that starts a release without being a Markdown heading: `**1.0.0**`, `* 1.0 (date)`.
 static RELEASE_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?imR-u)^(?:\*\*|__)?(?:version |release |v)?([0-9]+\.[0-9]+[0-9a-z.]*)")
-        .expect("the pattern is valid")
+    let version = r"(?:version |release |v)?([0-9]+\.[0-9]+[0-9a-z.]*)";
+    let plain = format!(r"(?:\*\*|__|<h[1-4]>)?{version}");
+    // An item that only starts with a number, as "3.12 works now" does, is no release.
+    let listed = format!(r"[-*] (?:\*\*)?{version}(?:\*\*)?(?::?$| \(| - [0-9])");
+    Regex::new(&format!(r"(?imR-u)^(?:{plain}|{listed})")).expect("the pattern is valid")
 });
 
 pub(super) struct Changelog {
@@ -210,5 +213,6 @@ pub fn releases_in(text: &str) -> Vec<Mention> {
         return headed;
     }
     let lines = RELEASE_LINE.captures_iter(text);
-    lines.filter_map(|line| Version::parse(&line[1])).map(Mention::Version).collect()
+    let versions = lines.filter_map(|line| Version::parse(line.extract::<1>().1[0]));
+    versions.map(Mention::Version).collect()
 }

@@ -122,7 +122,7 @@ fn write(
     }
     section.body = filling.body(changelog.line_end);
     section.is_edited = true;
-    pending::date_heading(&mut section, entry);
+    pending::settle_heading(&mut section, entry);
 
     if let Some(index) = pending {
         changelog.sections[index].body.clear();

@@ -2,6 +2,7 @@
 
 use super::changelog::{Changelog, Section};
 use super::fill::without_blocks;
+use super::heading::Name;
 use super::{Entry, Standing, markdown, placement};
 use crate::version::Version;
 
@@ -23,7 +24,11 @@ pub(super) fn released_by(changelog: &Changelog, entry: &Entry) -> Option<usize>
         return None;
     }
     let written = without_blocks(body, &blocks).0;
-    (!blocks.is_empty() || entry.standing == Standing::Named && has_news(&written)).then_some(index)
+    // Under "Development", prose may well be about how to develop.
+    let is_about_changes = !changelog.sections[index].title().eq_ignore_ascii_case("development")
+        || written.split(['\r', '\n']).any(|line| line.trim_start().starts_with(['-', '*', '+']));
+    let is_named_news = entry.standing == Standing::Named && is_about_changes && has_news(&written);
+    (!blocks.is_empty() || is_named_news).then_some(index)
 }
 
 /// Whether people listed changes, and did not just leave a form to fill in.
@@ -52,12 +57,18 @@ fn is_placeholder(line: &str) -> bool {
         || item.starts_with("nothing") && item.ends_with("yet")
 }
 
-/// Gives a heading such as `1.2.0 (unreleased)` its date once the user has named the release.
-pub(super) fn date_heading(section: &mut Section, entry: &Entry) {
+/// Gives a heading such as `1.2.0 (unreleased)` the version and the date that the user named.
+pub(super) fn settle_heading(section: &mut Section, entry: &Entry) {
     const WORD: &str = "unreleased";
-    let Some(date) = entry.date.as_ref().filter(|_| entry.standing == Standing::Named) else {
+    let (Standing::Named, Some(version), Some(date)) =
+        (entry.standing, &entry.version, &entry.date)
+    else {
         return;
     };
+    if let Some(foreseen) = section.name.version().filter(|own| *own != version) {
+        section.heading = section.heading.replace(foreseen.as_str(), version.as_str());
+        section.name = Name::of(section.title());
+    }
     let title_start = section.heading.rfind(section.title()).unwrap_or(0);
     if let Some(start) = section.title().to_ascii_lowercase().find(WORD) {
         let start = title_start + start;

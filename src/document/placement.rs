@@ -23,7 +23,14 @@ pub(super) fn section_of(changelog: &Changelog, entry: &Entry) -> Option<usize> 
             section.name.date() == date && section.name.version_like(version).is_none()
         })
     };
-    by_version.or_else(by_date)
+    // The release may get another version than the one that its pending heading foresaw.
+    let foreseen = || {
+        let since = Version::parse(entry.since.as_ref()?)?;
+        numbered_but_unreleased(changelog).filter(|index| {
+            entry.standing == Standing::Named && sections[*index].name.version() > Some(&since)
+        })
+    };
+    by_version.or_else(by_date).or_else(foreseen)
 }
 
 /// The top section, where it has its version already and says "Unreleased" beside or below it.

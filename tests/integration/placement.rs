@@ -61,6 +61,8 @@ fn a_section_goes_in_version_order_under_any_heading_style() {
         "## 2024-01-05",
         "## 2024.01.05",
         "**1.0.0**",
+        "* 1.0.0 (2024-01-05)",
+        "<h2>1.0.0</h2>",
     ] {
         assert_placed(&format!("# Log\n\nIntro.\n\n%\n{heading}\n\n- Old.\n"));
     }
@@ -208,4 +210,16 @@ fn a_block_goes_below_what_people_wrote_and_above_a_dividing_rule() {
         named(),
         "## 1.1.0\n\nBy hand.\n\n@\n\n---\n\n## 1.0",
     );
+}
+
+#[test]
+fn a_pending_heading_takes_the_version_that_the_release_gets() {
+    let before = "## 1.0.1 (unreleased)\n\n- Mine.\n\n## 1.0.0\n";
+    let after = "## 1.1.0 (2024-05-06)\n\n- Mine.\n\n@\n\n## 1.0.0\n";
+    assert_updated(before, entry("1.1.0", Standing::Named), after);
+}
+
+#[test]
+fn prose_about_development_stays_where_it_is() {
+    assert_placed("# Log\n\n## Development\n\nHow to add an entry.\n\n%\n## 1.0.0\n");
 }
