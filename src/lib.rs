@@ -1,6 +1,6 @@
 //! Compares two versions of a Python package by meaning and writes the release notes.
 //!
-//! Data flows one way, and so do imports: `snapshot`, `python`, `api`, `diff`, `pulumi`, `settings`,
+//! Data flows one way, and so do imports: `python`, `snapshot`, `api`, `diff`, `pulumi`, `settings`,
 //! `release`, `render`, `document`, `plan`, `cli`. `docs/architecture.md` tells why.
 
 pub mod api;

@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         date: None,
         notes: "- New.".into(),
         since: None,
-standing: Standing::Current,
+        standing: Standing::Current,
     }];
     if let Ok(once) = update(text, &entries, false).map(|update| update.text) {
         assert_eq!(update(&once, &entries, false).unwrap().text, once);
