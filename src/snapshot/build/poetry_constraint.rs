@@ -7,7 +7,8 @@ use regex::Regex;
 use crate::version::Version;
 
 static TERM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\^|~=?|[<>!]=|<>|[<>]|={1,3})? *([^ ,<>=~^|]+)").expect("the pattern is valid")
+    Regex::new(r"(\^|~=?|[<>!]=|<>|[<>]|={1,3})? *([^ ,<>=~^|!][^ ,<>=~^|]*)")
+        .expect("the pattern is valid")
 });
 
 /// An operator and a version.
