@@ -1,16 +1,19 @@
 //! Compares two versions of a Python package by meaning and writes the release notes.
 //!
-//! Data flows one way, and so do imports: `python`, `snapshot`, `api`, `diff`, `pulumi`, `settings`,
-//! `release`, `render`, `document`, `plan`, `cli`. `docs/architecture.md` tells why.
+//! Data flows one way, and so do imports: `python`, `snapshot`, `api`, `change`, `diff`,
+//! `generators`, `settings`, `release`, `render`, `document`, `plan`, `cli`.
+//! `docs/architecture.md` tells why.
 
 pub mod api;
 mod boundary;
+pub mod change;
 mod cleanup;
 pub mod cli;
 pub mod diff;
 pub mod document;
+mod generators;
 pub mod plan;
-mod pulumi;
+
 pub mod python;
 mod redact;
 pub mod release;

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_yaml::Value;
 
 use crate::boundary::Boundary;
-use crate::diff::{Breaks, Category, Kind, Options};
+use crate::change::{Breaks, Category, Kind};
+use crate::diff::Options;
 use crate::snapshot::Limits;
 
 pub const DEFAULTS: &str = include_str!("../config/default.yaml");

@@ -11,14 +11,14 @@ use crate::python::{Class, Expr, Form, Function, Name, Origin, last_part};
 const MAX_ANCESTORS: usize = 200;
 
 #[derive(Clone, Copy)]
-pub struct OwnClass<'a> {
+pub struct DefinedClass<'a> {
     pub definition: Definition<'a>,
     pub class: &'a Class,
 }
 
 #[derive(Clone)]
 pub enum Ancestor<'a> {
-    Own(OwnClass<'a>),
+    Defined(DefinedClass<'a>),
     Known(KnownClass),
     Unknown(Name),
 }
@@ -27,13 +27,13 @@ pub enum Ancestor<'a> {
 pub struct Member<'a> {
     pub definition: Definition<'a>,
     /// The class whose body names it.
-    pub owner: OwnClass<'a>,
+    pub owner: DefinedClass<'a>,
     /// The class wraps a function from elsewhere in `staticmethod(...)`.
     pub made_static: bool,
 }
 
 pub struct ClassView<'a> {
-    pub own: OwnClass<'a>,
+    pub class: DefinedClass<'a>,
     /// The class itself, then its ancestors in resolution order.
     pub lineage: Vec<Ancestor<'a>>,
 }
@@ -63,14 +63,14 @@ impl<'a> Scope<'a> {
 impl<'a> Ancestor<'a> {
     pub fn name(&self) -> &str {
         match self {
-            Self::Own(own) => own.definition.name,
+            Self::Defined(own) => own.definition.name,
             Self::Known(known) => known.name,
             Self::Unknown(name) => name,
         }
     }
 
     fn identity(&self) -> Identity<'a> {
-        if let Self::Own(own) = self {
+        if let Self::Defined(own) = self {
             own.definition.identity()
         } else {
             Identity::Named(self.name().into())
@@ -78,12 +78,12 @@ impl<'a> Ancestor<'a> {
     }
 }
 
-impl<'a> OwnClass<'a> {
+impl<'a> DefinedClass<'a> {
     pub fn bases(self) -> impl DoubleEndedIterator<Item = Ancestor<'a>> {
         self.class.bases.iter().map(move |code| match self.definition.scope.resolve_base(code) {
             Target::Definition(base) => match base.class() {
                 // `class Error(Error)` extends the import that it replaces.
-                Some(own) if !std::ptr::eq(own.class, self.class) => Ancestor::Own(own),
+                Some(own) if !std::ptr::eq(own.class, self.class) => Ancestor::Defined(own),
                 _ => stdlib::find(base.name)
                     .map_or_else(|| Ancestor::Unknown(base.name.into()), Ancestor::Known),
             },
@@ -111,15 +111,17 @@ impl<'a> OwnClass<'a> {
                 _ if seen.len() > MAX_ANCESTORS => {
                     return order.push(Ancestor::Unknown(ancestor.name().into()));
                 }
-                Ancestor::Own(own) => own.bases().rev().for_each(|base| visit(base, seen, order)),
+                Ancestor::Defined(own) => {
+                    own.bases().rev().for_each(|base| visit(base, seen, order));
+                }
                 _ => {}
             }
             order.push(ancestor);
         }
         let mut lineage = Vec::new();
-        visit(Ancestor::Own(self), &mut FxHashSet::default(), &mut lineage);
+        visit(Ancestor::Defined(self), &mut FxHashSet::default(), &mut lineage);
         lineage.reverse();
-        ClassView { own: self, lineage }
+        ClassView { class: self, lineage }
     }
 
     pub fn has_base(self, name: &str) -> bool {
@@ -145,11 +147,11 @@ impl<'a> OwnClass<'a> {
 }
 
 impl<'a> Member<'a> {
-    pub fn function(self) -> Option<&'a Function> {
+    pub fn function(&self) -> Option<&'a Function> {
         self.definition.function()
     }
 
-    pub fn is_abstract(self) -> bool {
+    pub fn is_abstract(&self) -> bool {
         self.function().is_some_and(|function| {
             function.decorators.iter().any(|name| last_part(name).starts_with("abstract"))
         })
@@ -157,13 +159,13 @@ impl<'a> Member<'a> {
 }
 
 impl<'a> ClassView<'a> {
-    pub fn own_classes(&self) -> impl DoubleEndedIterator<Item = OwnClass<'a>> + '_ {
+    pub fn defined_classes(&self) -> impl DoubleEndedIterator<Item = DefinedClass<'a>> + '_ {
         self.lineage.iter().filter_map(|ancestor| {
-            if let Ancestor::Own(own) = ancestor { Some(*own) } else { None }
+            if let Ancestor::Defined(own) = ancestor { Some(*own) } else { None }
         })
     }
 
-    fn known_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
+    fn kndefined_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
         self.lineage.iter().filter_map(|ancestor| {
             if let Ancestor::Known(known) = ancestor { Some(*known) } else { None }
         })
@@ -177,7 +179,7 @@ impl<'a> ClassView<'a> {
     }
 
     pub fn is_a(&self, known: &str) -> bool {
-        known == "object" || self.known_classes().any(|class| class.is_a(known))
+        known == "object" || self.kndefined_classes().any(|class| class.is_a(known))
     }
 
     /// Whether `object` or another standard class provides the member.
@@ -185,7 +187,7 @@ impl<'a> ClassView<'a> {
         // `object` has the ordering methods, but they refuse every operand.
         let is_ordering = matches!(member, "__lt__" | "__le__" | "__gt__" | "__ge__");
         let provides = |class: KnownClass| class.has(member) && !(is_ordering && class.is_marker());
-        self.known_classes().chain(stdlib::find("object")).any(provides)
+        self.kndefined_classes().chain(stdlib::find("object")).any(provides)
     }
 
     /// Every member that the package's own classes give, private ones too.
@@ -199,7 +201,7 @@ impl<'a> ClassView<'a> {
                 .is_some_and(|own| own.origin == Origin::Instance && own.annotation.is_none())
         };
         let mut members: IndexMap<&str, Member, FxBuildHasher> = IndexMap::default();
-        for owner in self.own_classes() {
+        for owner in self.defined_classes() {
             for (name, binding) in &owner.class.members {
                 let outer = owner.definition.outer.or(Some(owner.definition.name));
                 let definition = Definition { outer, name, binding, ..owner.definition };
@@ -218,9 +220,9 @@ impl<'a> ClassView<'a> {
 
     /// Whether code outside the class bodies may provide the member, where it did not `before`.
     pub fn may_compute(&self, member: &str, before: &Self) -> bool {
-        let computed = |view: &Self| view.own_classes().any(|own| own.class.computes_names);
+        let computed = |view: &Self| view.defined_classes().any(|own| own.class.computes_names);
         let shaping = |view: &Self| -> Vec<Name> {
-            let codes = view.own_classes().flat_map(|own| {
+            let codes = view.defined_classes().flat_map(|own| {
                 own.class.decorators.iter().map(Name::as_str).chain(own.class.keyword("metaclass"))
             });
             let names =
@@ -238,7 +240,7 @@ impl<'a> ClassView<'a> {
             || shaping(self)
                 .iter()
                 .any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
-            || self.own_classes().any(|own| {
+            || self.defined_classes().any(|own| {
                 let (class, definition) = (own.class, own.definition);
                 let is_dynamic = class.computes_names || class.getattr.is_some();
                 is_dynamic && is_quoted(definition.text(), member)

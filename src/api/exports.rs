@@ -223,8 +223,7 @@ impl<'a> Scope<'a> {
 
     /// Whether `name` is still there, given the version of this module that had it.
     pub fn presence(self, name: &str, before: Self) -> Presence {
-        let files =
-            self.api.versions().modules[self.id].sides[self.api.side as usize].unwrap_or_default();
+        let files = self.api.files(self.id).unwrap_or_default();
         let source = files.source.and_then(|file| self.api.scope_in(self.id, file));
         let binds = |scope: Self| {
             scope.module.bindings.get(name).is_some_and(|binding| scope.binds_at_run_time(binding))

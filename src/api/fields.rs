@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::{Ancestor, ClassView, Definition, OwnClass, Scope, Target};
+use super::{Ancestor, ClassView, DefinedClass, Definition, Scope, Target};
 use crate::python::{Code, Expr, Name, Origin, Parameter, Passing, Signature, Variable, last_part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct GeneratedField<'a> {
 
 const FIELD_MAKERS: &[&str] = &["field", "Field", "FieldInfo", "ib", "attrib", "attr", "Factory"];
 
-impl OwnClass<'_> {
+impl DefinedClass<'_> {
     /// The decorator that generates this class's constructor.
     fn generator(self) -> Option<Expr> {
         self.class.decorators.iter().map(|code| Expr::parse(code)).find(|decorator| {
@@ -62,8 +62,8 @@ impl<'a> ClassView<'a> {
                 name.starts_with("pydantic")
                     && (name.ends_with("Model") || name.ends_with("Settings"))
             }
-            Ancestor::Own(own) => {
-                own.definition.name != self.own.definition.name
+            Ancestor::Defined(own) => {
+                own.definition.name != self.class.definition.name
                     && own.class.decorators.iter().any(|code| code.contains("dataclass_transform"))
             }
             Ancestor::Known(known) => known.name == "pydantic.BaseModel",
@@ -75,7 +75,7 @@ impl<'a> ClassView<'a> {
         } else if self.lineage.iter().any(is_model) {
             Some(Flavor::Model)
         } else {
-            self.own_classes().any(|own| own.generator().is_some()).then_some(Flavor::Dataclass)
+            self.defined_classes().any(|own| own.generator().is_some()).then_some(Flavor::Dataclass)
         }
     }
 
@@ -85,13 +85,13 @@ impl<'a> ClassView<'a> {
                 || decorator.keyword("frozen").is_some_and(|value| value.is_constant("True"))
         };
         self.is_a("typing.NamedTuple")
-            || self.own.generator().is_some_and(freezes)
+            || self.class.generator().is_some_and(freezes)
             || self.is_configured("frozen")
     }
 
     /// Whether a model turns an option on, as a class keyword or in its `model_config`.
     pub fn is_configured(&self, option: &str) -> bool {
-        self.own_classes().any(|own| {
+        self.defined_classes().any(|own| {
             let config = own
                 .class
                 .members
@@ -109,15 +109,15 @@ impl<'a> ClassView<'a> {
 
     /// Whether the generator, not a written `__init__`, decides how the class is called.
     pub fn generates_constructor(&self, flavor: Flavor) -> bool {
-        let writes = |own: &OwnClass| {
+        let writes = |own: &DefinedClass| {
             own.class.members.contains_key("__init__") || own.class.members.contains_key("__new__")
         };
-        let generates = |own: &OwnClass| {
+        let generates = |own: &DefinedClass| {
             own.generator().is_some_and(|decorator| {
                 !decorator.keyword("init").is_some_and(|init| init.is_constant("False"))
             })
         };
-        match self.own_classes().find(|own| writes(own) || generates(own)) {
+        match self.defined_classes().find(|own| writes(own) || generates(own)) {
             // A model's `__init__(self, **data)` only passes its fields on.
             Some(own) if flavor == Flavor::Model => {
                 own.class.method("__init__").is_none_or(|init| {
@@ -134,7 +134,7 @@ impl<'a> ClassView<'a> {
     /// The fields in the constructor's order.
     pub fn generated_fields(&self, flavor: Flavor) -> IndexMap<&'a str, GeneratedField<'a>> {
         let mut fields = IndexMap::new();
-        for own in self.own_classes().rev() {
+        for own in self.defined_classes().rev() {
             let generator = own.generator();
             let takes_part = match flavor {
                 Flavor::Dataclass => generator.is_some(),
@@ -196,7 +196,7 @@ fn spelled_out<'c>(scope: Scope, code: &'c str) -> Cow<'c, str> {
     }
 }
 
-fn is_required_key(annotation: &str, own: OwnClass) -> bool {
+fn is_required_key(annotation: &str, own: DefinedClass) -> bool {
     let total = own.class.keyword("total") != Some("False");
     !annotation.contains("NotRequired[") && (total || annotation.contains("Required["))
 }

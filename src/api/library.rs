@@ -7,9 +7,10 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
 use super::exports::Exports;
-use super::{Side, Versions};
+use super::versions::ModuleFiles;
+use super::{FilePair, Pair, Side, Versions};
 use crate::python::{self, Failure, Module, Piece, Source, parent_part};
-use crate::snapshot::File;
+use crate::snapshot::{File, Metadata};
 
 /// How much work may be skipped. Every strategy gives the same result, which the tests check.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,8 +84,20 @@ impl<'a> Library<'a> {
         }
     }
 
-    pub fn apis(&'a self, layer: Layer) -> [Api<'a>; 2] {
-        [Side::Old, Side::New].map(|side| Api { library: self, side, layer })
+    pub fn apis(&'a self, layer: Layer) -> Pair<Api<'a>> {
+        Pair { old: Side::Old, new: Side::New }.map(|side| Api { library: self, side, layer })
+    }
+
+    /// Whether a module that has both files is read from its stub. Both versions must agree.
+    fn speaks_by_stub(&'a self, id: usize, layer: Layer) -> bool {
+        let sides = &self.versions.modules[id].sides;
+        // Source that makes its names at run time says less about them than its stub.
+        let is_vague = |api: Api<'a>| {
+            let source = api.files(id).and_then(|files| api.scope_in(id, files.source?));
+            source.is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some())
+        };
+        sides.iter().flatten().all(|files| files.stub.is_some())
+            && (layer == Layer::Typing || self.apis(layer).both().into_iter().all(is_vague))
     }
 
     /// Loads the files of `modules` on all cores, the largest first.
@@ -124,27 +137,34 @@ impl<'a> Library<'a> {
     // Nothing in here may wait for other work on the pool: that work could need this very file.
     fn load(&self, index: usize) -> &[Option<Box<Parsed>>; 2] {
         self.files.at(index).get_or_init(|| {
-            let pair = &self.versions.files[index];
-            let files = [pair.files[0].filter(|_| !pair.same), pair.files[1]];
-            let texts = [0, 1].map(|side| files[side].map(|file| self.read(index, side, file)));
-            let pieces = [0, 1].map(|side| self.cut(texts[side].as_ref()?.as_ref().ok()?));
-            let (package, max_nesting) = (package_of(pair.path), self.versions.limits.nesting);
-            let text = |side: usize| texts[side].as_ref().and_then(|text| text.as_deref().ok());
-            let modules = [0, 1].map(|side| {
-                let other = (
-                    text(1 - side).unwrap_or_default(),
-                    pieces[1 - side].as_deref().unwrap_or_default(),
-                );
-                let source = Source { text: text(side)?, package: &package, max_nesting };
-                Some(python::read(source, pieces[side].as_deref(), (!pair.same).then_some(other)))
-            });
-            let mut modules = modules.into_iter();
-            texts.map(|text| {
-                Some(Box::new(match (modules.next().flatten(), text?) {
-                    (_, Err(failure)) => Parsed { text: String::new(), module: Err(failure) },
-                    (module, Ok(text)) => Parsed { text, module: module? },
+            let file = &self.versions.files[index];
+            let old = file.files[0].filter(|_| !file.same).map(|old| self.read(index, 0, old));
+            let new = file.files[1].map(|new| self.read(index, 1, new));
+            let texts = Pair { old, new };
+            let readable = texts.as_ref().map(|text| text.as_ref()?.as_deref().ok());
+            let models = self.parse(file, readable);
+            texts.zip(models).both().map(|(text, model)| {
+                Some(Box::new(match text? {
+                    Ok(text) => Parsed { text, module: model? },
+                    Err(failure) => Parsed { text: String::new(), module: Err(failure) },
                 }))
             })
+        })
+    }
+
+    /// Parses each version of a file, but for the definitions that the other has too.
+    fn parse(
+        &self,
+        file: &FilePair,
+        texts: Pair<Option<&str>>,
+    ) -> Pair<Option<Result<Module, Failure>>> {
+        let (package, max_nesting) = (package_of(file.path), self.versions.limits.nesting);
+        let pieces = texts.map(|text| self.cut(text?));
+        let versions = texts.zip(pieces.as_ref().map(Option::as_deref));
+        versions.zip(versions.swapped()).map(|((text, pieces), (other_text, other_pieces))| {
+            let source = Source { text: text?, package: &package, max_nesting };
+            let other = (other_text.unwrap_or_default(), other_pieces.unwrap_or_default());
+            Some(python::read(source, pieces, (!file.same).then_some(other)))
         })
     }
 
@@ -203,9 +223,12 @@ impl<'a> Api<'a> {
         self.library.versions
     }
 
-    #[must_use]
-    pub fn on(self, side: Side) -> Self {
-        Self { side, ..self }
+    pub fn metadata(self) -> &'a Metadata {
+        &self.versions().snapshots[self.side as usize].metadata
+    }
+
+    pub(super) fn files(self, module: usize) -> Option<ModuleFiles> {
+        self.versions().modules[module].sides[self.side as usize]
     }
 
     pub fn module_id(self, name: &str) -> Option<usize> {
@@ -222,23 +245,12 @@ impl<'a> Api<'a> {
 
     /// `None` for a module that is missing, compiled without a stub, or unparsable in either version.
     pub fn scope(self, id: usize) -> Option<Scope<'a>> {
-        let entry = &self.versions().modules[id];
-        let files = entry.sides[self.side as usize]?;
-        let source = |side| self.on(side).scope_in(id, entry.sides[side as usize]?.source?);
-        let stub_in_both = entry.sides.iter().flatten().all(|files| files.stub.is_some());
-        // Source that makes its names at run time says less about them than its stub.
-        let is_vague = |side| {
-            source(side)
-                .is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some())
-        };
-        let prefers_stub = || {
-            stub_in_both
-                && (self.layer == Layer::Typing || is_vague(Side::Old) && is_vague(Side::New))
-        };
+        let files = self.files(id)?;
+        let Some(source) = files.source else { return self.scope_in(id, files.stub?) };
+        let source = self.scope_in(id, source)?;
         match files.stub {
-            Some(stub) if files.source.is_none() => self.scope_in(id, stub),
-            Some(stub) if source(self.side).is_some() && prefers_stub() => self.scope_in(id, stub),
-            _ => source(self.side),
+            Some(stub) if self.library.speaks_by_stub(id, self.layer) => self.scope_in(id, stub),
+            _ => Some(source),
         }
     }
 
@@ -247,14 +259,14 @@ impl<'a> Api<'a> {
             .library
             .parsed(file, self.side)
             .filter(|_| self.library.failure(file).is_none())?;
-        let is_package = self.versions().modules[id].sides[self.side as usize]?.is_package;
+        let is_package = self.files(id)?.is_package;
         let (name, module) = (self.module_name(id), parsed.module.as_ref().ok()?);
         Some(Scope { api: self, id, name, module, text: &parsed.text, file, is_package })
     }
 
     /// Whether the module exists but nothing can be said of its names.
     pub fn is_opaque(self, id: usize) -> bool {
-        let files = self.versions().modules[id].sides[self.side as usize];
+        let files = self.files(id);
         files.is_some_and(|files| files.compiled || files.source.or(files.stub).is_some())
             && self.scope(id).is_none()
     }

@@ -1,22 +1,30 @@
-//! The API of both versions: exports, inheritance and types, resolved across files on demand.
+//! The API of one version: exports, inheritance and types, resolved across files on demand.
 
+mod callable;
 mod class;
 mod exports;
 mod fields;
+mod interface;
 mod lazy;
 mod library;
+mod member;
+mod pair;
 mod resolve;
 mod stdlib;
 mod subtype;
 mod types;
 mod versions;
 
-pub use class::{Ancestor, ClassView, Member, OwnClass};
+pub use callable::Callable;
+pub use class::{Ancestor, ClassView, DefinedClass, Member};
 pub use exports::Presence;
 pub use fields::{Flavor, GeneratedField};
+pub use interface::{Interface, may_pass_up};
 pub use library::{Api, Layer, Library, Scope, Strategy};
+pub use member::MemberKind;
+pub use pair::Pair;
 pub use resolve::{Definition, Identity, Target};
-pub use subtype::{Fit, is_same_class};
+pub use subtype::Fit;
 pub use types::{MAX_TYPE_DEPTH, Type};
 pub use versions::{FilePair, ModuleEntry, Side, Versions};
 

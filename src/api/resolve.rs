@@ -1,6 +1,6 @@
 //! Follows a name through imports and aliases to what it stands for.
 
-use super::{Api, OwnClass, Scope, Side};
+use super::{Api, DefinedClass, Scope};
 use crate::python::{Binding, Form, Function, Import, Item, Name, Origin};
 
 /// The longest chain of imports and aliases that is followed.
@@ -29,7 +29,7 @@ pub struct Definition<'a> {
 /// Equal for the old and the new version of a definition that stayed in place.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Identity<'a> {
-    Own(usize, Option<&'a str>, &'a str),
+    Defined(usize, Option<&'a str>, &'a str),
     Module(usize),
     Named(Name),
 }
@@ -53,7 +53,7 @@ impl<'a> Target<'a> {
 
 impl<'a> Definition<'a> {
     pub fn identity(self) -> Identity<'a> {
-        Identity::Own(self.scope.id, self.outer, self.name)
+        Identity::Defined(self.scope.id, self.outer, self.name)
     }
 
     pub fn item(self) -> Option<&'a Item> {
@@ -72,10 +72,10 @@ impl<'a> Definition<'a> {
             .join(".")
     }
 
-    pub fn class(self) -> Option<OwnClass<'a>> {
+    pub fn class(self) -> Option<DefinedClass<'a>> {
         let item = (self.binding.form == Form::Class).then(|| self.item()).flatten()?;
         if let Item::Class(class) = item {
-            Some(OwnClass { definition: self, class })
+            Some(DefinedClass { definition: self, class })
         } else {
             None
         }
@@ -99,21 +99,21 @@ impl<'a> Definition<'a> {
             .definition()
             .filter(|class| class.binding.form == Form::Class)
     }
-
-    /// What the same path leads to in the other version.
-    pub fn on(self, side: Side) -> Option<Self> {
-        if side == self.scope.api.side {
-            return Some(self);
-        }
-        let scope = self.scope.api.on(side).scope(self.scope.id)?;
-        match self.outer {
-            Some(outer) => scope.resolve(outer).definition()?.member(self.name),
-            None => scope.resolve(self.name).definition(),
-        }
-    }
 }
 
 impl<'a> Api<'a> {
+    /// What the path of a definition, which may be of another version, leads to in this one.
+    pub fn counterpart(self, definition: Definition<'a>) -> Option<Definition<'a>> {
+        if definition.scope.api.side == self.side {
+            return Some(definition);
+        }
+        let scope = self.scope(definition.scope.id)?;
+        match definition.outer {
+            Some(outer) => scope.resolve(outer).definition()?.member(definition.name),
+            None => scope.resolve(definition.name).definition(),
+        }
+    }
+
     /// What `module.name` gives: a name that the module binds, or else its submodule.
     pub(super) fn attribute(
         self,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::stdlib::{self, KnownClass, typing_name};
 use super::{Definition, Identity, Scope, Target};
-use crate::python::{Code, Expr, Form, Name, TypeParameter, last_part};
+use crate::python::{Code, Expr, Form, Name, Origin, TypeParameter, Variable, last_part};
 
 /// Aliases can double at each step, so one annotation gets this many parts and no more.
 const MAX_PARTS: usize = 5000;
@@ -14,7 +14,7 @@ pub const MAX_TYPE_DEPTH: usize = 60;
 pub enum Type<'a> {
     Any,
     None,
-    Own(Definition<'a>, Vec<Type<'a>>),
+    Defined(Definition<'a>, Vec<Type<'a>>),
     Known(KnownClass, Vec<Type<'a>>),
     /// From another distribution, or unresolved. Only its name is known.
     Foreign(Name, Vec<Type<'a>>),
@@ -60,7 +60,7 @@ impl<'a> Type<'a> {
 
     pub fn arguments(&self) -> &[Self] {
         match self {
-            Self::Own(_, items)
+            Self::Defined(_, items)
             | Self::Known(_, items)
             | Self::Foreign(_, items)
             | Self::Union(items)
@@ -89,7 +89,7 @@ impl<'a> Type<'a> {
         let mut each =
             |items: Vec<Self>| items.into_iter().map(|item| item.map(change)).collect::<Vec<_>>();
         let rebuilt = match self {
-            Self::Own(class, items) => Self::Own(class, each(items)),
+            Self::Defined(class, items) => Self::Defined(class, each(items)),
             Self::Known(class, items) => Self::Known(class, each(items)),
             Self::Foreign(name, items) => Self::Foreign(name, each(items)),
             Self::Parameters(items) => Self::Parameters(each(items)),
@@ -105,6 +105,32 @@ impl<'a> Type<'a> {
     }
 }
 
+impl Definition<'_> {
+    /// Whether a variable names a type.
+    pub fn is_type_alias(self) -> bool {
+        let Some(Variable { annotation, value: Some(value), origin, .. }) = self.binding.variable()
+        else {
+            return false;
+        };
+        let is_type = || {
+            Type::read(self.scope, value, &[])
+                .members()
+                .iter()
+                .any(|member| !matches!(member, Type::Foreign(..)))
+        };
+        match annotation {
+            Some(annotation) => annotation.ends_with("TypeAlias"),
+            None => {
+                *origin == Origin::TypeAlias
+                    || value.contains(['[', '|'])
+                        && !value.starts_with(['[', '{', '('])
+                        && matches!(Expr::parse(value), Expr::Subscript(..) | Expr::Union(_))
+                        && is_type()
+            }
+        }
+    }
+}
+
 impl fmt::Display for Type<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let list = |items: &[Self], between| {
@@ -114,7 +140,7 @@ impl fmt::Display for Type<'_> {
             Self::Any => "Any",
             Self::None => "None",
             Self::Ellipsis => "...",
-            Self::Own(class, _) => class.name,
+            Self::Defined(class, _) => class.name,
             Self::Known(class, _) => last_part(class.name),
             Self::Foreign(name, _) | Self::Variable(name, _) => last_part(name),
             Self::Literal(code) => return write!(out, "Literal[{code}]"),
@@ -180,7 +206,7 @@ impl<'a> Reader<'a, '_> {
                 self.special(scope, own.name, arguments, true).unwrap_or_else(|| {
                     let arguments = self.each(scope, arguments);
                     if own.binding.form == Form::Class {
-                        Type::Own(own, arguments)
+                        Type::Defined(own, arguments)
                     } else {
                         self.alias(own, arguments)
                     }

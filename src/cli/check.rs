@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::arguments::{Check, Service};
 use super::console::Console;
-use crate::diff::Change;
+
 use crate::plan::{Observer, Plan, Request};
-use crate::release::{Hidden, Release, findings, next_version};
+use crate::release::{Entry, Hidden, Release, findings, next_version};
 use crate::render::Wording;
 use crate::render::text::{counted, name_line, printable, series};
 use crate::settings::Settings;
@@ -48,7 +48,7 @@ pub(super) fn run(
             ));
             continue;
         }
-        let lines = findings.iter().map(|change| finding(change, release, arguments.annotate));
+        let lines = findings.iter().map(|entry| finding(entry, release, arguments.annotate));
         console.print(&lines.collect::<String>())?;
         let problem = match name {
             Some(name) => {
@@ -59,8 +59,7 @@ pub(super) fn run(
                 counted(findings.len(), "breaking change")
             ),
         };
-        let next = next_version(release, &settings.check)
-            .unwrap_or_else(|| "a new major version".to_owned());
+        let next = next_version(release).unwrap_or_else(|| "a new major version".to_owned());
         console.fail(&format!(
             "{problem}; release it as {next}, or accept a known break under `check.accept` in changelog.yaml"
         ));
@@ -104,11 +103,11 @@ fn report_settings(
     Ok(())
 }
 
-fn finding(change: &Change, release: &Release, service: Option<Service>) -> String {
-    let message = Wording { is_sdk: release.is_sdk, full: false }.sentence(&[change]);
-    let title = format!("{} {}", change.kind.row().id, change.path);
-    let (file, line) =
-        (change.details.file.as_deref(), change.details.line.unwrap_or(1).to_string());
+fn finding(entry: &Entry, release: &Release, service: Option<Service>) -> String {
+    let message = Wording { is_sdk: release.is_sdk, full: false }.sentence(&[entry]);
+    let title = format!("{} {}", entry.kind.row().id, entry.path);
+    let file = entry.place.as_ref().map(|place| place.file.as_str());
+    let line = entry.place.as_ref().map_or(1, |place| place.line).to_string();
     match (service, file) {
         (None, Some(file)) => {
             format!("{}: {message}\n", name_line(&format!("{file}:{line}: {title}")))

@@ -53,14 +53,14 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         let mut entries = Vec::new();
         for release in &mut releases {
             write::forget_development_version(release);
-            let notes = renderer.markdown(std::slice::from_mut(release), &template)?;
+            let notes = renderer.markdown(std::slice::from_ref(release), &template)?;
             entries.push(write::entry(release, notes, arguments));
         }
         return write::sections(&file, &entries, arguments, console).map(|()| ExitCode::SUCCESS);
     }
     let text = match format {
-        Format::Markdown => renderer.markdown(&mut releases, &template)?,
-        Format::Json => renderer.json(&mut releases)?,
+        Format::Markdown => renderer.markdown(&releases, &template)?,
+        Format::Json => renderer.json(&releases)?,
         Format::Html => renderer.html(&releases)?,
     };
     match arguments.output.as_ref().filter(|file| file.as_os_str() != "-") {

@@ -5,12 +5,12 @@ use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::expression::{callee_name, dotted};
-use super::scope::{Scope, docstring, elements};
+use super::namespace::{Namespace, docstring, elements};
 use super::{
     Binding, Clause, Expr, Form, Getattr, Item, Name, Origin, Variable, class, deprecation, exports,
 };
 
-impl Scope<'_> {
+impl Namespace<'_> {
     pub(super) fn assign(
         &mut self,
         target: &ast::Expr,
@@ -27,7 +27,7 @@ impl Scope<'_> {
             ("__all__", Some(value)) => {
                 // `__all__ = __all__ + [...]` and the branches of an `if` add up.
                 let code = &self.text[value.range()];
-                let adds = !self.rivals.is_empty()
+                let adds = !self.other_branches.is_empty()
                     || code.matches("__all__").count() > code.matches(".__all__").count();
                 let all = self.module.all.get_or_insert_default();
                 all.retain(|_| adds);
@@ -115,7 +115,9 @@ impl Scope<'_> {
         };
         let names = match arguments.next() {
             Some(Expr::Str(name)) => vec![name],
-            Some(Expr::Name(variable)) if self.counting.0 == variable => self.counting.1.clone(),
+            Some(Expr::Name(variable)) if self.loop_variable.0 == variable => {
+                self.loop_variable.1.clone()
+            }
             _ => Vec::new(),
         };
         self.module.patched.extend(names.is_empty().then(|| class.clone()));
@@ -170,7 +172,9 @@ impl Scope<'_> {
 
     pub(super) fn delete(&mut self, target: &ast::Expr) {
         elements(target).unwrap_or_default().iter().for_each(|target| self.delete(target));
-        if let Some(name) = target.as_name_expr().filter(|name| !self.is_rival(&name.id)) {
+        if let Some(name) =
+            target.as_name_expr().filter(|name| !self.is_from_other_branch(&name.id))
+        {
             if self.is_class {
                 self.module.bindings.shift_remove(name.id.as_str());
             }
@@ -200,7 +204,7 @@ impl Scope<'_> {
             {
                 self.read_lazy_tables(node);
             }
-            _ if self.rivals.is_empty() && self.module.prose.deprecation.is_none() => {
+            _ if self.other_branches.is_empty() && self.module.prose.deprecation.is_none() => {
                 self.module.prose.deprecation = deprecation::of_warning(call);
                 self.note_computed_names(node);
             }

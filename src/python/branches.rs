@@ -3,10 +3,10 @@
 use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
-use super::scope::Scope;
+use super::namespace::Namespace;
 use super::{Expr, Item, Name, Origin};
 
-impl Scope<'_> {
+impl Namespace<'_> {
     pub(super) fn read_compound(&mut self, statement: &Stmt) {
         match statement {
             Stmt::If(node) => self.read_if(node),
@@ -34,7 +34,7 @@ impl Scope<'_> {
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 if let Stmt::For(node) = statement {
                     let values = Expr::lower(&node.iter, self.text, 0);
-                    self.counting = (
+                    self.loop_variable = (
                         self.code(&*node.target),
                         values.items().iter().filter_map(Expr::as_str).map(Name::from).collect(),
                     );
@@ -90,12 +90,12 @@ impl Scope<'_> {
     fn read_branches(&mut self, branches: Vec<(Vec<&[Stmt]>, bool)>) {
         let (first, outer_typing_only) = (self.serial, self.typing_only);
         for (bodies, typing_only) in branches {
-            self.rivals.push(first..self.serial);
+            self.other_branches.push(first..self.serial);
             self.typing_only = outer_typing_only || typing_only;
             for body in bodies {
                 self.read(body);
             }
-            self.rivals.pop();
+            self.other_branches.pop();
         }
         self.typing_only = outer_typing_only;
     }

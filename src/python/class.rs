@@ -5,31 +5,31 @@ use ruff_text_size::Ranged;
 
 use super::expression::dotted;
 use super::function::{each_statement, type_parameters};
-use super::scope::{Scope, docstring, elements};
+use super::namespace::{Namespace, docstring, elements};
 use super::{Class, Code, Expr, Item, Name, Origin, Prose, Variable, deprecation, last_part};
 
-pub(super) fn read(outer: &mut Scope, node: &ast::StmtClassDef) -> Class {
-    let mut scope = outer.nested();
+pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {
+    let mut namespace = outer.nested();
     let mut bases = Vec::new();
     for base in node.bases() {
         match read_functional(outer, base) {
             Some(inline) => {
                 bases.extend(inline.bases);
-                scope.module.bindings.extend(inline.members);
+                namespace.module.bindings.extend(inline.members);
             }
             None => bases.push(outer.code(base)),
         }
     }
-    scope.read(&node.body);
+    namespace.read(&node.body);
     each_statement(&node.body, &mut |statement| {
         if let Stmt::FunctionDef(method) = statement {
-            bind_instance_attributes(&mut scope, method);
+            bind_instance_attributes(&mut namespace, method);
         }
     });
-    bind_slots(&mut scope, node);
+    bind_slots(&mut namespace, node);
     let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
     let keywords = node.keywords().iter();
-    let body = scope.into_module();
+    let body = namespace.into_module();
     let mut class = Class {
         bases,
         keywords: keywords
@@ -55,7 +55,7 @@ pub(super) fn read(outer: &mut Scope, node: &ast::StmtClassDef) -> Class {
     class
 }
 
-fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
+fn bind_instance_attributes(namespace: &mut Namespace, method: &ast::StmtFunctionDef) {
     let Some(first) =
         method.parameters.iter_non_variadic_params().next().map(|first| first.name().as_str())
     else {
@@ -80,7 +80,9 @@ fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
             Stmt::With(node) => {
                 (node.items.iter().filter_map(|item| item.optional_vars.as_deref()).collect(), None)
             }
-            Stmt::Expr(node) => return read_setattr(scope, &node.value, is_constructor, &is_self),
+            Stmt::Expr(node) => {
+                return read_setattr(namespace, &node.value, is_constructor, &is_self);
+            }
             _ => return,
         };
         targets.reverse();
@@ -91,9 +93,9 @@ fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
                 target.as_attribute_expr().filter(|attribute| is_self(&attribute.value))
             {
                 bind_instance(
-                    scope,
+                    namespace,
                     &attribute.attr,
-                    annotation.map(|node| scope.code(node)),
+                    annotation.map(|node| namespace.code(node)),
                     statement,
                 );
             }
@@ -102,48 +104,56 @@ fn bind_instance_attributes(scope: &mut Scope, method: &ast::StmtFunctionDef) {
 }
 
 fn read_setattr(
-    scope: &mut Scope,
+    namespace: &mut Namespace,
     node: &ast::Expr,
     is_constructor: bool,
     is_self: &impl Fn(&ast::Expr) -> bool,
 ) {
     let Some(call) = node.as_call_expr() else { return };
-    let code = &scope.text[call.func.range()];
+    let code = &namespace.text[call.func.range()];
     match &call.arguments.args[..] {
         [target, name, _]
             if matches!(code, "setattr" | "object.__setattr__") && is_self(target) =>
         {
             match name.as_string_literal_expr() {
-                Some(name) => bind_instance(scope, name.value.to_str(), None, node),
-                None => scope.module.computes_names |= is_constructor,
+                Some(name) => bind_instance(namespace, name.value.to_str(), None, node),
+                None => namespace.module.computes_names |= is_constructor,
             }
         }
-        _ => scope.module.computes_names |= is_constructor && code.ends_with("__dict__.update"),
+        _ => namespace.module.computes_names |= is_constructor && code.ends_with("__dict__.update"),
     }
 }
 
-fn bind_instance(scope: &mut Scope, name: &str, annotation: Option<Code>, node: &impl Ranged) {
+fn bind_instance(
+    namespace: &mut Namespace,
+    name: &str,
+    annotation: Option<Code>,
+    node: &impl Ranged,
+) {
     let undeclared =
         |variable: &Variable| variable.origin == Origin::Instance && variable.annotation.is_none();
-    let earlier = scope.module.bindings.get(name);
+    let earlier = namespace.module.bindings.get(name);
     if earlier
         .is_none_or(|earlier| annotation.is_some() && earlier.variable().is_some_and(undeclared))
     {
         let variable = Variable { annotation, origin: Origin::Instance, ..Variable::default() };
-        scope.bind(name, Item::Variable(variable), node.range());
+        namespace.bind(name, Item::Variable(variable), node.range());
     }
 }
 
-fn bind_slots(scope: &mut Scope, node: &ast::StmtClassDef) {
-    let slots =
-        scope.module.bindings.get("__slots__").and_then(|slots| slots.variable()?.value.as_deref());
+fn bind_slots(namespace: &mut Namespace, node: &ast::StmtClassDef) {
+    let slots = namespace
+        .module
+        .bindings
+        .get("__slots__")
+        .and_then(|slots| slots.variable()?.value.as_deref());
     for name in slots.map(Expr::parse).iter().flat_map(Expr::items).filter_map(Expr::as_str) {
-        bind_instance(scope, name, None, &node.name);
+        bind_instance(namespace, name, None, &node.name);
     }
 }
 
 /// The class that a call to `namedtuple`, `NamedTuple`, `TypedDict`, `Enum` or `make_dataclass` makes.
-pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Class> {
+pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Option<Class> {
     let callee = dotted(&node.as_call_expr()?.func)?;
     let maker = last_part(&callee);
     let mut class = Class::default();
@@ -155,7 +165,7 @@ pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Cla
         "make_dataclass" | "make_class" => class.decorators.push("dataclass".into()),
         _ => return None,
     }
-    let call = Expr::lower(node, scope.text, 0);
+    let call = Expr::lower(node, namespace.text, 0);
     call.items().first()?.as_str()?;
     let fields = functional_fields(&call)?;
     class.keywords.extend(call.keyword("total").map(|total| ("total".into(), total.code())));
@@ -173,7 +183,7 @@ pub(super) fn read_functional(scope: &mut Scope, node: &ast::Expr) -> Option<Cla
                 detail(1).or(default),
             )
         };
-        let binding = scope.binding(
+        let binding = namespace.binding(
             Item::Variable(Variable { annotation, value, ..Variable::default() }),
             node.range(),
         );

@@ -5,25 +5,25 @@ use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::expression::callee_name;
-use super::scope::{Scope, docstring};
+use super::namespace::{Namespace, docstring};
 use super::{
     Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, deprecation,
     is_dunder,
 };
 
-pub(super) fn bind(scope: &mut Scope, node: &ast::StmtFunctionDef) {
+pub(super) fn bind(namespace: &mut Namespace, node: &ast::StmtFunctionDef) {
     let name = node.name.as_str();
-    let mut function = read(scope, node);
+    let mut function = read(namespace, node);
     let accessor = function
         .decorators
         .iter()
         .find_map(|decorator| decorator.strip_prefix(name)?.strip_prefix('.'));
     let (is_accessor, is_setter) = (accessor.is_some(), accessor == Some("setter"));
-    let earlier = scope.earlier_function(name);
+    let earlier = namespace.earlier_function(name);
     if !earlier.is_some_and(|earlier| is_accessor || earlier.implementation.is_none()) {
-        return scope.bind(name, Item::Function(Box::new(function)), node.range);
+        return namespace.bind(name, Item::Function(Box::new(function)), node.range);
     }
-    let Some(Item::Function(earlier)) = scope.amend(name, node.range) else { return };
+    let Some(Item::Function(earlier)) = namespace.amend(name, node.range) else { return };
     if is_accessor {
         earlier.setter = function.implementation.filter(|_| is_setter).or(earlier.setter.take());
         return;
@@ -40,7 +40,7 @@ pub(super) fn bind(scope: &mut Scope, node: &ast::StmtFunctionDef) {
     }
 }
 
-fn read(scope: &Scope, node: &ast::StmtFunctionDef) -> Function {
+fn read(namespace: &Namespace, node: &ast::StmtFunctionDef) -> Function {
     let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
     let doc = docstring(&node.body);
     let statements = &node.body[usize::from(doc.is_some())..];
@@ -49,14 +49,14 @@ fn read(scope: &Scope, node: &ast::StmtFunctionDef) -> Function {
         [only] if only.as_expr_stmt().is_some_and(|only| only.value.is_ellipsis_literal_expr()) => {
             ""
         }
-        [first, ..] => &scope.text[TextRange::new(first.start(), node.end())],
+        [first, ..] => &namespace.text[TextRange::new(first.start(), node.end())],
     };
-    let mut signature = signature(scope, node, body);
+    let mut signature = signature(namespace, node, body);
     let mut prose = Prose { doc, deprecation: None };
     deprecation::read_function(node, body, &mut prose, &mut signature.parameters);
     let mut function = Function {
         decorators: decorators
-            .map(|decorator| callee_name(decorator).unwrap_or_else(|| scope.code(decorator)))
+            .map(|decorator| callee_name(decorator).unwrap_or_else(|| namespace.code(decorator)))
             .collect(),
         prose,
         body_hash: (!body.is_empty()).then(|| xxh3_64(body.as_bytes())),
@@ -70,15 +70,15 @@ fn read(scope: &Scope, node: &ast::StmtFunctionDef) -> Function {
     function
 }
 
-fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signature {
+fn signature(namespace: &Namespace, node: &ast::StmtFunctionDef, body: &str) -> Signature {
     let parameter = |node: &ast::Parameter, default: Option<&ast::Expr>, passing| {
         let name = Name::from(node.name.as_str());
         // Before `/` existed, two leading underscores marked a positional-only parameter.
         let is_marked = passing == Passing::Either && name.starts_with("__") && !is_dunder(&name);
         Parameter {
             passing: if is_marked { Passing::PositionalOnly } else { passing },
-            annotation: node.annotation.as_deref().map(|annotation| scope.code(annotation)),
-            default: default.map(|default| scope.code(default)),
+            annotation: node.annotation.as_deref().map(|annotation| namespace.code(annotation)),
+            default: default.map(|default| namespace.code(default)),
             deprecation: None,
             name,
         }
@@ -98,19 +98,22 @@ fn signature(scope: &Scope, node: &ast::StmtFunctionDef, body: &str) -> Signatur
         forwards: variadics.any(|variadic| body.contains(variadic.name.as_str())),
         is_async: node.is_async,
         is_generator: body.contains("yield") && yields(&node.body),
-        returns: node.returns.as_deref().map(|returns| scope.code(returns)),
-        type_parameters: type_parameters(scope, node.type_params.as_deref()),
+        returns: node.returns.as_deref().map(|returns| namespace.code(returns)),
+        type_parameters: type_parameters(namespace, node.type_params.as_deref()),
         parameters,
     }
 }
 
-pub(super) fn type_parameters(scope: &Scope, node: Option<&ast::TypeParams>) -> Vec<TypeParameter> {
+pub(super) fn type_parameters(
+    namespace: &Namespace,
+    node: Option<&ast::TypeParams>,
+) -> Vec<TypeParameter> {
     let each = node.into_iter().flat_map(|node| &node.type_params).map(|parameter| TypeParameter {
         name: parameter.name().as_str().into(),
         bound: parameter
             .as_type_var()
             .and_then(|variable| variable.bound.as_deref())
-            .map(|bound| scope.code(bound)),
+            .map(|bound| namespace.code(bound)),
     });
     each.collect()
 }

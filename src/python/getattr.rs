@@ -7,7 +7,7 @@ use super::deprecation::unconditional_warning;
 use super::expression::dotted;
 use super::function::each_statement;
 use super::imports::imports;
-use super::scope::elements;
+use super::namespace::elements;
 use super::{Clause, Getattr};
 
 pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {

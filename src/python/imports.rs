@@ -3,10 +3,10 @@
 use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
-use super::scope::Scope;
+use super::namespace::Namespace;
 use super::{Export, Getattr, Import, Item, Name};
 
-impl Scope<'_> {
+impl Namespace<'_> {
     pub(super) fn read_import(&mut self, statement: &Stmt) {
         for (name, import) in imports(statement, self.source.package) {
             match name {

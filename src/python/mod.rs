@@ -13,8 +13,8 @@ mod function;
 mod getattr;
 mod imports;
 mod model;
+mod namespace;
 mod parser;
-mod scope;
 mod stand_in;
 mod text;
 
@@ -26,8 +26,8 @@ pub use model::*;
 pub use parser::Failure;
 pub use text::decode;
 
+use namespace::Namespace;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scope::Scope;
 
 /// A file to read, and what its relative imports start from.
 #[derive(Clone, Copy)]
@@ -53,11 +53,11 @@ pub fn read(
         .filter_map(|piece| Some((&piece.definition.as_ref()?.1, piece)))
         .collect();
     let in_pieces = |pieces: &[Piece]| {
-        let mut scope = Scope::new(source);
+        let mut namespace = Namespace::new(source);
         for piece in pieces {
             let twin = piece.definition.as_ref().and_then(|(_, name)| twins.get(name));
             if (other.is_none() || twin.is_some_and(|twin| twin.hash == piece.hash))
-                && scope.defer(piece)
+                && namespace.defer(piece)
             {
                 continue;
             }
@@ -67,7 +67,7 @@ pub fn read(
                 .map(|member| member.hash)
                 .collect();
             let is_shared = |member: &Piece| shared.contains(&member.hash);
-            scope.read_piece(
+            namespace.read_piece(
                 piece,
                 if shared.is_empty() {
                     Vec::new()
@@ -76,7 +76,7 @@ pub fn read(
                 },
             )?;
         }
-        Ok(scope.into_module())
+        Ok(namespace.into_module())
     };
     // A piece that does not parse may have been cut wrongly; only the whole file can tell.
     match pieces.map(in_pieces) {
@@ -92,9 +92,9 @@ impl Binding {
             let line = self.line - u32::from(source.text[self.span.clone()].starts_with("if "));
             let piece = Piece::new(self.span.clone(), line, Some((self.form, Name::default())));
             let read = |members| {
-                let mut scope = Scope::new(source);
-                scope.read_piece(&piece, members).ok()?;
-                scope.into_module().bindings.pop()?.1.item.into_inner()?
+                let mut namespace = Namespace::new(source);
+                namespace.read_piece(&piece, members).ok()?;
+                namespace.into_module().bindings.pop()?.1.item.into_inner()?
             };
             read(piece.waiting_members(source.text, |_| true)).or_else(|| read(Vec::new()))
         };

@@ -35,6 +35,16 @@ pub struct Prose {
     pub deprecation: Option<Box<str>>,
 }
 
+impl Prose {
+    pub fn doc(&self) -> Option<&str> {
+        self.doc.as_deref()
+    }
+
+    pub fn deprecation(&self) -> Option<&str> {
+        self.deprecation.as_deref()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Export {
     Add(Name),
@@ -224,7 +234,7 @@ pub struct TypeParameter {
     pub bound: Option<Code>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub name: Name,
     pub passing: Passing,
@@ -233,7 +243,7 @@ pub struct Parameter {
     pub deprecation: Option<Box<str>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
     PositionalOnly,
     Either,

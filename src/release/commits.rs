@@ -1,6 +1,7 @@
 //! What an API cannot show: conventional `fix`, `perf` and breaking commits.
 
-use crate::diff::{Change, Kind, one_line};
+use crate::change::summary::one_line;
+use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
 
 pub struct Commit {
     pub id: String,
@@ -9,7 +10,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    pub(super) fn change(&self) -> Option<Change> {
+    pub(super) fn fact(&self) -> Option<Fact> {
         let (header, body) = self.message.split_once('\n').unwrap_or((&self.message, ""));
         let header = Header::parse(header);
         let footers = breaking_footers(body);
@@ -19,16 +20,15 @@ impl Commit {
             "perf" => Kind::PerformanceImproved,
             _ => return None,
         };
-        let mut change = Change::new(kind, "commit", self.id.get(..7)?);
+        let mut fact = Fact::new(kind, Noun::Commit, ApiPath::label(self.id.get(..7)?));
         let sentences =
             footers.iter().filter(|text| !text.is_empty()).map(|text| text.trim_end_matches('.'));
-        change.details.advice =
+        fact.advice =
             Some(sentences.collect::<Vec<_>>().join(". ")).filter(|text| !text.is_empty());
         let scope =
             if header.scope.is_empty() { String::new() } else { format!("{}: ", header.scope) };
-        change.details.description = Some(one_line(&format!("{scope}{}", header.subject)));
-        change.details.url.clone_from(&self.url);
-        Some(change)
+        fact.description = Some(one_line(&format!("{scope}{}", header.subject)));
+        Some(fact.with(Payload::Commit { url: self.url.clone() }))
     }
 }
 

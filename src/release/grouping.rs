@@ -1,83 +1,66 @@
 //! Groups one decision that shows in many places into one entry, and puts all entries in order.
 
+use std::cmp::Ordering;
 use std::hash::Hash;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::diff::{Category, Change, Kind, Trait};
+use super::Entry;
+use crate::change::{Category, Fact, Kind, Noun, Trait};
 
 /// The same change to this many things of one name is a decision about that name.
 const SAME_NAME: usize = 3;
 /// The same change to this many unrelated things is a sweep.
 const SWEEP: usize = 5;
 
-pub(super) fn group(mut changes: Vec<Change>, is_sdk: bool) -> Vec<Change> {
-    sort(&mut changes);
+pub(super) fn group(mut entries: Vec<Entry>, is_sdk: bool) -> Vec<Entry> {
+    entries.sort_by(|left, right| order(left, right));
     let is_retyped =
-        |change: &Change| change.kind.is(Trait::Retyping) || change.kind == Kind::DefaultChanged;
-    let changes = gather(changes, 2, |change| {
-        (change.category == Category::Deprecated && change.details.advice.is_some()).then_some(())
+        |fact: &Fact| fact.kind.is(Trait::Retyping) || fact.kind == Kind::DefaultChanged;
+    let entries = gather(entries, 2, |fact| {
+        (fact.category == Category::Deprecated && fact.advice.is_some()).then_some(())
     });
-    let changes = gather(changes, SWEEP, |change| {
-        (is_retyped(change) && (is_sdk || !change.is_breaking())
-            || change.kind == Kind::ArgumentsShifted)
-            .then_some(())
+    let entries = gather(entries, SWEEP, |fact| {
+        let may_sweep = is_retyped(fact) && (is_sdk || !fact.is_breaking());
+        (may_sweep || fact.kind == Kind::ArgumentsShifted).then_some(())
     });
-    let changes = gather(changes, SAME_NAME, |change| {
-        let name = change.parent_and_name().1;
-        ((change.owner.is_some() || change.noun == "field") && !name.is_empty())
-            .then(|| (name.to_owned(), change.details.description.clone()))
+    let entries = gather(entries, SAME_NAME, |fact| {
+        let is_part = (fact.owner.is_some() || fact.noun == Noun::Field) && !fact.name().is_empty();
+        is_part.then(|| (fact.name().to_owned(), fact.description.clone()))
     });
-    let changes = gather(changes, 2, |change| {
-        (is_sdk && is_retyped(change)).then(|| change.parent_and_name().0.to_owned())
+    let entries =
+        gather(entries, 2, |fact| (is_sdk && is_retyped(fact)).then(|| fact.holder().to_owned()));
+    let mut entries = gather(entries, 2, |fact| {
+        matches!(fact.noun, Noun::InputType | Noun::OutputType).then(|| fact.module.clone())
     });
-    let is_loose_type = |change: &Change| {
-        matches!(
-            change.kind,
-            Kind::InputTypeRemoved
-                | Kind::OutputTypeRemoved
-                | Kind::InputTypeAdded
-                | Kind::OutputTypeAdded
-        )
-    };
-    let mut changes =
-        gather(changes, 2, |change| is_loose_type(change).then(|| change.module.clone()));
-    sort(&mut changes);
-    changes
+    entries.sort_by(|left, right| order(left, right));
+    entries
 }
 
-/// Groups at least `least` entries that read the same and have the same key.
+/// Makes peers of at least `least` entries that read the same and have the same key.
 fn gather<K: Hash + Eq>(
-    changes: Vec<Change>,
+    entries: Vec<Entry>,
     least: usize,
-    key: impl Fn(&Change) -> Option<K>,
-) -> Vec<Change> {
-    let mut groups: IndexMap<_, Vec<Change>, FxBuildHasher> = IndexMap::default();
-    let mut rest = Vec::with_capacity(changes.len());
-    for change in changes {
-        let details = &change.details;
+    key: impl Fn(&Fact) -> Option<K>,
+) -> Vec<Entry> {
+    let mut groups: IndexMap<_, Vec<Entry>, FxBuildHasher> = IndexMap::default();
+    let mut rest = Vec::with_capacity(entries.len());
+    for entry in entries {
         let can_group =
-            !details.grouped && change.category < Category::Fixed && !change.module.is_empty();
-        match can_group.then(|| key(&change)).flatten() {
+            !entry.is_grouped() && entry.category < Category::Fixed && !entry.module.is_empty();
+        match can_group.then(|| key(&entry)).flatten() {
             Some(key) => {
-                let wording = [&details.old, &details.new, &details.advice, &details.accepted]
-                    .map(Clone::clone);
-                groups.entry((key, change.kind, change.breaks, wording)).or_default().push(change);
+                let sides = entry.payload.sides().map(|side| Some(side?.text.into_owned()));
+                let wording = (sides, entry.advice.clone(), entry.accepted.clone());
+                groups.entry((key, entry.kind, entry.breaks, wording)).or_default().push(entry);
             }
-            None => rest.push(change),
+            None => rest.push(entry),
         }
     }
     for mut group in groups.into_values() {
         if group.len() >= least {
-            let mut peers = group.split_off(1);
-            group[0].details.grouped = true;
-            // An entry's own consequences of the same kind would pass for its peers.
-            let kind = group[0].kind;
-            let own: Vec<_> =
-                group[0].includes.extract_if(.., |inner| inner.kind == kind).collect();
-            peers[0].includes.extend(own);
-            group[0].includes.append(&mut peers);
+            group[0].peers = group.split_off(1);
         }
         rest.append(&mut group);
     }
@@ -85,37 +68,16 @@ fn gather<K: Hash + Eq>(
 }
 
 /// Breaking first; within a category, the package as a whole, then the top level, then each module.
-fn sort(changes: &mut [Change]) {
-    for change in changes.iter_mut() {
-        if change.details.count.is_none() {
-            let mut seen = rustc_hash::FxHashSet::from_iter([change.path.clone()]);
-            change.symbols.retain(|symbol| seen.insert(symbol.clone()));
-            change.symbols.sort_unstable();
-        }
-    }
-    let is_commit = |change: &Change| change.noun == "commit";
-    changes.sort_by(|left, right| {
-        let key = |change: &'_ Change| {
-            (change.category, is_commit(change), change.module.matches('.').count().min(1))
-        };
-        let by_place = || {
-            let kinds = if left.module.is_empty() || right.module.is_empty() {
-                left.kind.cmp(&right.kind)
-            } else {
-                std::cmp::Ordering::Equal
-            };
-            let texts =
-                |change: &'_ Change| (change.details.old.clone(), change.details.new.clone());
-            left.module
-                .cmp(&right.module)
-                .then(kinds)
-                .then_with(|| left.path.cmp(&right.path))
-                .then(left.kind.cmp(&right.kind))
-                .then_with(|| texts(left).cmp(&texts(right)))
-        };
-        // Commits stay in the order that they were made.
-        key(left)
-            .cmp(&key(right))
-            .then_with(|| if is_commit(left) { std::cmp::Ordering::Equal } else { by_place() })
-    });
+fn order(left: &Fact, right: &Fact) -> Ordering {
+    let section =
+        |fact: &Fact| (fact.category, fact.noun == Noun::Commit, fact.module.contains('.'));
+    let by_place = || {
+        let kind_first = |fact: &Fact| fact.module.is_empty().then_some(fact.kind);
+        (&left.module, kind_first(left), &left.path, left.kind)
+            .cmp(&(&right.module, kind_first(right), &right.path, right.kind))
+            .then_with(|| left.payload.sides().cmp(&right.payload.sides()))
+    };
+    // Commits stay in the order that they were made.
+    let within = || if left.noun == Noun::Commit { Ordering::Equal } else { by_place() };
+    section(left).cmp(&section(right)).then_with(within)
 }

@@ -1,22 +1,28 @@
 //! Turns two snapshots into a release: its entries under the settings, and the step that they ask for.
 
 mod commits;
+mod consequences;
+mod entry;
+mod folding;
 mod gaps;
 mod gate;
 mod grouping;
 mod modules;
-mod twins;
+mod policy;
 
 use anyhow::Result;
 use serde::Serialize;
 
 pub use commits::Commit;
+pub use entry::Entry;
 pub use gaps::Gaps;
 pub use gate::{findings, next_version};
+pub use policy::Hidden;
 
-use crate::api::{Library, Versions};
-use crate::diff::{self, Breaks, Category, Change, Kind, Options};
-use crate::pulumi;
+use crate::api::Versions;
+use crate::change::{ApiPath, Fact, Kind, Noun};
+use crate::diff::Options;
+use crate::generators::{self, Generator};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 use crate::version::{Bump, Version};
@@ -46,8 +52,11 @@ pub struct Heading {
 pub struct Release {
     pub package: String,
     pub heading: Heading,
+    /// The step that its changes ask for.
     pub bump: Bump,
-    pub changes: Vec<Change>,
+    /// The step that the gate wants, which the settings may lower.
+    demand: Bump,
+    pub entries: Vec<Entry>,
     /// Its users write `kms.CryptoKey`, without the package's own name.
     pub is_sdk: bool,
     /// The changed files that could not be parsed, each with the reason.
@@ -56,18 +65,9 @@ pub struct Release {
     pub hidden: Hidden,
 }
 
-/// What the settings keep from the gate.
-#[derive(Default)]
-pub struct Hidden {
-    pub breaks: usize,
-    pub others: usize,
-    /// Changed files that were not compared.
-    pub files: usize,
-}
-
 impl Release {
     pub fn is_first(&self) -> bool {
-        self.changes.iter().any(|change| change.kind == Kind::PackageAdded)
+        self.entries.iter().any(|entry| entry.kind == Kind::PackageAdded)
     }
 
     /// Describes `new`. Without `old` it is the first release.
@@ -79,45 +79,45 @@ impl Release {
         options: &Options,
     ) -> Result<Self> {
         let package = new.package().to_owned();
-        let mut hidden = Hidden::default();
-        let (mut changes, is_sdk) = match old {
-            Some(old) => compare(old, new, settings, options, &mut hidden)?,
-            None => (vec![Change::new(Kind::PackageAdded, "package", &package)], false),
+        let Compared { mut facts, generator, excluded_files } = match old {
+            Some(old) => compare(old, new, settings, options)?,
+            None => Compared::first_release(&package),
         };
-        let differs = !changes.is_empty();
-        for change in commits.iter().filter_map(Commit::change) {
-            if settings.commits {
-                changes.push(change);
-            } else {
-                *(if change.is_breaking() { &mut hidden.breaks } else { &mut hidden.others }) += 1;
-            }
-        }
-        changes = modules::fold(twins::fold(changes));
-        let unparsed = changes
-            .iter()
-            .filter(|change| change.kind == Kind::FileUnparsed)
-            .map(|change| &change.details);
+        let least = if facts.is_empty() { Bump::None } else { Bump::Patch };
+        let unparsed = facts.iter().filter(|fact| fact.kind == Kind::FileUnparsed);
         let unparsed = unparsed
-            .filter_map(|details| {
-                Some(format!("{}: {}", details.file.as_ref()?, details.advice.as_ref()?))
+            .filter_map(|fact| {
+                Some(format!("{}: {}", fact.place.as_ref()?.file, fact.advice.as_ref()?))
             })
             .collect();
-        apply(&mut changes, settings, options, &mut hidden);
-        let changes = grouping::group(changes, is_sdk);
-        let bump = changes
-            .iter()
-            .map(bump_of)
-            .chain(differs.then_some(Bump::Patch))
-            .max()
-            .unwrap_or(Bump::None);
+        facts.extend(commits.iter().filter_map(Commit::fact));
+        consequences::link(&mut facts);
+
+        let hidden =
+            Hidden { files: excluded_files, ..policy::apply(&mut facts, settings, options) };
+        let bump = facts.iter().map(gate::bump_of).fold(least, Bump::max);
+        let demands = facts.iter().map(|fact| gate::demand_of(fact, &settings.check));
+        let demand = demands.fold(least, Bump::max);
+
+        let is_sdk = generator.makes_sdk();
+        let entries = grouping::group(folding::fold(facts, generator), is_sdk);
         let gaps = Gaps::between(old, new, options);
-        Ok(Self { package, heading, bump, changes, is_sdk, unparsed, gaps, hidden })
+        Ok(Self { package, heading, bump, demand, entries, is_sdk, unparsed, gaps, hidden })
     }
 }
 
-fn bump_of(change: &Change) -> Bump {
-    let is_floor = change.kind == Kind::PythonFloorRaised && change.category == Category::Changed;
-    if is_floor { Bump::Minor } else { change.category.bump() }
+struct Compared {
+    facts: Vec<Fact>,
+    generator: Generator,
+    /// How many changed files the settings exclude.
+    excluded_files: usize,
+}
+
+impl Compared {
+    fn first_release(package: &str) -> Self {
+        let fact = Fact::new(Kind::PackageAdded, Noun::Package, ApiPath::label(package));
+        Self { facts: vec![fact], generator: Generator::None, excluded_files: 0 }
+    }
 }
 
 fn compare(
@@ -125,21 +125,13 @@ fn compare(
     new: &Snapshot,
     settings: &Settings,
     options: &Options,
-    hidden: &mut Hidden,
-) -> Result<(Vec<Change>, bool)> {
+) -> Result<Compared> {
     ensure_same_package(old, new)?;
     let versions = Versions::new(old, new, settings.limits)?;
-    hidden.files =
-        versions.files.iter().filter(|pair| !pair.same && options.excludes(pair)).count();
-    let library = Library::new(&versions, options.strategy);
-    let is_sdk = pulumi::recognises(&library);
-    let mut changes = if is_sdk {
-        pulumi::compare(&versions, options)?
-    } else {
-        diff::compare_library(&library, options)?
-    };
-    changes.append(diff::compare_packaging(&versions, options, pulumi::is_noise));
-    Ok((changes.into_entries(new.package()), is_sdk))
+    let excluded = versions.files.iter().filter(|pair| !pair.same && options.excludes(pair));
+    let (found, generator) = generators::compare(&versions, options)?;
+    let facts = found.into_facts(new.package());
+    Ok(Compared { facts, generator, excluded_files: excluded.count() })
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
@@ -161,46 +153,4 @@ pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
         new.package()
     );
     Ok(())
-}
-
-/// Leaves out, moves and accepts what the settings say, at any depth.
-fn apply(changes: &mut Vec<Change>, settings: &Settings, options: &Options, hidden: &mut Hidden) {
-    let is_excluded =
-        |path: &String| !options.excluded.is_empty() && options.excluded.is_match(path);
-    for mut change in std::mem::take(changes) {
-        let was_breaking = change.is_breaking();
-        let hide = |hidden: &mut Hidden| {
-            *(if was_breaking { &mut hidden.breaks } else { &mut hidden.others }) += 1;
-        };
-        if let Some(count) = &mut change.details.count {
-            change.symbols.retain(|path| !is_excluded(path));
-            *count = change.symbols.len();
-        }
-        if change.details.count == Some(0)
-            || change.details.count.is_none() && is_excluded(&change.path)
-        {
-            hide(hidden);
-            continue;
-        }
-        // What follows from a change is not counted again.
-        apply(&mut change.includes, settings, options, &mut Hidden::default());
-        if settings.ignore.contains(&change.kind) {
-            hide(hidden);
-            // What an ignored entry merely stood in front of is still a change of its own.
-            changes.extend(
-                change.includes.into_iter().filter(|inner| inner.category < change.category),
-            );
-            continue;
-        }
-        if let Some(category) = settings.categories.get(&change.kind) {
-            change.category = *category;
-            change.breaks =
-                (*category == Category::Breaking).then(|| change.breaks.unwrap_or(Breaks::Runtime));
-        }
-        change.details.accepted = gate::accepted(&change, &settings.check).map(str::to_owned);
-        if was_breaking && !(change.is_breaking() && gate::counts(&change, &settings.check)) {
-            hide(hidden);
-        }
-        changes.push(change);
-    }
 }

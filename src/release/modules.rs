@@ -1,94 +1,116 @@
-//! Reports a module that came or went once, with its names and submodules under it.
+//! Links the names and submodules that came or went with a module to that module's fact.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diff::{Category, Change, Kind};
+use rustc_hash::FxHashMap;
+
+use crate::change::{ApiPath, Category, Fact, FactId, Kind, Link, Noun, Payload};
 use crate::python::parent_part;
 
-pub(super) fn fold(changes: Vec<Change>) -> Vec<Change> {
-    let mut changes = fold_kind(fold_kind(changes, Kind::ModuleRemoved), Kind::ModuleAdded);
-    let moved_to =
-        changes.iter().filter(|change| matches!(change.kind, Kind::ModuleMoved | Kind::NameMoved));
-    let moved_to: BTreeSet<String> =
-        moved_to.filter_map(|change| change.details.new.clone()).collect();
-    // A module that offers nothing new is only where some names went, or a place for private code.
-    for change in &mut changes {
-        let is_compiled = change.details.file.is_none() && change.includes.is_empty();
-        let offers_nothing = change.includes.iter().all(|inner| inner.kind == Kind::ExportAdded);
-        if change.kind == Kind::ModuleAdded
-            && offers_nothing
-            && (moved_to.contains(&change.path) || !is_compiled && change.includes.is_empty())
-        {
-            change.category = Category::Internal;
-        }
-    }
-    changes
-}
+/// The index of each module's fact, by the module's name.
+type Modules = BTreeMap<String, usize>;
 
-fn fold_kind(mut changes: Vec<Change>, kind: Kind) -> Vec<Change> {
-    let modules = changes.extract_if(.., |change| change.kind == kind);
-    let mut modules: BTreeMap<String, Change> =
-        modules.map(|change| (change.path.clone(), change)).collect();
-    if modules.is_empty() {
-        return changes;
-    }
-    let follows =
-        |change: &Change| change.category == kind.row().category && change.owner.is_none();
-    // A file whose names users import from its package is one more spelling of those names.
-    let homes: BTreeSet<String> = changes
-        .iter()
-        .filter(|change| follows(change))
-        .map(|change| home(change).to_owned())
-        .collect();
-    for change in changes.iter_mut().filter(|change| follows(change)) {
-        let files: Vec<String> =
-            change.symbols.iter().map(|symbol| parent_part(symbol).to_owned()).collect();
-        for file in files.into_iter().filter(|file| !homes.contains(file)) {
-            let has_submodules = modules
-                .range(format!("{file}.")..)
-                .next()
-                .is_some_and(|(name, _)| name.starts_with(&format!("{file}.")));
-            if !has_submodules && modules.remove(&file).is_some() {
-                change.symbols.push(file);
-            }
+pub(super) fn link(facts: &mut [Fact]) {
+    for kind in [Kind::ModuleRemoved, Kind::ModuleAdded] {
+        let of_kind = facts.iter().enumerate().filter(|(_, fact)| fact.kind == kind);
+        let mut modules: Modules =
+            of_kind.map(|(index, fact)| (fact.path.to_string(), index)).collect();
+        let is_name = |index: &usize| {
+            let fact = &facts[*index];
+            fact.category == kind.row().category
+                && fact.kind != kind
+                && fact.owner.is_none()
+                && fact.link.is_none()
+        };
+        if !modules.is_empty() {
+            let names: Vec<usize> = (0..facts.len()).filter(is_name).collect();
+            link_files_to_names(facts, &names, &mut modules);
+            link_to_outermost(facts, &names, &modules);
         }
     }
-    let outermost = |modules: &BTreeMap<String, Change>, path: &str| {
-        let enclosing = std::iter::successors(Some(path), |path| {
-            path.rsplit_once('.').map(|(parent, _)| parent)
-        });
-        enclosing.filter(|path| modules.contains_key(*path)).last().map(str::to_owned)
-    };
-    let inner: Vec<String> = modules
-        .keys()
-        .filter(|name| outermost(&modules, parent_part(name)).is_some())
-        .cloned()
-        .collect();
-    let inner: Vec<Change> = inner.iter().filter_map(|name| modules.remove(name)).collect();
-    let mut rest = Vec::new();
-    for change in inner.into_iter().chain(changes) {
-        let module = outermost(&modules, home(&change)).filter(|_| follows(&change));
-        match module.and_then(|module| modules.get_mut(&module)) {
-            Some(module) => module.includes.push(change),
-            None => rest.push(change),
-        }
-    }
-    rest.extend(modules.into_values().map(say_where_it_went));
-    rest
+    judge_by_contents(facts);
 }
 
 /// The module that a name came to or went from.
-fn home(change: &Change) -> &str {
-    if change.kind == Kind::ExportAdded { &change.module } else { parent_part(&change.path) }
+fn home(fact: &Fact) -> &str {
+    if fact.kind == Kind::ExportAdded { &fact.module } else { fact.path.parent_text() }
 }
 
-fn say_where_it_went(module: Change) -> Change {
-    let names = || module.includes.iter().filter(|inner| inner.noun != "module");
-    let places: BTreeSet<_> = names()
-        .map(|inner| inner.details.new.clone().filter(|_| inner.kind == Kind::NameMoved))
-        .collect();
-    match Vec::from_iter(places).as_slice() {
-        [Some(place)] => module.recast(Kind::ModuleMoved).now(place),
-        _ => module,
+/// A file whose names users import from its package is only one more way to those names.
+fn link_files_to_names(facts: &mut [Fact], names: &[usize], modules: &mut Modules) {
+    let homes: BTreeSet<&str> = names.iter().map(|index| home(&facts[*index])).collect();
+    let mut links = Vec::new();
+    for name in names.iter().map(|index| &facts[*index]) {
+        let files = name.spellings.iter().map(ApiPath::parent_text);
+        for file in files.filter(|file| !homes.contains(file)) {
+            let inside = format!("{file}.");
+            let next = modules.range(inside.clone()..).next();
+            if !next.is_some_and(|(module, _)| module.starts_with(&inside)) {
+                links.extend(modules.remove(file).map(|index| (index, name.id)));
+            }
+        }
     }
+    for (index, name) in links {
+        facts[index].link = Some(Link::TwinOf(name));
+    }
+}
+
+fn link_to_outermost(facts: &mut [Fact], names: &[usize], modules: &Modules) {
+    for index in modules.values().chain(names) {
+        let enclosing = std::iter::successors(Some(home(&facts[*index])), |module| {
+            Some(parent_part(module)).filter(|parent| !parent.is_empty())
+        });
+        let outermost = enclosing.filter_map(|module| modules.get(module)).last();
+        facts[*index].link = outermost.map(|module| Link::Follows(facts[*module].id));
+    }
+}
+
+/// What the facts that follow a module have in common.
+#[derive(Default)]
+struct Contents {
+    /// Where each name went, or `None` if it is gone.
+    destinations: BTreeSet<Option<ApiPath>>,
+    has_news: bool,
+}
+
+/// A module whose names all went to one other has moved. One that offers nothing new is only where
+/// some names went, or a place for private code.
+fn judge_by_contents(facts: &mut [Fact]) {
+    let is_module = |fact: &Fact| {
+        matches!(fact.kind, Kind::ModuleRemoved | Kind::ModuleAdded) && fact.link.is_none()
+    };
+    let mut contents: FxHashMap<FactId, Option<Contents>> =
+        facts.iter().filter(|fact| is_module(fact)).map(|fact| (fact.id, None)).collect();
+    for fact in &*facts {
+        if let Some(module) = fact.link.and_then(|link| contents.get_mut(&link.target())) {
+            let module = module.get_or_insert_default();
+            module.has_news |= fact.kind != Kind::ExportAdded;
+            module.destinations.extend((fact.noun != Noun::Module).then(|| destination(fact)));
+        }
+    }
+    for module in facts.iter_mut().filter(|fact| is_module(fact)) {
+        let destinations = contents[&module.id].iter().flat_map(|names| &names.destinations);
+        if let [Some(to)] = destinations.collect::<Vec<_>>()[..] {
+            module.set_kind(Kind::ModuleMoved);
+            module.payload = Payload::Moved { to: to.clone() };
+        }
+    }
+    let unlinked = facts.iter().filter(|fact| fact.link.is_none());
+    let destinations: BTreeSet<ApiPath> = unlinked.filter_map(destination).collect();
+    for module in facts.iter_mut().filter(|fact| is_module(fact) && fact.kind == Kind::ModuleAdded)
+    {
+        let is_destination = destinations.contains(&module.path);
+        let offers_nothing = match &contents[&module.id] {
+            Some(names) => !names.has_news && is_destination,
+            // Of a compiled module we cannot tell.
+            None => module.place.is_some() || is_destination,
+        };
+        if offers_nothing {
+            module.category = Category::Internal;
+        }
+    }
+}
+
+fn destination(fact: &Fact) -> Option<ApiPath> {
+    if let Payload::Moved { to } = &fact.payload { Some(to.clone()) } else { None }
 }

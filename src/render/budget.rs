@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::notes::Notes;
 use super::text::{number, series};
-use crate::diff::Category;
+use crate::change::Category;
 
 /// Renders the most of `all` that fits in `max_bytes`.
 pub(super) fn fit(

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::notes::{Notes, area};
 use super::{Template, Wording, text};
-use crate::diff::{Category, Change};
-use crate::release::Release;
+use crate::change::{ApiPath, Category};
+use crate::release::{Entry, Release};
 
 /// Unchanged words are shown this far around an edit.
 const CONTEXT_WORDS: usize = 14;
@@ -42,7 +42,7 @@ pub(super) fn page(
 ) -> Result<String> {
     let rows = releases.par_iter().enumerate().flat_map(|(index, release)| {
         let wording = Wording { is_sdk: release.is_sdk, full: true };
-        release.changes.par_iter().map(move |change| row(index, change, wording))
+        release.entries.par_iter().map(move |entry| row(index, entry, wording))
     });
     let headings = releases.iter().zip(notes).map(|(release, notes)| {
         let heading = &release.heading;
@@ -65,23 +65,23 @@ pub(super) fn page(
         .render(&context)
 }
 
-fn row(release: usize, change: &Change, wording: Wording) -> Row<'_> {
-    let included = change.flattened().into_iter().skip(1).map(|inner| &inner.path);
-    let mut related: Vec<&str> = included.chain(&change.symbols).map(String::as_str).collect();
-    let most = if change.category == Category::Docs { 3 } else { MOST_SYMBOLS };
+fn row(release: usize, entry: &Entry, wording: Wording) -> Row<'_> {
+    let included = entry.descendants().into_iter().map(|inner| &inner.path);
+    let mut related: Vec<&str> = included.chain(entry.other_paths()).map(ApiPath::as_str).collect();
+    let most = if entry.category == Category::Docs { 3 } else { MOST_SYMBOLS };
     let more = related.len().checked_sub(most).filter(|more| *more > 0);
     related.truncate(most);
     let [old, new] =
-        [&change.details.old, &change.details.new].map(|side| side.as_deref().unwrap_or_default());
+        entry.payload.sides().map(|side| side.map(|side| side.text).unwrap_or_default());
     Row {
         release,
-        category: change.category,
-        kind: change.kind.row().id,
-        area: area(change),
-        path: &change.path,
-        html: inline_html(&wording.entry(change)),
-        words: if change.kind.row().category == Category::Docs {
-            word_diff(old, new)
+        category: entry.category,
+        kind: entry.kind.row().id,
+        area: area(entry),
+        path: entry.path.as_str(),
+        html: inline_html(&wording.entry(entry)),
+        words: if entry.kind.row().category == Category::Docs {
+            word_diff(&old, &new)
         } else {
             Vec::new()
         },

@@ -3,6 +3,7 @@
 mod budget;
 mod html;
 mod hunks;
+mod json;
 mod notes;
 mod template;
 pub mod text;
@@ -16,7 +17,6 @@ pub use hunks::{DiffStyle, file_diff};
 pub use template::Template;
 pub use wording::Wording;
 
-use crate::diff::Change;
 use crate::release::{Heading, Release};
 use crate::settings::Settings;
 use crate::version::Bump;
@@ -37,7 +37,7 @@ struct ReleaseContext<'r> {
     #[serde(flatten)]
     heading: &'r Heading,
     bump: Bump,
-    changes: &'r [Change],
+    changes: Vec<json::Change<'r>>,
     notes: &'r Notes,
 }
 
@@ -56,11 +56,9 @@ impl Renderer<'_> {
             .collect()
     }
 
-    pub fn markdown(&self, releases: &mut [Release], template: &Template) -> Result<String> {
+    pub fn markdown(&self, releases: &[Release], template: &Template) -> Result<String> {
         // The built-in templates read only the notes, and a large release has far more changes than lines.
-        if !template.is_built_in() {
-            word_each(releases);
-        }
+
         let render =
             |notes: &[Notes]| template.render(&context(releases, notes, !template.is_built_in()));
         let notes = self.notes(releases);
@@ -68,8 +66,7 @@ impl Renderer<'_> {
             .map_or_else(|| render(&notes), |max_bytes| budget::fit(&notes, max_bytes, render))
     }
 
-    pub fn json(&self, releases: &mut [Release]) -> Result<String> {
-        word_each(releases);
+    pub fn json(&self, releases: &[Release]) -> Result<String> {
         Ok(serde_json::to_string_pretty(&context(releases, &self.notes(releases), true))? + "\n")
     }
 
@@ -82,24 +79,15 @@ fn context<'r>(releases: &'r [Release], notes: &'r [Notes], with_changes: bool) 
     let each = releases.iter().zip(notes).map(|(release, notes)| ReleaseContext {
         heading: &release.heading,
         bump: release.bump,
-        changes: if with_changes { &release.changes } else { &[] },
+        changes: json::changes(
+            if with_changes { &release.entries } else { &[] },
+            Wording { is_sdk: release.is_sdk, full: false },
+        ),
         notes,
     });
     Context {
         schema: SCHEMA,
         package: releases.first().map_or("", |release| &release.package),
         releases: each.collect(),
-    }
-}
-
-fn word_each(releases: &mut [Release]) {
-    fn word(changes: &mut [Change], wording: Wording) {
-        changes.par_iter_mut().for_each(|change| {
-            change.message = wording.entry(change);
-            word(&mut change.includes, wording);
-        });
-    }
-    for release in releases {
-        word(&mut release.changes, Wording { is_sdk: release.is_sdk, full: false });
     }
 }

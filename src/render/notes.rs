@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::text::{capitalized, code, counted, number, plural, series};
 use super::wording::{Wording, fill};
-use crate::diff::{Category, Change, Highlight, Kind};
-use crate::release::Release;
+use crate::change::{ApiPath, Category, Highlight, Kind, Noun};
+use crate::release::{Entry, Release};
 
 /// A section with more lines gets a heading for each module.
 const LINES_WITHOUT_HEADINGS: usize = 30;
@@ -51,7 +51,7 @@ pub(super) struct Item {
 }
 
 impl Item {
-    fn new(text: String, changes: &[&Change]) -> Self {
+    fn new(text: String, changes: &[&Entry]) -> Self {
         Self {
             text,
             children: Vec::new(),
@@ -62,8 +62,8 @@ impl Item {
 }
 
 /// The first two parts of the module's name.
-pub(super) fn area(change: &Change) -> &str {
-    let module = if change.noun == "module" { &change.path } else { &change.module };
+pub(super) fn area(change: &Entry) -> &str {
+    let module = if change.noun == Noun::Module { change.path.as_str() } else { &change.module };
     module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
 }
 
@@ -72,7 +72,7 @@ impl Notes {
         let wording = Wording { is_sdk: release.is_sdk, full };
         let mut notes =
             Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
-        let changes: Vec<&Change> = release.changes.iter().collect();
+        let changes: Vec<&Entry> = release.entries.iter().collect();
         for changes in changes.chunk_by(|left, right| left.category == right.category) {
             let category = changes[0].category;
             let title = titles.get(&category).cloned().unwrap_or_default();
@@ -113,7 +113,7 @@ fn summary(release: &Release) -> String {
         return String::new();
     }
     let mut counts: BTreeMap<(Category, usize, String), usize> = BTreeMap::new();
-    for change in &release.changes {
+    for change in &release.entries {
         let (rank, noun) = match (change.category, change.noun) {
             (Category::Breaking, _) => (0, "breaking change".to_owned()),
             (Category::Deprecated, _) => (0, "deprecation".to_owned()),
@@ -121,20 +121,32 @@ fn summary(release: &Release) -> String {
                 (9, "other addition".to_owned())
             }
             (Category::Added, noun) => {
-                let noun =
-                    if matches!(noun, "input" | "output" | "argument") { "field" } else { noun };
-                let main =
-                    ["module", "resource", "class", "function", "method", "field", "parameter"];
+                let noun = if matches!(noun, Noun::Input | Noun::Output | Noun::Argument) {
+                    Noun::Field
+                } else {
+                    noun
+                };
+                let main = [
+                    Noun::Module,
+                    Noun::Resource,
+                    Noun::Class,
+                    Noun::Function,
+                    Noun::Method,
+                    Noun::Field,
+                    Noun::Parameter,
+                ];
                 main.iter()
                     .position(|own| *own == noun)
-                    .map_or((9, "other addition".to_owned()), |rank| (rank, format!("new {noun}")))
+                    .map_or((9, "other addition".to_owned()), |rank| {
+                        (rank, format!("new {}", noun.word()))
+                    })
             }
             (Category::Changed, _) => (0, "other change".to_owned()),
             (Category::Fixed, _) => (0, "fix".to_owned()),
             _ => continue,
         };
         *counts.entry((change.category, rank, noun)).or_default() +=
-            if change.category == Category::Added { change.peers().count() } else { 1 };
+            if change.category == Category::Added { change.with_peers().count() } else { 1 };
     }
     let is_alone = |category| {
         counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1
@@ -162,12 +174,12 @@ fn summary(release: &Release) -> String {
     format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
 }
 
-fn tallies(changes: &[&Change]) -> String {
-    let mut by_kind: BTreeMap<Kind, Vec<&Change>> = BTreeMap::new();
+fn tallies(changes: &[&Entry]) -> String {
+    let mut by_kind: BTreeMap<Kind, Vec<&Entry>> = BTreeMap::new();
     for change in changes {
-        by_kind.entry(change.kind).or_default().extend(change.peers());
+        by_kind.entry(change.kind).or_default().extend(change.with_peers());
     }
-    let each = by_kind.into_iter().map(|(kind, changes)| match changes[0].details.count {
+    let each = by_kind.into_iter().map(|(kind, changes)| match changes[0].count() {
         Some(_) => fill(kind.row().phrase, changes[0], 1),
         None if kind == Kind::ModuleAdded => {
             format!("{} added with nothing new to import", counted(changes.len(), "module"))
@@ -178,42 +190,41 @@ fn tallies(changes: &[&Change]) -> String {
 }
 
 /// Gathers the siblings that one sentence can tell.
-fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
-    let has_few_modules =
-        changes.iter().filter(|change| change.noun == "module").count() <= MOST_DESCRIBED_MODULES;
-    let mut runs: IndexMap<_, Vec<&Change>> = IndexMap::new();
+fn siblings<'c>(changes: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
+    let has_few_modules = changes.iter().filter(|change| change.noun == Noun::Module).count()
+        <= MOST_DESCRIBED_MODULES;
+    let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
     for (index, change) in changes.iter().enumerate() {
-        let details = &change.details;
         let is_plain_addition = change.kind.row().phrase.is_empty();
-        let tells_more = details.grouped
+        let tells_more = change.is_grouped()
             || change.module.is_empty()
-                && !matches!(change.noun, "extra" | "command" | "entry point")
-            || details.count.is_some()
-            || change.noun == "module" && has_few_modules && !change.includes.is_empty()
-            || change.kind.row().phrase.contains("inherit") && !change.includes.is_empty()
+                && !matches!(change.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
+            || change.count().is_some()
+            || change.noun == Noun::Module && has_few_modules && !change.consequences.is_empty()
+            || change.kind.row().phrase.contains("inherit") && !change.consequences.is_empty()
             || is_plain_addition
                 && change.owner.is_some()
-                && !change.includes.is_empty()
-                && change.noun != "parameter";
+                && !change.consequences.is_empty()
+                && change.noun != Noun::Parameter;
 
         let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{');
-        let sides = shows_sides.then_some([&details.old, &details.new]);
+        let sides = shows_sides.then(|| change.payload.sides());
 
         let wording = (
             sides,
-            &details.description,
-            &details.advice,
-            &details.accepted,
-            &details.highlight,
+            &change.description,
+            &change.advice,
+            &change.accepted,
+            change.payload.highlight(),
             change.breaks,
         );
-        let parent = match &details.highlight {
+        let parent = match change.payload.highlight() {
             Some(Highlight::Deprecation) => area(change),
-            Some(_) => change.parent_and_name().1,
+            Some(_) => change.name(),
             None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => {
                 area(change)
             }
-            None => change.parent_and_name().0,
+            None => change.holder(),
         };
         runs.entry((tells_more.then_some(index), change.kind, change.noun, parent, wording))
             .or_default()
@@ -222,7 +233,7 @@ fn siblings<'c>(changes: &[&'c Change]) -> Vec<Vec<&'c Change>> {
     runs.into_values().collect()
 }
 
-fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
+fn lines(changes: &[&Entry], wording: Wording) -> Vec<Item> {
     let mut runs = siblings(changes);
     // New things lead, then what existing things gained.
     if wording.is_sdk {
@@ -231,15 +242,16 @@ fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
             (!is_new_thing, is_new_thing.then_some(run[0].kind))
         });
     }
-    let is_member = |run: &[&Change]| {
-        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].details.grouped
+    let is_member = |run: &[&Entry]| {
+        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].is_grouped()
     };
-    let same_owner = |left: &Vec<&Change>, right: &Vec<&Change>| {
+    let same_owner = |left: &Vec<&Entry>, right: &Vec<&Entry>| {
         is_member(left) && is_member(right) && left[0].owner == right[0].owner
     };
-    let item = |runs: &[Vec<&Change>]| match runs {
+    let item = |runs: &[Vec<&Entry>]| match runs {
         [run] => Item::new(
-            wording.sentence(&run.iter().flat_map(|change| change.peers()).collect::<Vec<_>>()),
+            wording
+                .sentence(&run.iter().flat_map(|change| change.with_peers()).collect::<Vec<_>>()),
             run,
         ),
         _ => under_owner(runs, wording),
@@ -248,59 +260,60 @@ fn lines(changes: &[&Change], wording: Wording) -> Vec<Item> {
 }
 
 /// Several additions to one resource or function, below the block that they share.
-fn under_owner(runs: &[Vec<&Change>], wording: Wording) -> Item {
+fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
     let all = runs.concat();
     let mut block = Wording::below_owner(all[0]);
     block = block.rfind('.').map_or("", |end| &block[..=end]);
     while !all.iter().all(|change| Wording::below_owner(change).starts_with(block)) {
         block = block[..block.len() - 1].rfind('.').map_or("", |end| &block[..=end]);
     }
-    let owner = wording.name(all[0].owner.as_deref().unwrap_or_default());
+    let owner = wording.name(all[0].owner.as_ref().map_or("", ApiPath::as_str));
     let text = match block.strip_suffix('.') {
         Some(block) => format!("{owner}, under {}:", code(block)),
-        None if all[0].noun == "parameter" => format!("{owner} has new parameters:"),
+        None if all[0].noun == Noun::Parameter => format!("{owner} has new parameters:"),
         None => format!("{owner}:"),
     };
-    let child = |run: &Vec<&Change>| {
+    let child = |run: &Vec<&Entry>| {
         let names = wording
             .list(run.iter().map(|change| code(&Wording::below_owner(change)[block.len()..])));
         wording.with_description(
-            if run[0].noun == "output" { format!("{names} (output)") } else { names },
+            if run[0].noun == Noun::Output { format!("{names} (output)") } else { names },
             run,
         )
     };
     Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
 }
 
-fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
+fn within_budget(changes: &[&Entry], wording: Wording) -> Vec<Item> {
     let items = lines(changes, wording);
     if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
     {
         return items;
     }
-    let is_headline = |change: &&Change| {
+    let is_headline = |change: &&Entry| {
         let is_top_level = change.owner.is_none()
-            && matches!(change.noun, "module" | "resource" | "class" | "function")
+            && matches!(change.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
             && change.category == Category::Added;
         is_top_level
             || change.module.is_empty()
-            || change.details.grouped
+            || change.is_grouped()
             || change.kind == Kind::DefaultChanged
     };
-    let (mut headlines, mut details): (Vec<&Change>, Vec<&Change>) =
+    let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
         changes.iter().copied().partition(is_headline);
     if siblings(&headlines).len() > MOST_LINES {
         details.extend(
-            headlines.extract_if(.., |change| !change.module.is_empty() && change.noun != "module"),
+            headlines
+                .extract_if(.., |change| !change.module.is_empty() && change.noun != Noun::Module),
         );
     }
     let mut items = lines(&headlines, wording);
     // The finest summary that fits: a line for each resource or class, or else for each module.
-    let holder = |change: &'_ Change| {
-        change.owner.clone().unwrap_or_else(|| change.parent_and_name().0.to_owned())
+    let holder = |change: &'_ Entry| {
+        change.owner.as_ref().map_or(change.holder(), ApiPath::as_str).to_owned()
     };
-    let by = |key: &dyn Fn(&Change) -> String| {
-        let mut places: BTreeMap<String, Vec<&Change>> = BTreeMap::new();
+    let by = |key: &dyn Fn(&Entry) -> String| {
+        let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
         for change in &details {
             places.entry(key(change)).or_default().push(change);
         }
@@ -317,12 +330,12 @@ fn within_budget(changes: &[&Change], wording: Wording) -> Vec<Item> {
     items
 }
 
-fn summarised(place: &str, changes: &[&Change], wording: Wording) -> String {
+fn summarised(place: &str, changes: &[&Entry], wording: Wording) -> String {
     if let [only] = changes {
         return wording.entry(only);
     }
-    let relative = |change: &&Change| {
-        change.path.strip_prefix(place).map_or(change.path.clone(), |rest| {
+    let relative = |change: &&Entry| {
+        change.path.as_str().strip_prefix(place).map_or(change.path.to_string(), |rest| {
             rest.strip_prefix('(')
                 .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
                 .to_owned()
@@ -342,17 +355,17 @@ fn summarised(place: &str, changes: &[&Change], wording: Wording) -> String {
     }
 }
 
-fn docs(changes: &[&Change], wording: Wording) -> Vec<Item> {
-    let (highlighted, mut edits): (Vec<&Change>, Vec<&Change>) =
-        changes.iter().partition(|change| change.details.highlight.is_some());
+fn docs(changes: &[&Entry], wording: Wording) -> Vec<Item> {
+    let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
+        changes.iter().partition(|change| change.payload.highlight().is_some());
     let mut runs = siblings(&highlighted);
-    runs.sort_by_key(|run| matches!(run[0].details.highlight, Some(Highlight::Values { .. })));
+    runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
     if !wording.full {
         edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
     }
     let mut items: Vec<Item> =
         runs.iter().map(|run| Item::new(wording.sentence(run), run)).collect();
-    let (examples, edits): (Vec<&Change>, Vec<&Change>) =
+    let (examples, edits): (Vec<&Entry>, Vec<&Entry>) =
         edits.iter().partition(|change| change.kind == Kind::ExampleChanged);
     for (changes, noun) in [(edits, "description"), (examples, "example")] {
         if wording.full || changes.len() <= MOST_DOC_EDITS {

@@ -41,7 +41,7 @@ pub fn code(text: &str) -> String {
 
 /// A description as one line of Markdown. Its code spans stay code, and all else becomes plain words.
 pub fn prose(text: &str) -> String {
-    let text = without_links(&crate::diff::one_line(&printable(text)));
+    let text = without_links(&crate::change::summary::one_line(&printable(text)));
     let mut out = String::with_capacity(text.len() + 8);
     let mut rest = text.as_str();
     while let Some((before, span, after)) = next_span(rest) {

@@ -1,7 +1,8 @@
 //! Words one or more like changes as a sentence of Markdown, from the phrase in the registry.
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::diff::{Breaks, Category, Change, Highlight, Kind, Trait};
+use crate::change::{ApiPath, Breaks, Category, Container, Highlight, Kind, Noun, Payload, Shown};
+use crate::release::Entry;
 
 const MOST_NAMES: usize = 8;
 const LONGEST_PLACES: usize = 300;
@@ -28,22 +29,22 @@ impl Wording {
     }
 
     /// One entry, with the peers that are grouped under it.
-    pub fn entry(self, change: &Change) -> String {
-        self.sentence(&change.peers().collect::<Vec<_>>())
+    pub fn entry(self, change: &Entry) -> String {
+        self.sentence(&change.with_peers().collect::<Vec<_>>())
     }
 
     /// `changes` are of one kind, and differ in nothing that the sentence tells but their names.
-    pub fn sentence(self, changes: &[&Change]) -> String {
+    pub fn sentence(self, changes: &[&Entry]) -> String {
         let first = changes[0];
         // Users must be able to find each break, unless it is one sweep over many things.
-        let this =
-            Self { full: self.full || first.is_breaking() && !first.details.grouped, ..self };
+        let this = Self { full: self.full || first.is_breaking() && !first.is_grouped(), ..self };
         let phrase = first.kind.row().phrase;
-        let text = match &first.details.highlight {
-            _ if first.noun == "commit" => return commit(first),
+        let text = match first.payload.highlight() {
+            _ if first.noun == Noun::Commit => return commit(first),
             Some(highlight) => {
-                let most = if first.path.len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
-                let names = changes.iter().map(|change| this.name(&change.path)).collect();
+                let most =
+                    if first.path.as_str().len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
+                let names = changes.iter().map(|change| this.name(change.path.as_str())).collect();
                 format!(
                     "{}: {}",
                     capped_series(names, if this.full { usize::MAX } else { most }),
@@ -51,13 +52,13 @@ impl Wording {
                 )
             }
             None if phrase.is_empty() => return this.addition(changes),
-            None if first.details.count.is_some() => capitalized(&fill(phrase, first, 1)),
+            None if first.count().is_some() => capitalized(&fill(phrase, first, 1)),
             None if phrase.contains("{what}") => {
                 fill(phrase, first, changes.len()).replacen("{what}", &this.paths(changes), 1)
             }
             None if phrase.starts_with(char::is_uppercase) => match &first.owner {
                 Some(extra) => {
-                    format!("{}: {}", code(extra), fill(&phrase.to_lowercase(), first, 1))
+                    format!("{}: {}", code(extra.as_str()), fill(&phrase.to_lowercase(), first, 1))
                 }
                 None => fill(phrase, first, 1),
             },
@@ -68,7 +69,7 @@ impl Wording {
         };
         let tags = [
             (first.breaks == Some(Breaks::Typing), "typing"),
-            (first.details.async_too, "sync and async"),
+            (first.has_async_twin(), "sync and async"),
         ];
         let tags: Vec<&str> = tags
             .into_iter()
@@ -77,87 +78,91 @@ impl Wording {
             .collect();
         let text =
             if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
-        let advice = first.details.advice.as_deref().map(shortened);
+        let advice = first.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
             _ => prose(&advice),
         });
         let description =
-            first.details.description.as_deref().filter(|_| changes.len() == 1).map(described);
+            first.description.as_deref().filter(|_| changes.len() == 1).map(described);
         let accepted =
-            first.details.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
+            first.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
         let notes = [this.contents(changes), description, advice, accepted].into_iter().flatten();
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
     }
 
-    fn paths(self, changes: &[&Change]) -> String {
-        let parent = changes[0].parent_and_name().0;
-        let is_sibling =
-            |change: &&Change| change.parent_and_name().0 == parent && !change.path.ends_with(')');
+    fn paths(self, changes: &[&Entry]) -> String {
+        let parent = changes[0].holder();
+        let is_sibling = |change: &&Entry| change.holder() == parent && !change.path.is_parameter();
         if changes.len() > 1
             && self.name(parent).len() > LONGEST_REPEATED
             && changes.iter().all(is_sibling)
         {
-            let names = self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
+            let names = self.list(changes.iter().map(|change| code(change.name())));
             return format!("{names} of {}", self.name(parent));
         }
         self.list(changes.iter().map(|change| {
-            if change.module.is_empty() { code(&change.path) } else { self.name(&change.path) }
+            if change.module.is_empty() {
+                code(change.path.as_str())
+            } else {
+                self.name(change.path.as_str())
+            }
         }))
     }
 
     /// The part of a path below its owner: `a[].b` of `pkg.Resource.a[].b`, `x` of `pkg.f(x)`.
-    pub(super) fn below_owner(change: &Change) -> &str {
-        let rest = change
-            .owner
-            .as_ref()
-            .and_then(|owner| change.path.strip_prefix(owner))
-            .unwrap_or_default();
-        rest.trim_start_matches(['.', '(']).trim_end_matches(')')
+    pub(super) fn below_owner(change: &Entry) -> &str {
+        change.owner.as_ref().and_then(|owner| change.path.below(owner)).unwrap_or_default()
     }
 
     /// Names the changed things, and says how many the verb must agree with.
-    fn subject(self, changes: &[&Change]) -> (String, usize) {
+    fn subject(self, changes: &[&Entry]) -> (String, usize) {
         let (first, count) = (changes[0], changes.len());
-        let (parent, name) = first.parent_and_name();
+        let (parent, name) = (first.holder(), first.name());
         let noun = if changes.iter().all(|change| change.noun == first.noun) {
             first.noun
         } else {
-            "field"
+            Noun::Field
         };
-        let names = || self.list(changes.iter().map(|change| code(change.parent_and_name().1)));
-        let text = match first.owner.as_deref() {
+        let word = noun.word();
+        let names = || self.list(changes.iter().map(|change| code(change.name())));
+        let text = match first.owner.as_ref().map(ApiPath::as_str) {
             None if matches!(
                 noun,
-                "module"
-                    | "extra"
-                    | "command"
-                    | "entry point"
-                    | "input type"
-                    | "output type"
-                    | "resource"
+                Noun::Module
+                    | Noun::Extra
+                    | Noun::Command
+                    | Noun::EntryPoint
+                    | Noun::InputType
+                    | Noun::OutputType
+                    | Noun::Resource
             ) =>
             {
-                format!("The {} {}", plural(noun, count), self.paths(changes))
+                format!("The {} {}", plural(noun.word(), count), self.paths(changes))
             }
             Some(owner) if count == 1 && !name.is_empty() => {
-                format!("{}: the {noun} {}", self.name(owner), code(Self::below_owner(first)))
+                format!("{}: the {word} {}", self.name(owner), code(Self::below_owner(first)))
             }
             Some(owner) if count == 1 && name.is_empty() => {
-                format!("{}: the {noun}", self.name(owner))
+                format!("{}: the {word}", self.name(owner))
             }
             owner
-                if (owner.is_some() || noun == "field")
+                if (owner.is_some() || noun == Noun::Field)
                     && count > 1
-                    && changes.iter().all(|change| change.parent_and_name().1 == name) =>
+                    && changes.iter().all(|change| change.name() == name) =>
             {
                 let name = if name.is_empty() { String::new() } else { format!(" {}", code(name)) };
-                return (format!("The {noun}{name} of {}", self.places(changes)), 1);
+                return (format!("The {word}{name} of {}", self.places(changes)), 1);
             }
-            Some(owner) if changes.iter().all(|change| change.parent_and_name().0 == parent) => {
+            Some(owner) if changes.iter().all(|change| change.holder() == parent) => {
                 let block = parent.strip_prefix(owner).and_then(|block| block.strip_prefix('.'));
                 let block = block.map(|block| format!(" of {}", code(block))).unwrap_or_default();
-                format!("{}: the {} {}{block}", self.name(owner), plural(noun, count), names())
+                format!(
+                    "{}: the {} {}{block}",
+                    self.name(owner),
+                    plural(noun.word(), count),
+                    names()
+                )
             }
             _ => self.paths(changes),
         };
@@ -165,10 +170,12 @@ impl Wording {
     }
 
     /// Where a name that many things share is. Deeply nested blocks go by their resources.
-    fn places(self, changes: &[&Change]) -> String {
-        let parents = self.list(changes.iter().map(|change| self.name(change.parent_and_name().0)));
-        let owners: indexmap::IndexSet<&str> =
-            changes.iter().filter_map(|change| change.owner.as_deref()).collect();
+    fn places(self, changes: &[&Entry]) -> String {
+        let parents = self.list(changes.iter().map(|change| self.name(change.holder())));
+        let owners: indexmap::IndexSet<&str> = changes
+            .iter()
+            .filter_map(|change| change.owner.as_ref().map(ApiPath::as_str))
+            .collect();
         let blocks = changes.iter().filter_map(|change| Self::below_owner(change).rsplit_once('.'));
         match blocks.map(|(block, _)| block).min_by_key(|block| block.len()) {
             Some(block)
@@ -181,26 +188,27 @@ impl Wording {
         }
     }
 
-    fn addition(self, changes: &[&Change]) -> String {
+    fn addition(self, changes: &[&Entry]) -> String {
         let first = changes[0];
-        let noun = plural(first.noun, changes.len());
-        let what = match first.owner.as_deref() {
+        let noun = plural(first.noun.word(), changes.len());
+        let what = match first.owner.as_ref().map(ApiPath::as_str) {
             None => format!("{} {}", capitalized(&noun), self.paths(changes)),
             Some(_) => self.subject(changes).0.replacen(": the ", ": new ", 1).replacen(
                 "The ",
                 "New ",
-                usize::from(first.details.grouped),
+                usize::from(first.is_grouped()),
             ),
         };
         self.with_description(what, changes)
     }
 
     /// Follows the name of an addition with what it is for and what it brings.
-    pub(super) fn with_description(self, what: String, changes: &[&Change]) -> String {
+    pub(super) fn with_description(self, what: String, changes: &[&Entry]) -> String {
         let first = changes[0];
-        let shared = first.details.description.as_ref().filter(|own| {
-            changes.iter().all(|other| other.details.description.as_ref() == Some(own))
-        });
+        let shared = first
+            .description
+            .as_ref()
+            .filter(|own| changes.iter().all(|other| other.description.as_ref() == Some(own)));
         let notes = [
             shared.map(|text| described(text)),
             self.new_type(first).filter(|_| changes.len() == 1),
@@ -210,16 +218,21 @@ impl Wording {
         if notes.is_empty() { what + "." } else { format!("{what}: {}", notes.join(" ")) }
     }
 
-    fn new_type(self, field: &Change) -> Option<String> {
+    fn new_type(self, field: &Entry) -> Option<String> {
         let is_type =
-            |change: &&Change| matches!(change.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
-        let new_type = field.includes.iter().find(is_type).filter(|_| field.owner.is_some())?;
-        let container = match field.details.new.as_deref()? {
-            list if list.starts_with("list[") => "A list of the",
-            map if map.starts_with("dict[") => "A map of the",
-            _ => "The",
+            |change: &&Entry| matches!(change.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
+        let new_type = field.consequences.iter().find(is_type).filter(|_| field.owner.is_some())?;
+        let (Payload::NewField { container, .. }, Payload::NewType { short_name, fields }) =
+            (&field.payload, &new_type.payload)
+        else {
+            return None;
         };
-        let mut fields: Vec<_> = new_type.details.fields.iter().collect();
+        let container = match container {
+            Container::List => "A list of the",
+            Container::Map => "A map of the",
+            Container::None => "The",
+        };
+        let mut fields: Vec<_> = fields.iter().collect();
         fields.sort_by_key(|field| !field.required);
         let fields = self.list(
             fields
@@ -229,13 +242,13 @@ impl Wording {
         let fields = if fields.is_empty() { fields } else { format!(": {fields}") };
         Some(format!(
             "{container} new {} {}{fields}",
-            new_type.noun,
-            code(new_type.details.new.as_deref()?)
+            new_type.noun.word(),
+            code(short_name.as_deref()?)
         ))
     }
 
     /// What a module or a base class brings or takes with it.
-    fn contents(self, changes: &[&Change]) -> Option<String> {
+    fn contents(self, changes: &[&Entry]) -> Option<String> {
         let [change] = changes else { return None };
         let opening = match change.kind {
             Kind::ModuleAdded => "It has",
@@ -244,21 +257,17 @@ impl Wording {
             Kind::BaseRemoved => "Gone with it:",
             _ => return None,
         };
-        let is_headline = |inner: &&Change| {
-            !matches!(inner.noun, "module" | "input type" | "output type" | "enum")
+        let is_headline = |inner: &&Entry| {
+            !matches!(inner.noun, Noun::Module | Noun::InputType | Noun::OutputType | Noun::Enum)
         };
-        let mut inner: Vec<&Change> = change.includes.iter().filter(is_headline).collect();
+        let all = change.consequences.iter().flat_map(|inner| inner.twins.iter().chain([inner]));
+        let mut inner: Vec<&Entry> = all.filter(is_headline).collect();
         inner.sort_by_key(|inner| (inner.kind, &inner.path));
-        let name = |inner: &&Change| match inner
-            .details
-            .new
-            .as_deref()
-            .filter(|_| inner.kind == Kind::NameMoved)
-        {
-            Some(place) => {
-                format!("{} (now in {})", code(inner.parent_and_name().1), self.name(place))
+        let name = |inner: &&Entry| match &inner.payload {
+            Payload::Moved { to } => {
+                format!("{} (now in {})", code(inner.name()), self.name(to.as_str()))
             }
-            None => code(inner.parent_and_name().1),
+            _ => code(inner.name()),
         };
         let names: indexmap::IndexSet<String> = inner.iter().map(name).collect();
         (!names.is_empty())
@@ -284,34 +293,27 @@ impl Wording {
     }
 }
 
-fn commit(change: &Change) -> String {
-    let details = &change.details;
-    let mut subject = details.description.as_deref().unwrap_or_default();
+fn commit(change: &Entry) -> String {
+    let url = if let Payload::Commit { url } = &change.payload { url.as_ref() } else { None };
+    let mut subject = change.description.as_deref().unwrap_or_default();
     let mut references = vec![
-        details
-            .url
-            .as_ref()
-            .map_or_else(|| code(&change.path), |url| format!("[{}]({url})", change.path)),
+        url.map_or_else(|| code(change.path.as_str()), |url| format!("[{}]({url})", change.path)),
     ];
     // A squash merge on GitHub ends its subject with the number of the pull request.
     let pull = subject
         .strip_suffix(')')
         .and_then(|subject| subject.rsplit_once(" (#"))
         .filter(|(_, number)| number.parse::<u32>().is_ok());
-    let home = details
-        .url
-        .as_ref()
-        .filter(|url| !url.contains("/-/"))
-        .and_then(|url| url.rsplit_once("/commit/"));
+    let home = url.filter(|url| !url.contains("/-/")).and_then(|url| url.rsplit_once("/commit/"));
     if let (Some((rest, number)), Some((home, _))) = (pull, home) {
         references.insert(0, format!("[#{number}]({home}/pull/{number})"));
         subject = rest;
     }
-    let notes = details
+    let notes = change
         .advice
         .iter()
         .map(|advice| prose(advice))
-        .chain(details.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
+        .chain(change.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
     notes.fold(
         format!("{} ({}).", prose(subject.trim_end_matches('.')), references.join(", ")),
         |text, note| format!("{text} {}", with_stop(note)),
@@ -319,40 +321,33 @@ fn commit(change: &Change) -> String {
 }
 
 /// Fills a phrase in for `count` things.
-pub(super) fn fill(phrase: &str, change: &Change, count: usize) -> String {
-    let details = &change.details;
-    // Rules name what is no code in plain words, which always hold an article or a space.
-    let value = |side: &Option<String>| match side.as_deref().unwrap_or_default() {
-        words if is_wording(change.kind, words) => words.to_owned(),
-        source => match source.char_indices().nth(LONGEST_CODE) {
-            Some((limit, _)) => code(&format!(
-                "{}…",
-                &source[..source[..limit].rfind(' ').map_or(limit, |space| space + 1)]
-            )),
-            None => code(source),
-        },
-    };
-    let many = details.count.unwrap_or(count) != 1;
+pub(super) fn fill(phrase: &str, change: &Entry, count: usize) -> String {
+    let count = change.count().unwrap_or(count);
+    let difference = change.payload.retyping().and_then(|types| types.difference.as_deref());
     let mut text = String::new();
     for part in phrase.split_inclusive([']', '}']) {
         let (before, slot) = part.split_at(part.find(['[', '{']).unwrap_or(part.len()));
         text.push_str(before);
         match (slot, slot.trim_matches(['[', ']']).split_once('|')) {
-            (_, Some((one, more))) => text.push_str(if many { more } else { one }),
-            ("{old}", _) => text.push_str(&value(&details.old)),
-            ("{difference}", _) => text.push_str(&value(&details.difference)),
-            ("{new}", _) => text.push_str(&value(&details.new)),
-            ("{count}", _) => text.push_str(&number(details.count.unwrap_or(count))),
+            (_, Some((one, more))) => text.push_str(if count == 1 { one } else { more }),
+            ("{old}", _) => text.extend(change.payload.old().as_ref().map(shown)),
+            ("{new}", _) => text.extend(change.payload.now().as_ref().map(shown)),
+            ("{difference}", _) => text.extend(difference.map(short_code)),
+            ("{count}", _) => text.push_str(&number(count)),
             _ => text.push_str(slot),
         }
     }
     text
 }
 
-fn is_wording(kind: Kind, text: &str) -> bool {
-    let is_plain =
-        text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
-    kind == Kind::PythonFloorRaised || is_plain && kind.is(Trait::Words)
+fn shown(side: &Shown) -> String {
+    if side.is_code { short_code(&side.text) } else { side.text.to_string() }
+}
+
+fn short_code(source: &str) -> String {
+    let Some((limit, _)) = source.char_indices().nth(LONGEST_CODE) else { return code(source) };
+    let end = source[..limit].rfind(' ').map_or(limit, |space| space + 1);
+    code(&format!("{}…", &source[..end]))
 }
 
 /// A description that starts with an ordinary word starts with a capital.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use mailparse::MailHeaderMap;
+use pep440_rs::{Operator, VersionSpecifiers};
 
 use super::Dependency;
 use super::entry_points::{CONSOLE, EntryPoint, GUI};
@@ -78,6 +79,20 @@ impl Metadata {
             .into_iter()
             .map(|point| (format!("{}:{}", point.group, point.name), point.target));
         self.entry_points = Some(plugins.collect());
+    }
+
+    pub fn python_range(&self) -> Option<VersionSpecifiers> {
+        self.requires_python.as_ref()?.parse().ok()
+    }
+
+    /// The lowest Python that it supports, if it says so.
+    pub fn python_floor(&self) -> Option<pep440_rs::Version> {
+        use Operator::{LessThan, LessThanEqual, NotEqual, NotEqualStar};
+        let mut lower = Vec::from_iter(self.python_range()?);
+        lower.retain(|bound| {
+            !matches!(bound.operator(), LessThan | LessThanEqual | NotEqual | NotEqualStar)
+        });
+        lower.iter().map(|bound| bound.version().clone()).max()
     }
 
     pub fn same_requirements(&self, other: &Self) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use api_changelog::diff::KINDS;
+use api_changelog::change::KINDS;
 use api_changelog::settings::Settings;
 
 use crate::support::{ROOT, Scratch};

@@ -6,6 +6,7 @@ use api_changelog::api::Strategy as Loading;
 use api_changelog::diff::Options;
 use api_changelog::document::{self, Entry, Standing};
 use api_changelog::release::{Heading, Release};
+use api_changelog::render::Renderer;
 use api_changelog::settings::Settings;
 use api_changelog::snapshot::{Snapshot, open_directory};
 use api_changelog::version::Version;
@@ -166,7 +167,10 @@ pub(crate) fn changes_json([old, new]: &[Snapshot; 2], strategy: Loading) -> Str
     let options = Options { strategy, ..settings.options().unwrap() };
     let release =
         Release::describe(Heading::default(), (Some(old), new), &[], &settings, &options).unwrap();
-    serde_json::to_string_pretty(&release.changes).unwrap()
+    let renderer = Renderer { settings: &settings, full: false, max_bytes: None };
+    let json: serde_json::Value =
+        serde_json::from_str(&renderer.json(&[release]).unwrap()).unwrap();
+    serde_json::to_string_pretty(&json["releases"][0]["changes"]).unwrap()
 }
 
 #[test]

@@ -1,0 +1,173 @@
+//! One difference between two versions. Facts are flat: each is true by itself, and holds no other.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{ApiPath, Breaks, Category, Kind, Noun, Payload, Trait, summary};
+
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub id: FactId,
+    pub kind: Kind,
+    pub category: Category,
+    pub breaks: Option<Breaks>,
+    pub noun: Noun,
+    /// The name that a user would write.
+    pub path: ApiPath,
+    /// Its path in the old version, where it moved or was renamed.
+    pub old_path: Option<ApiPath>,
+    /// Every other public path to the very same thing.
+    pub spellings: Vec<ApiPath>,
+    /// For a parameter or a nested field, the start of `path` that names its function or resource.
+    pub owner: Option<ApiPath>,
+    /// Empty for what is no Python.
+    pub module: String,
+    pub place: Option<Place>,
+    pub payload: Payload,
+    /// The first sentence of an addition's description, or a commit's subject.
+    pub description: Option<String>,
+    /// The deprecation message, which for a removal is the way to migrate.
+    pub advice: Option<String>,
+    pub inheritance: Option<Box<Inheritance>>,
+    pub link: Option<Link>,
+    /// Why the settings accept this break.
+    pub accepted: Option<String>,
+}
+
+/// Tells facts apart, so that one can name another. Its value has no meaning and no order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FactId(u64);
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+}
+
+/// Where a change to an inherited or overridden member comes from.
+#[derive(Clone, Debug)]
+pub struct Inheritance {
+    /// The member in the class that provides it.
+    pub provider: ApiPath,
+    /// The member in the furthest ancestor that has it.
+    pub root: ApiPath,
+    /// How many classes lie between the subject and that ancestor.
+    pub distance: usize,
+}
+
+/// How a fact relates to another, which may then speak for it in the notes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Link {
+    /// It is a consequence of the other, as a name is of the module that brings it.
+    Follows(FactId),
+    /// It seems to be the same decision, made in a copy.
+    TwinOf(FactId),
+}
+
+impl Link {
+    pub fn target(self) -> FactId {
+        let (Self::Follows(id) | Self::TwinOf(id)) = self;
+        id
+    }
+}
+
+impl Fact {
+    pub fn new(kind: Kind, noun: Noun, path: ApiPath) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let fact = Self {
+            id: FactId(MADE.fetch_add(1, Ordering::Relaxed)),
+            kind,
+            category: Category::Internal,
+            breaks: None,
+            noun,
+            path,
+            old_path: None,
+            spellings: Vec::new(),
+            owner: None,
+            module: String::new(),
+            place: None,
+            payload: Payload::None,
+            description: None,
+            advice: None,
+            inheritance: None,
+            link: None,
+            accepted: None,
+        };
+        fact.recast(kind)
+    }
+
+    /// The same subject and payload under another kind.
+    #[must_use]
+    pub fn recast(mut self, kind: Kind) -> Self {
+        self.set_kind(kind);
+        self
+    }
+
+    pub fn set_kind(&mut self, kind: Kind) {
+        let breaks = if kind.is(Trait::Typing) { Breaks::Typing } else { Breaks::Runtime };
+        self.kind = kind;
+        self.category = kind.row().category;
+        self.breaks = self.is_breaking().then_some(breaks);
+    }
+
+    #[must_use]
+    pub fn with(mut self, payload: Payload) -> Self {
+        self.payload = payload;
+        self
+    }
+
+    #[must_use]
+    pub fn described(mut self, doc: Option<&str>) -> Self {
+        self.description = doc.and_then(summary::first);
+        self
+    }
+
+    #[must_use]
+    pub fn advised(mut self, message: Option<&str>) -> Self {
+        self.advice = message.and_then(summary::advice);
+        self
+    }
+
+    /// Says where the change breaks, if it breaks at all.
+    #[must_use]
+    pub fn breaking_at(mut self, breaks: Breaks) -> Self {
+        self.breaks = self.breaks.map(|_| breaks);
+        self
+    }
+
+    pub fn is_breaking(&self) -> bool {
+        self.category == Category::Breaking
+    }
+
+    /// Its path, then its other spellings.
+    pub fn paths(&self) -> impl Iterator<Item = &ApiPath> {
+        std::iter::once(&self.path).chain(&self.spellings)
+    }
+
+    /// How many things a counted fact stands for.
+    pub fn count(&self) -> Option<usize> {
+        matches!(self.payload, Payload::Counted).then_some(self.spellings.len())
+    }
+
+    /// What holds the thing: `pkg.f` for its parameter `x`, and for its return type.
+    pub fn holder(&self) -> &str {
+        if self.noun == Noun::ReturnType { self.path.as_str() } else { self.path.parent_text() }
+    }
+
+    /// Empty for a return type.
+    pub fn name(&self) -> &str {
+        if self.noun == Noun::ReturnType { "" } else { self.path.name() }
+    }
+
+    /// Empty unless the fact is about a parameter.
+    pub fn parameter(&self) -> &str {
+        if self.noun == Noun::Parameter { self.path.name() } else { "" }
+    }
+
+    /// Takes in another report of the very same change.
+    pub fn absorb(&mut self, other: Self) {
+        self.spellings.push(other.path);
+        self.spellings.extend(other.spellings);
+        self.description = self.description.take().or(other.description);
+        self.advice = self.advice.take().or(other.advice);
+    }
+}

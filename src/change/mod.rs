@@ -1,0 +1,16 @@
+//! The vocabulary that rules, settings and notes share: kinds of change, paths and facts.
+
+mod fact;
+mod kind;
+mod noun;
+mod path;
+mod payload;
+pub mod summary;
+
+pub use fact::{Fact, FactId, Inheritance, Link, Place};
+pub use kind::{Breaks, Category, KINDS, Kind, Row, Trait};
+pub use noun::{Noun, Thing};
+pub use path::ApiPath;
+pub use payload::{
+    Container, FieldSummary, Highlight, Payload, Reason, Retyping, Shown, WayToPass,
+};

@@ -1,0 +1,96 @@
+//! Shortens descriptions to what fits in a line of notes.
+
+const MAX_CHARS: usize = 220;
+/// Generators open descriptions with these, and they say nothing of the thing itself.
+const LABELS: &[&str] = &[
+    "(Output)",
+    "(Updatable)",
+    "(Optional)",
+    "(Required)",
+    "(Computed)",
+    "(Optional, Beta)",
+    "Optional.",
+    "Required.",
+    "Output only.",
+    "Input only.",
+    "Immutable.",
+    "Identifier.",
+    "[Output Only]",
+    "(Beta)",
+];
+const ABBREVIATIONS: &[&str] =
+    &["e.g", "i.e", "etc", "vs", "eg", "ie", "cf", "approx", "incl", "ex"];
+
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_ascii_whitespace() {
+        line.push_str(if line.is_empty() { "" } else { " " });
+        line.push_str(word);
+    }
+    line
+}
+
+/// A deprecation message, without an opening that only says "`x` is deprecated".
+pub fn advice(message: &str) -> Option<String> {
+    let message = one_line(message);
+    let (first, rest) = message.split_once(". ").unwrap_or((&message, ""));
+    let says_nothing =
+        first.trim_end_matches('.').ends_with("deprecated") && first.split(' ').count() <= 5;
+    Some(if says_nothing { rest } else { &message })
+        .filter(|advice| !advice.is_empty())
+        .map(str::to_owned)
+}
+
+/// The first sentence of a description, past any labels, notes and headings.
+pub fn first(doc: &str) -> Option<String> {
+    let doc = crate::python::Docstring::parse(doc).prose;
+    let is_text = |paragraph: &&str| {
+        !paragraph.trim_start().starts_with(['>', '#', '<', '|', '!', '~', '{'])
+            && !paragraph.starts_with("..")
+    };
+    let paragraph =
+        doc.split("\n\n").filter(is_text).map(str::trim).find(|paragraph| !paragraph.is_empty())?;
+    let lines = paragraph.lines().enumerate();
+    let lines = lines.take_while(|(index, line)| {
+        *index == 0 || !line.starts_with("* ") && !line.starts_with("- ")
+    });
+    let paragraph = one_line(&lines.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
+    let mut text = paragraph.trim_start_matches([',', '-', ':', ' ']);
+    while let Some(rest) = LABELS.iter().find_map(|label| text.strip_prefix(label)) {
+        text = rest.trim_start_matches([',', '-', ':', ' ']);
+    }
+    let ends_sentence = |(at, _): &(usize, &str)| {
+        let word = text[..*at].rsplit([' ', '(']).next().unwrap_or_default();
+        !ABBREVIATIONS.contains(&word) && text[..*at].matches('`').count().is_multiple_of(2)
+    };
+    let sentence =
+        text.match_indices(". ").take(20).find(ends_sentence).map_or(text, |(at, _)| &text[..=at]);
+    let sentence = match sentence.char_indices().nth(MAX_CHARS) {
+        Some((limit, _)) => {
+            format!(
+                "{}…",
+                sentence[..limit].rsplit_once(' ').map_or(&sentence[..limit], |(kept, _)| kept)
+            )
+        }
+        None => sentence.to_owned(),
+    };
+    let is_filler = sentence.starts_with("Structure is documented below")
+        || sentence.starts_with("Create a ") && sentence.contains("given unique name");
+    (sentence.contains(char::is_alphabetic) && !is_filler).then_some(sentence)
+}
+
+#[test]
+fn advice_skips_an_empty_opening() {
+    assert_eq!(advice("vpc is deprecated. Use domain.").unwrap(), "Use domain.");
+    assert_eq!(advice("This attribute is deprecated."), None);
+}
+
+#[test]
+fn the_first_sentence_skips_labels_and_abbreviations() {
+    assert_eq!(first("(Output)\nThe zone, e.g. `a. b`. More.").unwrap(), "The zone, e.g. `a. b`.");
+    assert_eq!(
+        first("> **Note** Beta.\n\nMakes disks\nquickly.\n\nMore.").unwrap(),
+        "Makes disks quickly."
+    );
+    assert_eq!(first("## Example Usage\n\nText."), None);
+}

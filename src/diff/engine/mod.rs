@@ -1,0 +1,98 @@
+//! Decides what is compared with what, and what can be passed over. It gives no verdict.
+
+mod impact;
+mod pairing;
+mod relocation;
+mod responses;
+mod spelling;
+
+use std::sync::OnceLock;
+
+use globset::GlobSet;
+use regex::Regex;
+use rustc_hash::FxHashSet;
+
+pub use pairing::{Kept, Pairing, Unpaired};
+pub(super) use relocation::is_same_function;
+pub(super) use spelling::Standing;
+
+use crate::api::{Api, Definition, FilePair, Layer, Library, Pair, Scope, Strategy};
+use impact::Impact;
+
+#[derive(Default)]
+pub struct Options {
+    pub example_markers: Option<Regex>,
+    /// Files that are not compared.
+    pub excluded: GlobSet,
+    pub strategy: Strategy,
+}
+
+impl Options {
+    pub fn excludes(&self, pair: &FilePair) -> bool {
+        let by_location =
+            || pair.files.iter().flatten().any(|file| self.excluded.is_match(file.location()));
+        !self.excluded.is_empty() && (self.excluded.is_match(pair.path) || by_location())
+    }
+}
+
+/// The comparison of some modules of two versions. Rules only read it.
+pub struct Comparison<'a> {
+    pub apis: Pair<Api<'a>>,
+    pub(super) options: &'a Options,
+    modules: &'a [usize],
+    excluded: FxHashSet<usize>,
+    impact: Impact<'a>,
+    responses: OnceLock<FxHashSet<&'a str>>,
+}
+
+impl<'a> Comparison<'a> {
+    /// `modules` must hold every module that can re-export or extend what a changed one among them
+    /// defines.
+    pub fn new(
+        library: &'a Library<'a>,
+        layer: Layer,
+        modules: &'a [usize],
+        options: &'a Options,
+    ) -> Self {
+        let versions = library.versions;
+        let is_excluded = |id: &usize| {
+            let has_excluded_file = || {
+                let files = versions.modules[*id].files();
+                files.iter().any(|file| options.excludes(&versions.files[*file]))
+            };
+            !options.excluded.is_empty() && has_excluded_file()
+        };
+        let excluded = modules.iter().copied().filter(is_excluded).collect();
+        library.preload(modules);
+        let apis = library.apis(layer);
+        let impact = Impact::new(apis.both(), modules);
+        Self { apis, options, modules, excluded, impact, responses: OnceLock::new() }
+    }
+
+    /// Whether a definition may mean something else now.
+    pub fn may_differ(&self, Pair { old, new }: Pair<Definition<'a>>) -> bool {
+        self.impact.reaches(old, new)
+    }
+
+    /// Whether a member is the same in text and in meaning, which needs no parsing to tell.
+    pub fn is_same_member(&self, Pair { old, new }: Pair<Definition<'a>>) -> bool {
+        old.binding.hash == new.binding.hash
+            && self.impact.means_the_same(old.scope, new.scope, new.text())
+            && !self.impact.inherits_change(new)
+    }
+
+    /// Whether `code` surely means the same in both versions of a module.
+    pub(super) fn means_the_same(&self, scopes: Pair<Scope>, code: &str) -> bool {
+        self.impact.means_the_same(scopes.old, scopes.new, code)
+    }
+
+    /// The modules whose files changed, without those that the settings exclude.
+    pub(super) fn changed_modules(&self) -> impl Iterator<Item = usize> {
+        let modules = &self.apis.new.versions().modules;
+        self.modules.iter().copied().filter(|id| modules[*id].changed && self.is_compared(*id))
+    }
+
+    fn is_compared(&self, module: usize) -> bool {
+        !self.excluded.contains(&module)
+    }
+}

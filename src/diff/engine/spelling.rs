@@ -1,0 +1,133 @@
+//! The public names of one module, each with what it leads to in both versions.
+
+use super::Comparison;
+use crate::api::{Pair, Presence, Scope, Target, Versions};
+use crate::change::ApiPath;
+use crate::python::{Name, last_part, parent_part};
+
+/// What happened to a name that is still there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::diff) enum Standing<'a> {
+    Same,
+    /// It left `__all__`.
+    Unlisted,
+    /// Code that we cannot follow may still bind it.
+    Unconfirmed,
+    /// Only `__getattr__` serves it now, with this warning.
+    Deprecated(&'a str),
+}
+
+pub(super) struct Spelling<'a> {
+    pub module: &'a str,
+    pub name: Name,
+    is_listed: bool,
+    pub targets: Pair<Option<Target<'a>>>,
+    pub standing: Standing<'a>,
+    /// What the module's `__getattr__` warns of it.
+    pub deprecation: Option<&'a str>,
+}
+
+impl<'a> Spelling<'a> {
+    /// The new target, or else the old one.
+    pub(super) fn target(&self) -> Option<&Target<'a>> {
+        self.targets.new.as_ref().or(self.targets.old.as_ref())
+    }
+
+    /// Names from the documented top level come first.
+    pub(super) fn rank(&self) -> impl Ord + '_ {
+        let definition = self.target().and_then(Target::definition);
+        let is_alias = definition.is_some_and(|definition| definition.name != self.name);
+        let is_home =
+            definition.is_some_and(|definition| definition.scope.name.starts_with(self.module));
+        let depth = self.module.matches('.').count();
+        (is_alias, depth, !is_home, !self.is_listed, self.module, &self.name)
+    }
+
+    pub(super) fn path(&self) -> ApiPath {
+        ApiPath::module(self.module).member(&self.name)
+    }
+
+    /// Decides what became of an old name: one that is still bound at run time is never removed.
+    fn settle(&mut self, Pair { old, new }: Pair<Scope<'a>>) {
+        let name = self.name.as_str();
+        let Pair { old: Some(before), new: after } = &self.targets else { return };
+        if let (None, Some(message)) = (old.served_deprecation(name), new.served_deprecation(name))
+        {
+            self.standing = Standing::Deprecated(message);
+        }
+        let is_lost = |target: &Target| matches!(target, Target::Unknown(_));
+        if after.as_ref().is_some_and(|after| !is_lost(after) || is_lost(before)) {
+            return;
+        }
+        let is_served = new.module.getattr.is_some()
+            || new.module.computes_names
+            || !new.module.stars.is_empty();
+        match new.presence(name, old) {
+            Presence::Bound => {
+                if after.is_none() && old.is_listed(name) && self.standing == Standing::Same {
+                    self.standing = Standing::Unlisted;
+                }
+                let target = new.export(name);
+                let is_there = is_lost(before) || !is_broken_import(&target, Pair { old, new });
+                self.targets.new = is_there.then_some(target);
+            }
+            Presence::Absent if after.is_none() || !is_served => self.targets.new = None,
+            Presence::Absent | Presence::Possible => {
+                (self.targets.new, self.standing) = (None, Standing::Unconfirmed);
+            }
+        }
+    }
+}
+
+/// Whether the target is imported from a module of the package that certainly lost it.
+fn is_broken_import(target: &Target, importers: Pair<Scope>) -> bool {
+    let Target::Unknown(path) = target else { return false };
+    let homes = importers.try_map(|scope| scope.api.scope(scope.api.module_id(parent_part(path))?));
+    homes.is_some_and(|homes| homes.new.presence(last_part(path), homes.old) == Presence::Absent)
+}
+
+impl<'a> Comparison<'a> {
+    pub(super) fn spellings(&self, id: usize) -> Vec<Spelling<'a>> {
+        let module = self.apis.new.module_name(id);
+        let is_opaque = || self.apis.both().iter().any(|api| api.is_opaque(id));
+        if !self.is_compared(id) || !Versions::is_public_module(module) || is_opaque() {
+            return Vec::new();
+        }
+        let scopes = self.apis.map(|api| api.scope(id));
+        let offered = scopes.map(|scope| scope.map(Scope::public_names).unwrap_or_default());
+        let added = offered.new.keys().filter(|name| !offered.old.contains_key(*name));
+        let mut spellings = Vec::new();
+        for name in offered.old.keys().chain(added) {
+            let existing = || scopes.both().into_iter().flatten();
+            let mut spelling = Spelling {
+                module,
+                name: name.clone(),
+                is_listed: existing().any(|scope| scope.is_listed(name)),
+                targets: offered.as_ref().map(|names| Some(names.get(name)?.export(name))),
+                standing: Standing::Same,
+                deprecation: existing().find_map(|scope| scope.served_deprecation(name)),
+            };
+            if let Some(scopes) = scopes.try_map(|scope| scope) {
+                spelling.settle(scopes);
+            }
+            if !self.is_left_out(&spelling) {
+                spellings.push(spelling);
+            }
+        }
+        spellings
+    }
+
+    fn is_left_out(&self, spelling: &Spelling) -> bool {
+        // A submodule is reported as a module, whether or not its package names it.
+        let is_submodule = |target: &Target| {
+            let Target::Module(id) = target else { return false };
+            let name = self.apis.new.module_name(*id);
+            (parent_part(name), last_part(name)) == (spelling.module, &spelling.name)
+        };
+        let is_excluded = |target: &Target| {
+            target.definition().is_some_and(|definition| !self.is_compared(definition.scope.id))
+        };
+        let targets = || spelling.targets.as_ref().both().into_iter().flatten();
+        targets().all(is_submodule) || targets().any(is_excluded)
+    }
+}

@@ -1,0 +1,196 @@
+//! Judges a change of type by its direction: an input may widen, and an output may narrow.
+
+use rustc_hash::FxHashSet;
+
+use crate::api::{Api, Fit, Pair, Scope, Type};
+use crate::change::{Breaks, Fact, Kind, Payload, Retyping};
+use crate::diff::{Comparison, Findings, Subject};
+use crate::python::{TypeParameter, same_code};
+
+/// Longer types are shown by what they gained or lost.
+const LONGEST_SHOWN: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Direction {
+    /// Users give the value.
+    Input,
+    /// Users get the value.
+    Output,
+    Both,
+}
+
+#[derive(Clone, Copy)]
+pub struct TypeRules {
+    pub direction: Direction,
+    /// Where a value of the wrong type fails.
+    pub breaks: Breaks,
+    /// Strips what a generator wraps its types in.
+    pub simplify: for<'a> fn(Type<'a>, Direction) -> Type<'a>,
+}
+
+impl TypeRules {
+    pub fn plain(direction: Direction) -> Self {
+        Self { direction, breaks: Breaks::Typing, simplify: |annotation, _| annotation }
+    }
+}
+
+/// An annotation, with what is needed to read it.
+#[derive(Clone, Copy)]
+pub struct Annotated<'a, 'c> {
+    pub scope: Scope<'a>,
+    pub code: Option<&'c str>,
+    pub variables: &'c [&'c TypeParameter],
+    /// `x: int = None` has always accepted `None`.
+    pub defaults_to_none: bool,
+}
+
+impl<'a, 'c> Annotated<'a, 'c> {
+    pub fn new(scope: Scope<'a>, code: Option<&'c str>) -> Self {
+        Self { scope, code, variables: &[], defaults_to_none: false }
+    }
+
+    pub fn read(self, rules: TypeRules) -> Option<Type<'a>> {
+        let written = Type::read(self.scope, self.code?, self.variables);
+        let full = if self.defaults_to_none { Type::union([written, Type::None]) } else { written };
+        Some((rules.simplify)(full, rules.direction))
+    }
+}
+
+pub(super) fn is_same<'a>(comparison: &Comparison<'a>, sides: Pair<Annotated<'a, '_>>) -> bool {
+    let scopes = sides.map(|side| side.scope);
+    let bounds = sides.map(|side| side.variables.iter().map(|variable| variable.bound.as_deref()));
+    let means_the_same = |code| comparison.means_the_same(scopes, code);
+    sides.old.code == sides.new.code
+        && bounds.old.eq(bounds.new.clone())
+        && sides.new.code.is_none_or(|code| bounds.new.flatten().chain([code]).all(means_the_same))
+}
+
+pub(super) fn compare<'a>(
+    comparison: &Comparison<'a>,
+    subject: &Subject<'a>,
+    mut sides: Pair<Annotated<'a, '_>>,
+    rules: TypeRules,
+) -> Findings {
+    let codes = match sides.map(|side| side.code).both() {
+        _ if is_same(comparison, sides) => return Findings::default(),
+        [Some(old), Some(new)] => Pair { old, new },
+        [None, _] => return Findings::counting(Kind::AnnotationsAdded, subject),
+        [_, None] => return Findings::counting(Kind::AnnotationsRemoved, subject),
+    };
+    // Gaining or losing a default of `None` is reported with the default.
+    if !codes.differs() && (sides.old.defaults_to_none || sides.new.defaults_to_none) {
+        sides = sides.map(|side| Annotated { defaults_to_none: true, ..side });
+    }
+    let Some(types) = sides.try_map(|side| side.read(rules)) else { return Findings::default() };
+    let respells_self = matches!(&types.new, Type::Foreign(name, _) if name.ends_with(".Self"))
+        && matches!(types.old, Type::Defined(..) | Type::Variable(..));
+    match judge(comparison.apis.new, types.as_ref(), rules).filter(|_| !respells_self) {
+        Some(verdict) if same_code(codes.old, codes.new) => {
+            verdict.through_alias(codes.new).map(|it| it.fact(subject)).into_iter().collect()
+        }
+        Some(verdict) => verdict.fact(subject).into(),
+        None if codes.differs() => Findings::counting(Kind::AnnotationsRespelled, subject),
+        None => Findings::default(),
+    }
+}
+
+/// How one type became another.
+#[derive(Clone)]
+pub(super) struct Verdict {
+    kind: Kind,
+    breaks: Breaks,
+    pub types: Retyping,
+}
+
+impl Verdict {
+    pub(super) fn fact(self, subject: &Subject) -> Fact {
+        let types = Payload::Retyped(Box::new(self.types));
+        subject.fact(self.kind).with(types).breaking_at(self.breaks)
+    }
+
+    /// The verdict on an annotation whose text is the same, so that only an alias can have changed.
+    /// The same words that lead somewhere out of sight tell of no change.
+    pub(super) fn through_alias(mut self, code: &str) -> Option<Self> {
+        self.types.through_alias = Some(code.to_owned());
+        (self.types.old != self.types.new).then_some(self)
+    }
+}
+
+/// The members of `from` that `other` does not spell out.
+fn only_in<'a, 't>(from: impl IntoIterator<Item = &'t Type<'a>>, other: &[&Type]) -> Type<'a>
+where
+    'a: 't,
+{
+    let spelled: FxHashSet<String> = other.iter().map(ToString::to_string).collect();
+    Type::union(from.into_iter().filter(|member| !spelled.contains(&member.to_string())).cloned())
+}
+
+/// The literals that `new` adds at any depth, if it differs in nothing else.
+fn added_literals<'a>(old: &Type<'a>, new: &Type<'a>) -> Option<Type<'a>> {
+    let is_literal = |part: &&Type| matches!(part, Type::Literal(_));
+    let [before, after] =
+        [old, new].map(|side| side.parts().into_iter().filter(is_literal).collect::<Vec<_>>());
+    let blanked = |side: &Type| {
+        side.clone()
+            .map(&mut |part| if is_literal(&&part) { Type::Ellipsis } else { part })
+            .to_string()
+    };
+    let keeps_all =
+        !before.is_empty() && only_in(before.iter().copied(), &after).members().is_empty();
+    Some(only_in(after, &before))
+        .filter(|added| keeps_all && !added.members().is_empty() && blanked(old) == blanked(new))
+}
+
+/// The change from one type to another, or `None` if they mean the same.
+pub(super) fn judge<'a>(
+    api: Api<'a>,
+    Pair { old, new }: Pair<&Type<'a>>,
+    rules: TypeRules,
+) -> Option<Verdict> {
+    let (widens, narrows) = (api.fits(old, new), api.fits(new, old));
+    if (widens, narrows) == (Fit::Yes, Fit::Yes) {
+        return None;
+    }
+    let [gained, lost] = [(new, old), (old, new)]
+        .map(|(from, other)| only_in(from.members(), &Vec::from_iter(other.members())));
+    let (only_gains, only_loses) = (lost.members().is_empty(), gained.members().is_empty());
+    // New values of an enumeration are expected of a living API.
+    let literals = added_literals(old, new);
+    let (takes, gives) =
+        (rules.direction != Direction::Output, rules.direction != Direction::Input);
+    let gives_more = gives && narrows == Fit::No;
+    let (kind, difference) = match (widens, narrows) {
+        _ if literals.is_some() => (Kind::TypeExtended, literals.as_ref()),
+        (Fit::No, Fit::No) => (Kind::TypeReplaced, None),
+        (Fit::No, _) if takes && only_loses => (Kind::InputRestricted, Some(&lost)),
+        (Fit::No, _) if takes => (Kind::InputNarrowed, None),
+        _ if gives_more && only_gains && matches!(gained, Type::None) => {
+            (Kind::OutputMadeOptional, None)
+        }
+        _ if gives_more && only_gains => (Kind::OutputExtended, Some(&gained)),
+        _ if gives_more => (Kind::OutputWidened, None),
+        (Fit::Yes, _) if only_gains && !only_loses && takes => (Kind::TypeExtended, Some(&gained)),
+        (Fit::Yes, Fit::No) => (Kind::InputWidened, None),
+        (Fit::No, Fit::Yes) if only_loses && matches!(lost, Type::None) => {
+            (Kind::OutputMadeCertain, None)
+        }
+        (Fit::No, Fit::Yes) => (Kind::OutputNarrowed, None),
+        _ => (Kind::TypeChanged, None),
+    };
+    let is_optional =
+        |side: &Type| side.members().iter().any(|member| matches!(member, Type::None));
+    let is_long = old.to_string().len().max(new.to_string().len()) > LONGEST_SHOWN;
+    let shares_much = !only_gains && !only_loses && lost.members().len() + 1 < old.members().len();
+    let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, own)| match () {
+        () if is_long && shares_much => format!("… | {own}"),
+        // A schema speaks of optional fields, not of unions with `None`.
+        () if rules.breaks == Breaks::Runtime && is_optional(old) && is_optional(new) => {
+            whole.clone().without_none().to_string()
+        }
+        () => whole.to_string(),
+    });
+    let breaks = if kind == Kind::OutputMadeOptional { Breaks::Typing } else { rules.breaks };
+    let difference = difference.map(ToString::to_string);
+    let types = Retyping { old: before, new: after, difference, through_alias: None };
+    Some(Verdict { kind, breaks, types })
+}

@@ -1,0 +1,106 @@
+//! Compares modules as wholes: those that came or went, their docs, and files that cannot be read.
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashSet;
+
+use super::{deprecation, docs};
+use crate::api::{Api, Pair, Side, Versions, is_quoted};
+use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place, Reason, Thing};
+use crate::diff::{Comparison, Findings, Subject};
+use crate::python::{Failure, Prose, last_part, parent_part};
+
+pub(in crate::diff) fn compare(comparison: &Comparison) -> Result<Findings> {
+    let mut found = Findings::default();
+    for id in comparison.changed_modules() {
+        found.append(unparsed_files(comparison.apis.new, id)?);
+        if Versions::is_public_module(comparison.apis.new.module_name(id)) {
+            let scope = comparison.apis.new.scope(id).or_else(|| comparison.apis.old.scope(id));
+            let place = scope.map(|scope| Place { file: scope.location(), line: 1 });
+            found.append(module(comparison, id).map(|fact| Fact { place: place.clone(), ..fact }));
+        }
+    }
+    Ok(found)
+}
+
+/// Counts each changed module that nothing else in `found` accounts for.
+pub(in crate::diff) fn unexplained(comparison: &Comparison, found: &Findings) -> Findings {
+    let (api, versions) = (comparison.apis.new, comparison.apis.new.versions());
+    let places = found.facts.iter().filter_map(|fact| fact.place.as_ref());
+    let explained: FxHashSet<&str> = places.map(|place| place.file.as_str()).collect();
+    let is_unexplained = |index: &usize| {
+        let mut files = versions.files[*index].files.iter().flatten();
+        api.library.text(*index, Side::Old) != api.library.text(*index, Side::New)
+            && !files.any(|file| explained.contains(file.location()))
+            && !found.accounts_for(*index)
+    };
+    let mut rest = Findings::default();
+    for id in comparison.changed_modules() {
+        if versions.modules[id].files().iter().any(is_unexplained) {
+            rest.count_path(Kind::PrivateCodeChanged, ApiPath::module(api.module_name(id)));
+        }
+    }
+    rest
+}
+
+fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
+    let versions = api.versions();
+    // Test suites keep files that are broken on purpose.
+    let is_test = api.module_name(id).split('.').any(|part| part == "tests");
+    let mut found = Findings::default();
+    for index in versions.modules[id].files() {
+        let pair = &versions.files[index];
+        let Some((side, failure)) = api.library.failure(index).filter(|_| !pair.same) else {
+            continue;
+        };
+        let file = pair.files[side as usize].map_or("", |file| file.location()).to_owned();
+        let Failure::Syntax { line, .. } = failure else {
+            bail!("cannot read {file} in {}: {failure}", versions.snapshots[side as usize].label)
+        };
+        if !is_test && pair.files[Side::New as usize].is_some() {
+            // What could not be imported had no users to break.
+            let kind = if side == Side::Old { Kind::FileMended } else { Kind::FileUnparsed };
+            found.push(Fact {
+                advice: (side == Side::New).then(|| format!("In the new version, {failure}")),
+                place: Some(Place { file, line: *line }),
+                ..Fact::new(kind, Noun::File, ApiPath::label(pair.path))
+            });
+        }
+    }
+    Ok(found)
+}
+
+fn module(comparison: &Comparison, id: usize) -> Findings {
+    let api = comparison.apis.new;
+    let (entry, name) = (&api.versions().modules[id], api.module_name(id));
+    let subject = Subject::new(vec![ApiPath::module(name)], Noun::Module, name, None);
+    let prose = comparison.apis.map(|api| api.scope(id).map(|scope| &scope.module.prose));
+    let docs = prose.map(|prose| prose.and_then(Prose::doc));
+    let warnings = prose.map(|prose| prose.and_then(Prose::deprecation));
+    let is_only_compiled = entry.sides[Side::New as usize]
+        .is_some_and(|files| files.compiled && files.source.or(files.stub).is_none());
+    match (entry.exists(Side::Old), entry.exists(Side::New)) {
+        (true, false) if is_registered_by_hand(api, name) => {
+            let reason = Payload::Unconfirmed(Reason::SysModules);
+            subject.fact(Kind::RemovalUnconfirmed).with(reason).into()
+        }
+        (true, false) => subject.fact(Kind::ModuleRemoved).advised(warnings.old).into(),
+        (false, true) => subject.fact(Kind::ModuleAdded).described(docs.new).into(),
+        _ if prose.old.is_some() && is_only_compiled => {
+            let things = Pair { old: Thing::PythonSource, new: Thing::CompiledModule };
+            subject.replacement(Kind::DefinitionChanged, things).into()
+        }
+        _ if prose.old.is_none() || prose.new.is_none() => Findings::default(),
+        _ => deprecation::compare(&subject, Kind::ModuleDeprecated, warnings)
+            .merged(docs::compare(comparison, &subject, docs)),
+    }
+}
+
+/// Whether the parent package may put the module into `sys.modules` itself.
+fn is_registered_by_hand(api: Api, name: &str) -> bool {
+    let parent = api.module_id(parent_part(name)).and_then(|id| api.scope(id));
+    parent.is_some_and(|parent| {
+        let relative = format!(".{}\"]", last_part(name));
+        parent.text.contains("sys.modules[")
+            && (is_quoted(parent.text, name) || parent.text.contains(&relative))
+    })
+}

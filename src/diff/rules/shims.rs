@@ -1,0 +1,62 @@
+//! Decorators and bodies that stand between a signature and its callers, and so leave a verdict open.
+
+use super::signature;
+use crate::api::{Callable, Pair, is_quoted};
+use crate::change::{Breaks, Fact, Kind};
+use crate::diff::{Findings, Subject};
+use crate::python::{Passing, last_part};
+
+/// Whether a decorator leaves a definition what it is, and its calls as the signature states them.
+pub(super) fn is_transparent(decorator: &str) -> bool {
+    let known = "abstractmethod asynccontextmanager cache cached_property classmethod contextmanager deprecated final \
+                 lru_cache no_type_check overload override property staticmethod wraps";
+    known.split(' ').any(|name| name == last_part(decorator))
+}
+
+/// Whether a framework, not the user, calls what the decorator marks.
+fn supplies_arguments(decorator: &str) -> bool {
+    matches!(decorator, "command" | "group" | "fixture" | "hookimpl" | "route" | "receiver")
+        || decorator.ends_with("validator")
+        || decorator.ends_with("_serializer")
+}
+
+/// The findings on two signatures, with one undecided fact for the breaks that a shim may mend.
+pub(super) fn weigh(subject: &Subject, callables: Pair<&Callable>, found: Findings) -> Findings {
+    let is_shimmed =
+        |fact: &Fact| fact.breaks == Some(Breaks::Runtime) && may_be_shimmed(fact, callables);
+    let signatures = callables.try_map(|callable| callable.advertised().first());
+    let Some(signatures) = signatures.filter(|_| found.facts.iter().any(is_shimmed)) else {
+        return found;
+    };
+    // The new fact shows both signatures, which tells of the shim's own parameters too.
+    let is_of_shim =
+        |fact: &Fact| fact.kind == Kind::InputMadeOptional || fact.parameter().starts_with('*');
+    let certain = found.filter(|fact| !is_shimmed(fact) && !is_of_shim(fact));
+    certain.merged(signature::undecided(subject, signatures).into())
+}
+
+/// A new decorator, or a body that looks the old keyword up, may well keep old calls working.
+fn may_be_shimmed(fact: &Fact, callables: Pair<&Callable>) -> bool {
+    let Pair { old, new } = callables;
+    let had = |name: &str| old.decorators.iter().any(|decorator| last_part(decorator) == name);
+    let mut decorators = new.decorators.iter().map(|name| last_part(name));
+    if decorators.any(|name| !is_transparent(name) && !had(name) || supplies_arguments(name)) {
+        return true;
+    }
+    let takes = |passing| callables.map(|callable| callable.takes(passing));
+    let now_reads = |passing| {
+        takes(passing).is_gained() && new.advertised().iter().any(|signature| signature.forwards)
+    };
+    let decorators = new.text.split("def ").next().unwrap_or_default();
+    let names_it = |text| is_quoted(text, fact.parameter());
+    match fact.kind {
+        Kind::ParameterRenamed => {
+            now_reads(Passing::Keywords)
+                || new.takes(Passing::Keywords) && names_it(new.text)
+                || names_it(decorators)
+        }
+        Kind::ParameterRemoved => names_it(decorators),
+        Kind::ParameterMadeKeywordOnly => now_reads(Passing::Positionals),
+        _ => false,
+    }
+}

@@ -1,0 +1,274 @@
+//! Call compatibility: does every call that bound to the old parameters bind the same way to the new?
+
+use crate::api::Pair;
+use crate::change::{Fact, Kind, Payload, Thing, WayToPass, summary};
+use crate::diff::Subject;
+use crate::python::{Parameter, Passing, Signature};
+
+/// How the parameters of two signatures line up, and what differs in how calls bind.
+pub(super) struct Alignment<'s> {
+    pub kept: Vec<Pair<&'s Parameter>>,
+    pub facts: Vec<Fact>,
+}
+
+struct Parameters<'s> {
+    all: &'s [Parameter],
+    /// They come first, so a position is an index into both.
+    positional: &'s [Parameter],
+    first_private: usize,
+    extra_positionals: Option<&'s Parameter>,
+    extra_keywords: Option<&'s Parameter>,
+    by_name: rustc_hash::FxHashMap<&'s str, usize>,
+}
+
+impl<'s> Parameters<'s> {
+    fn new(all: &'s [Parameter]) -> Self {
+        let variadic = |passing| all.iter().find(|parameter| parameter.passing == passing);
+        let named = all.iter().enumerate().filter(|(_, parameter)| !parameter.is_variadic());
+        Self {
+            all,
+            positional: &all[..all.iter().take_while(|parameter| parameter.by_position()).count()],
+            first_private: all.iter().position(Parameter::is_private).unwrap_or(all.len()),
+            extra_positionals: variadic(Passing::Positionals),
+            extra_keywords: variadic(Passing::Keywords),
+            by_name: named.map(|(index, parameter)| (parameter.name.as_str(), index)).collect(),
+        }
+    }
+
+    fn has_keyword(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|index| self.all[*index].by_keyword())
+    }
+}
+
+pub(super) fn label(parameter: &Parameter) -> String {
+    match parameter.passing {
+        Passing::Positionals => format!("*{}", parameter.name),
+        Passing::Keywords => format!("**{}", parameter.name),
+        _ => parameter.name.to_string(),
+    }
+}
+
+/// `(a, b=..., *, c)`, with annotations if `typed`.
+pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
+    const MOST_SHOWN: usize = 8;
+    let mut shown = Vec::new();
+    for (index, parameter) in parameters.iter().enumerate().take(MOST_SHOWN) {
+        let opens_keywords = index == 0 || parameters[index - 1].by_position();
+        shown.extend(
+            (parameter.passing == Passing::KeywordOnly && opens_keywords).then(|| "*".to_owned()),
+        );
+        let annotation = parameter.annotation.as_ref().filter(|code| typed && code.len() <= 40);
+        let annotation =
+            annotation.map(|code| format!(": {}", summary::one_line(code))).unwrap_or_default();
+        shown.push(format!(
+            "{}{annotation}{}",
+            label(parameter),
+            if parameter.default.is_some() { "=..." } else { "" }
+        ));
+    }
+    shown.extend((parameters.len() > MOST_SHOWN).then(|| "…".to_owned()));
+    format!("({})", shown.join(", "))
+}
+
+pub(super) fn align<'s>(subject: &Subject, signatures: Pair<&'s Signature>) -> Alignment<'s> {
+    let Pair { old, new } = signatures;
+    let mut aligner = Aligner {
+        subject,
+        old: Parameters::new(&old.parameters),
+        new: Parameters::new(&new.parameters),
+        taken: vec![false; new.parameters.len()],
+        first_shifted: None,
+        result: Alignment { kept: Vec::new(), facts: Vec::new() },
+    };
+    for (index, parameter) in
+        old.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_variadic())
+    {
+        match aligner.counterpart(index, parameter) {
+            Some(place) => aligner.keep(index, place),
+            None => aligner.lose(index, parameter),
+        }
+    }
+    let named = aligner.result.facts.len();
+    aligner.add_the_rest();
+    let gained_names = aligner.result.facts.len() > named;
+    aligner.compare_variadics();
+    let mut result = aligner.result;
+    // Arguments that were only passed on, and are now spelled out, never accepted everything.
+    if old.forwards && gained_names && result.facts[named..].iter().any(Fact::is_breaking) {
+        result.facts.truncate(named);
+        result.facts.push(undecided(subject, signatures));
+    }
+    result
+}
+
+pub(super) fn undecided(subject: &Subject, signatures: Pair<&Signature>) -> Fact {
+    let outlines = signatures.map(|signature| Thing::Code(outline(&signature.parameters, false)));
+    subject.replacement(Kind::SignatureChanged, outlines)
+}
+
+struct Aligner<'s, 'x, 'a> {
+    subject: &'x Subject<'a>,
+    old: Parameters<'s>,
+    new: Parameters<'s>,
+    taken: Vec<bool>,
+    /// The first old parameter whose position changed.
+    first_shifted: Option<&'s Parameter>,
+    result: Alignment<'s>,
+}
+
+impl Aligner<'_, '_, '_> {
+    fn fact(&self, parameter: &Parameter, kind: Kind) -> Fact {
+        self.subject.parameter(&label(parameter)).fact(kind)
+    }
+
+    fn report(&mut self, parameter: &Parameter, kind: Kind) {
+        self.result.facts.push(self.fact(parameter, kind));
+    }
+
+    fn insertion(&self, new: &Parameter, pushed: &Parameter) -> Fact {
+        self.fact(new, Kind::ParameterInserted).with(Payload::Displaces(label(pushed)))
+    }
+
+    fn counterpart(&self, index: usize, old: &Parameter) -> Option<usize> {
+        let in_place = self.new.positional.get(index).filter(|_| old.by_position());
+        if !old.by_keyword() {
+            return in_place.map(|_| index);
+        }
+        let is_renamed = |new: &&Parameter| {
+            !self.old.has_keyword(&new.name)
+                && old.default == new.default
+                && (old.is_required() || old.annotation == new.annotation)
+        };
+        self.new
+            .by_name
+            .get(old.name.as_str())
+            .copied()
+            .or_else(|| in_place.filter(is_renamed).map(|_| index))
+    }
+
+    fn keep(&mut self, index: usize, place: usize) {
+        let (old, new) = (&self.old.all[index], &self.new.all[place]);
+        // Nobody reaches a position by passing a private parameter.
+        let is_reachable = index < self.old.first_private;
+        if std::mem::replace(&mut self.taken[place], true)
+            || is_reachable && old.by_position() && new.by_position() && index != place
+        {
+            self.first_shifted.get_or_insert(old);
+        }
+        let relaxed = |way| self.fact(old, Kind::ParameterRelaxed).with(Payload::Relaxed(way));
+        let passing = match (old.passing, new.passing) {
+            (Passing::Either, Passing::KeywordOnly) => {
+                is_reachable.then(|| self.fact(old, Kind::ParameterMadeKeywordOnly))
+            }
+            (Passing::Either | Passing::KeywordOnly, Passing::PositionalOnly) => {
+                Some(self.fact(old, Kind::ParameterMadePositionalOnly))
+            }
+            (Passing::Either, _) if old.name != new.name => {
+                let renamed = Payload::Renamed { from: None, to: new.name.to_string() };
+                Some(self.fact(old, Kind::ParameterRenamed).with(renamed))
+            }
+            (Passing::PositionalOnly, Passing::Either) => match self.old.extra_keywords {
+                Some(keywords) => Some(
+                    self.fact(new, Kind::ParameterNameClaimed)
+                        .with(Payload::ClaimedFrom(label(keywords))),
+                ),
+                None => (!old.name.starts_with("__")).then(|| relaxed(WayToPass::ByKeyword)),
+            },
+            (Passing::KeywordOnly, Passing::Either) => match self.old.extra_positionals {
+                Some(extra) => Some(self.insertion(new, extra)),
+                None => Some(relaxed(WayToPass::ByPosition)),
+            },
+            _ => None,
+        };
+        self.result.facts.extend(passing);
+        match (old.is_required(), new.is_required()) {
+            (false, true) => self.report(new, Kind::ParameterRequired),
+            (true, false) => self.report(new, Kind::InputMadeOptional),
+            _ => {}
+        }
+        self.result.kept.push(Pair { old, new });
+    }
+
+    fn lose(&mut self, index: usize, old: &Parameter) {
+        let by_position = self.new.extra_positionals.filter(|_| index >= self.new.positional.len());
+        let still_positional = !old.by_position() || by_position.is_some();
+        let still_keyword = !old.by_keyword() || self.new.extra_keywords.is_some();
+        let taker = if old.by_keyword() { self.new.extra_keywords } else { by_position };
+        match taker {
+            _ if old.is_private() => {}
+            Some(taker) if still_positional && still_keyword => {
+                let taker = Payload::AbsorbedBy(label(taker));
+                self.result.facts.push(self.fact(old, Kind::ParameterAbsorbed).with(taker));
+            }
+            _ => self
+                .result
+                .facts
+                .push(self.fact(old, Kind::ParameterRemoved).advised(old.deprecation.as_deref())),
+        }
+    }
+
+    fn add_the_rest(&mut self) {
+        let moves_others = |fact: &Fact| {
+            matches!(fact.kind, Kind::ParameterRemoved | Kind::ParameterMadeKeywordOnly)
+        };
+        let mut shift_explained = self.result.facts.iter().any(moves_others);
+        let kept_positions: Vec<usize> =
+            (0..self.new.positional.len()).filter(|place| self.taken[*place]).collect();
+        for (place, new) in self.new.all.iter().enumerate() {
+            if self.taken[place] || new.is_variadic() {
+                continue;
+            }
+            let next_kept =
+                kept_positions.get(kept_positions.partition_point(|kept| *kept < place));
+            let pushed =
+                next_kept.filter(|_| self.first_shifted.is_some()).map(|kept| &self.new.all[*kept]);
+            let past_the_old =
+                self.old.extra_positionals.filter(|_| place >= self.old.positional.len());
+            let pushed = pushed.or(past_the_old).filter(|_| new.by_position());
+            shift_explained |= pushed.is_some();
+            match pushed {
+                _ if new.is_required() => self.report(new, Kind::RequiredParameterAdded),
+                Some(pushed) => self.result.facts.push(self.insertion(new, pushed)),
+                None if new.is_private() => {}
+                None => self.report(new, Kind::ParameterAdded),
+            }
+        }
+        if self.first_shifted.is_some() && !shift_explained {
+            let [old, new] = [&self.old, &self.new].map(|side| {
+                side.positional.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>()
+            });
+            // Only the stretch that moved is of interest.
+            let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+            let end = (start..old.len())
+                .rfind(|index| old.get(*index) != new.get(*index))
+                .map_or(start, |last| last + 1);
+            let [old, new] = [old, new].map(|names| {
+                let stretch = &names[start..end.min(names.len())];
+                format!(
+                    "({}{}{})",
+                    if start > 0 { "…, " } else { "" },
+                    stretch.join(", "),
+                    if end < names.len() { ", …" } else { "" }
+                )
+            });
+            let orders = Payload::Revalued { old, new };
+            self.result.facts.push(self.subject.fact(Kind::ParametersReordered).with(orders));
+        }
+    }
+
+    fn compare_variadics(&mut self) {
+        let pairs = [
+            (self.old.extra_positionals, self.new.extra_positionals),
+            (self.old.extra_keywords, self.new.extra_keywords),
+        ];
+        let absorbs = self.result.facts.iter().any(|fact| fact.kind == Kind::ParameterAbsorbed);
+        for pair in pairs {
+            match pair {
+                (Some(old), Some(new)) => self.result.kept.push(Pair { old, new }),
+                (Some(old), None) => self.report(old, Kind::ParameterRemoved),
+                (None, Some(new)) if !absorbs => self.report(new, Kind::ParameterAdded),
+                _ => {}
+            }
+        }
+    }
+}

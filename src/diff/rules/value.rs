@@ -1,0 +1,152 @@
+//! Compares values: constants, defaults and type aliases.
+
+use super::annotation::{self, Annotated, Direction, TypeRules};
+use crate::api::{Definition, Pair, Scope, Target, Type};
+use crate::change::{Fact, Kind, Noun, Payload, summary};
+use crate::diff::{Comparison, Findings, Subject};
+use crate::python::{Code, Expr, parent_part, same_code};
+
+const LONGEST_SHOWN: usize = 60;
+
+/// An expression, and the module to read it in.
+type Value<'a, 'c> = (Scope<'a>, &'c str);
+
+pub(super) fn defaults(
+    comparison: &Comparison,
+    subject: &Subject,
+    values: Pair<Value>,
+) -> Option<Fact> {
+    let Pair { old, new } = shown_if_different(comparison, values)?.map(|shown| {
+        match shown.char_indices().nth(LONGEST_SHOWN) {
+            Some((limit, _)) => format!("{}…", &shown[..limit]),
+            None => shown,
+        }
+    });
+    Some(subject.fact(Kind::DefaultChanged).with(Payload::Revalued { old, new }))
+}
+
+/// Compares the values of two variables.
+pub(super) fn compare<'a>(
+    comparison: &Comparison<'a>,
+    subject: &Subject<'a>,
+    variables: Pair<Definition<'a>>,
+) -> Findings {
+    let values = variables
+        .try_map(|variable| Some((variable.scope, variable.binding.variable()?.value.as_deref()?)));
+    let Some(values) = values.filter(|values| !is_same(comparison, *values)) else {
+        return Findings::default();
+    };
+    if variables.both().into_iter().any(Definition::is_type_alias) {
+        return aliases(comparison, subject, values).into_iter().collect();
+    }
+    let Some(Pair { old, new }) = shown_if_different(comparison, values) else {
+        return Findings::default();
+    };
+    if holds_version(variables.new, &new) {
+        Findings::counting(Kind::VersionChanged, subject)
+    } else if old.len().max(new.len()) <= LONGEST_SHOWN {
+        subject.fact(Kind::ValueChanged).with(Payload::Revalued { old, new }).into()
+    } else {
+        subject.fact(Kind::ValueRevised).into()
+    }
+}
+
+/// Compares the declared types of two variables.
+pub(super) fn declared_types<'a>(
+    comparison: &Comparison<'a>,
+    subject: &Subject<'a>,
+    variables: Pair<Definition<'a>>,
+) -> Findings {
+    let annotations = variables.map(|variable| {
+        let code = variable.binding.variable().and_then(|variable| variable.annotation.as_deref());
+        let names_type = |code: &&str| !code.ends_with("Final") && !code.ends_with("TypeAlias");
+        Annotated::new(variable.scope, code.filter(names_type))
+    });
+    annotation::compare(comparison, subject, annotations, TypeRules::plain(Direction::Output))
+}
+
+fn aliases<'a>(
+    comparison: &Comparison<'a>,
+    subject: &Subject,
+    values: Pair<Value<'a, '_>>,
+) -> Option<Fact> {
+    let types = values.map(|(scope, code)| Type::read(scope, code, &[]));
+    let rules = TypeRules::plain(Direction::Input);
+    let mut verdict = annotation::judge(comparison.apis.new, types.as_ref(), rules)
+        .filter(|verdict| verdict.types.old != verdict.types.new)?;
+    if values.old.1 == values.new.1 {
+        verdict = verdict.through_alias(values.new.1)?;
+    }
+    let fact = Fact { noun: Noun::TypeAlias, ..verdict.fact(subject) };
+    // Whether it breaks anything shows where the alias is used.
+    Some(if fact.is_breaking() { fact.recast(Kind::TypeChanged) } else { fact })
+}
+
+fn is_same(comparison: &Comparison, values: Pair<Value>) -> bool {
+    values.old.1 == values.new.1
+        && comparison.means_the_same(values.map(|(scope, _)| scope), values.new.1)
+}
+
+/// Both values as the notes show them, if they differ.
+fn shown_if_different(comparison: &Comparison, values: Pair<Value>) -> Option<Pair<String>> {
+    // A stub writes `...` for a value that it leaves out.
+    if is_same(comparison, values) || values.both().iter().any(|(_, code)| *code == "...") {
+        return None;
+    }
+    let meanings = values.map(meaning);
+    let shown = meanings.as_ref().map(|(_, shown)| summary::one_line(shown));
+    (shown.differs() && !same_code(&meanings.old.0, &meanings.new.0)).then_some(shown)
+}
+
+fn holds_version(variable: Definition, value: &str) -> bool {
+    let name = variable.name.trim_matches('_').to_ascii_lowercase();
+    let stem = name.trim_end_matches("_info").trim_end_matches("_tuple");
+    let version = variable.scope.api.metadata().version.as_ref();
+    matches!(stem, "version" | "commit_id" | "release")
+        || version
+            .is_some_and(|version| name.contains("version") && value.contains(version.as_str()))
+}
+
+/// What to compare and what to show: a named constant stands for its value.
+fn meaning((scope, code): Value) -> (Code, Code) {
+    let name = match Expr::parse(code) {
+        Expr::Name(name) => name,
+        // `auto()` is `enum.auto()`.
+        Expr::Call { callee, .. } => {
+            return (
+                code.strip_prefix(parent_part(&callee))
+                    .unwrap_or(code)
+                    .trim_start_matches('.')
+                    .into(),
+                code.into(),
+            );
+        }
+        _ => return (code.into(), code.into()),
+    };
+    match scope.resolve(&name) {
+        Target::Definition(found) => {
+            match found.binding.variable().and_then(|variable| variable.value.as_ref()) {
+                Some(value)
+                    if found.outer.is_none()
+                        && value.len() <= LONGEST_SHOWN
+                        && is_literal(&Expr::parse(value)) =>
+                {
+                    (value.clone(), value.clone())
+                }
+                // One sentinel is as good as another.
+                Some(value) if value == "object()" => (value.clone(), name),
+                _ => (found.name.into(), name),
+            }
+        }
+        Target::External(full) => (full, name),
+        _ => (name.clone(), name),
+    }
+}
+
+fn is_literal(value: &Expr) -> bool {
+    match value {
+        Expr::Str(_) | Expr::Constant(_) => true,
+        Expr::Sequence(items) => items.iter().all(is_literal),
+        _ => false,
+    }
+}

@@ -1,0 +1,301 @@
+//! Folds the changes to generated classes into one entry for each change to the schema.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::reach::{Graph, Route};
+use super::roles::{self, Role, public_path};
+use super::schema::classes_in;
+use super::types::{Unclaimed, following, stem, without_number};
+use crate::api::{Definition, Identity, Type};
+use crate::change::{ApiPath, Breaks, Category, Container, Fact, Kind, Link, Noun, Payload, Trait};
+use crate::diff::rules::annotation::Direction;
+use crate::diff::{Comparison, Findings};
+use crate::python::Form;
+
+const LONGEST_CLASS_NAME: usize = 30;
+
+/// A change to one field of one generated class.
+pub(super) struct FieldFact<'a> {
+    pub change: Fact,
+    pub role: Role,
+    /// The old and the new resource, function or nested type that has the field.
+    pub objects: [Definition<'a>; 2],
+    pub name: &'a str,
+    pub direction: Direction,
+    pub types: [Option<Type<'a>>; 2],
+}
+
+/// What happened to the field in the schema, whichever class shows it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Event {
+    Added,
+    Requirement,
+    Retyped,
+    Other(Kind),
+}
+
+struct Placed<'a> {
+    change: Fact,
+    name: &'a str,
+    event: Event,
+    /// The field's type with classes and lists of them left blank, so that a copy's is equal.
+    outline: String,
+    root: Option<Definition<'a>>,
+    /// It stands for an input that users never write, and only adds a spelling to an output's entry.
+    is_shadow: bool,
+    /// The classes that the field's old and new types name.
+    classes: Vec<Definition<'a>>,
+    holder: Definition<'a>,
+    /// The same change in what seem to be copies of the class.
+    copies: Vec<Fact>,
+}
+
+pub(super) fn fold<'a>(
+    comparison: &Comparison<'a>,
+    modules: &[usize],
+    facts: Vec<FieldFact<'a>>,
+    unclaimed: &mut Unclaimed<'a>,
+    out: &mut Findings,
+) {
+    let routes = routes(comparison, modules, &facts);
+    let mut entries: Vec<Placed> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
+    // Inputs lead, because their types are the ones that users write.
+    entries.sort_by_key(|entry| {
+        (entry.is_shadow, entry.change.category, entry.change.noun == Noun::Output)
+    });
+    let mut by_path: IndexMap<(ApiPath, Event), Placed, FxBuildHasher> = IndexMap::default();
+    for entry in entries {
+        match by_path.entry((entry.change.path.clone(), entry.event)) {
+            indexmap::map::Entry::Occupied(mut head) => head.get_mut().absorb(entry),
+            indexmap::map::Entry::Vacant(slot) => _ = slot.insert(entry),
+        }
+    }
+    for mut entry in fold_copies(by_path.into_values().collect()) {
+        if entry.is_shadow && !matches!(entry.change.category, Category::Docs) {
+            // No output shows this change, and no input has it, but the types that it names must go somewhere.
+            unclaimed.discard(&entry.classes, out);
+            out.count_path(Kind::PrivateCodeChanged, ApiPath::module(entry.holder.scope.name));
+        } else {
+            let types = unclaimed.claim(entry.holder.name, &entry.classes);
+            // A field whose class was renamed breaks whoever names the class.
+            let loses_class = entry.event == Event::Retyped && types.iter().any(Fact::is_breaking);
+            if loses_class && !entry.change.is_breaking() {
+                entry.change = entry.change.recast(Kind::TypeReplaced).breaking_at(Breaks::Runtime);
+            }
+            out.extend(following(entry.change.id, types).chain(entry.copies).chain([entry.change]));
+        }
+    }
+}
+
+type Routes<'a> = FxHashMap<Identity<'a>, Vec<Route<'a>>>;
+
+/// The routes to each changed nested type: the new version's, or else the old one's.
+fn routes<'a>(
+    comparison: &Comparison<'a>,
+    modules: &[usize],
+    facts: &[FieldFact<'a>],
+) -> Routes<'a> {
+    let nested = facts.iter().filter(|fact| fact.role.is_nested_type());
+    let mut pending: Vec<&FieldFact> = nested.collect();
+    pending.dedup_by_key(|fact| fact.objects[1].identity());
+    let mut routes = Routes::default();
+    for api in comparison.apis.swapped().both() {
+        if !pending.is_empty() {
+            let graph = Graph::new(api, modules);
+            let find = |fact: &&FieldFact<'a>| {
+                (
+                    fact.objects[1].identity(),
+                    graph.routes(fact.objects[api.side as usize], fact.direction),
+                )
+            };
+            routes.extend(pending.par_iter().map(find).collect::<Vec<_>>());
+            pending.retain(|fact| routes[&fact.objects[1].identity()].is_empty());
+        }
+    }
+    routes
+}
+
+fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
+    let FieldFact { mut change, role, objects: [_, object], name, direction, types } = fact;
+    let own = [Route { root: object, path: public_path(object), through_state: false }];
+    let routes = if matches!(role, Role::Resource | Role::Function) {
+        &own[..]
+    } else {
+        routes.get(&object.identity()).map_or(&[][..], Vec::as_slice)
+    };
+    let mut paths = routes.iter().map(|route| route.path.member(name));
+    if let Some(path) = paths.next() {
+        let class_path = std::mem::replace(&mut change.path, path);
+        change.spellings.splice(..0, paths.chain([class_path]));
+    }
+    let root = routes.first().map(|route| route.root);
+    change.owner = Some(public_path(root.unwrap_or(object)));
+    root.unwrap_or(object).scope.package().clone_into(&mut change.module);
+    change.noun = match (direction, root.map(|root| root.binding.form)) {
+        (Direction::Input, Some(Form::Function)) => Noun::Argument,
+        (Direction::Input, _) => Noun::Input,
+        _ => Noun::Output,
+    };
+    let event = match change.kind {
+        Kind::FieldAdded | Kind::RequiredFieldAdded => Event::Added,
+        Kind::FieldRequired
+        | Kind::InputMadeOptional
+        | Kind::OutputMadeOptional
+        | Kind::OutputMadeCertain => Event::Requirement,
+        kind if kind.is(Trait::Retyping) => Event::Retyped,
+        other => Event::Other(other),
+    };
+    let current = types.iter().rev().flatten().next();
+    // An enum's plain values still work at run time.
+    let names_enum =
+        || types[1].iter().flat_map(classes_in).any(|class| roles::role(class) == Some(Role::Enum));
+    if event == Event::Retyped && direction == Direction::Input && names_enum() {
+        change = change.breaking_at(Breaks::Typing);
+    }
+    if let Some(current) = current.filter(|_| event == Event::Added) {
+        change.payload = new_field(current, object.name);
+    }
+    if let (Event::Retyped, Payload::Retyped(types)) = (event, &mut change.payload) {
+        let [old, new] = [&types.old, &types.new].map(|text| with_short_names(text, object.name));
+        if old != new {
+            (types.old, types.new) = (old, new);
+            types.difference =
+                types.difference.as_ref().map(|text| with_short_names(text, object.name));
+        }
+    }
+    let as_object =
+        &mut |part| if matches!(part, Type::Defined(..)) { Type::Ellipsis } else { part };
+    Placed {
+        outline: current
+            .map(|current| current.clone().map(as_object).to_string().replace("list[...]", "..."))
+            .unwrap_or_default(),
+        is_shadow: routes.first().is_some_and(|route| route.through_state),
+        classes: types
+            .iter()
+            .flatten()
+            .filter(|_| change.category != Category::Docs)
+            .flat_map(classes_in)
+            .collect(),
+        holder: object,
+        copies: Vec::new(),
+        change,
+        name,
+        event,
+        root,
+    }
+}
+
+fn new_field(annotation: &Type, parent: &str) -> Payload {
+    let container = match annotation.members().first() {
+        Some(first) if first.is_known("list") => Container::List,
+        Some(first) if first.is_known("dict") => Container::Map,
+        _ => Container::None,
+    };
+    Payload::NewField { annotation: with_short_names(&annotation.to_string(), parent), container }
+}
+
+/// A nested class repeats its parent's whole name, which the fact's path has told already.
+fn with_short_names(annotation: &str, parent: &str) -> String {
+    const PUNCTUATION: [char; 4] = ['[', ']', ' ', ','];
+    let words = annotation.split_inclusive(PUNCTUATION).flat_map(|word| {
+        let (name, punctuation) = word.split_at(word.trim_end_matches(PUNCTUATION).len());
+        let is_long = name.len() > LONGEST_CLASS_NAME;
+        [if is_long { super::types::short_name(name, stem(parent)) } else { name }, punctuation]
+    });
+    words.collect()
+}
+
+impl Placed<'_> {
+    /// Takes in what another class shows of the same field of the schema.
+    fn absorb(&mut self, mut other: Self) {
+        let nouns = (self.change.noun, other.change.noun);
+        if nouns == (Noun::Input, Noun::Output)
+            && !other.is_shadow
+            && other.change.kind == self.change.kind
+        {
+            self.change.noun = Noun::Field;
+        }
+        if self.change.payload.highlight().is_none() && other.change.payload.highlight().is_some() {
+            std::mem::swap(&mut self.change.payload, &mut other.change.payload);
+            std::mem::swap(&mut self.change.place, &mut other.change.place);
+        }
+        self.classes.append(&mut other.classes);
+        self.change.absorb(other.change);
+    }
+
+    fn add_copy(&mut self, mut copy: Self) {
+        self.classes.append(&mut copy.classes);
+        if copy.is_shadow {
+            self.change.absorb(copy.change);
+        } else {
+            self.copies.push(Fact { link: Some(Link::TwinOf(self.change.id)), ..copy.change });
+        }
+    }
+
+    /// Data sources return copies of a resource's types, and Kubernetes has a `Patch` copy of each resource.
+    fn is_copy(&self) -> bool {
+        self.is_shadow
+            || self.root.is_some_and(|root| {
+                root.name.ends_with("Patch")
+                    || root.binding.form == Form::Function && self.change.noun == Noun::Output
+            })
+    }
+
+    /// How much of its root's name and of its path a copy shares with this entry.
+    fn likeness(&self, copy: &Self) -> (bool, usize) {
+        let word = |entry: &Self| {
+            entry.change.owner.as_ref().map_or("", ApiPath::name).replace('_', "").to_lowercase()
+        };
+        let (own, other) = (word(self), word(copy));
+        let [own, other] =
+            [&own, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
+        let names = self.change.path.names().rev().zip(copy.change.path.names().rev());
+        let shared = names.take_while(|(own, other)| own == other);
+        (own.contains(other) || other.contains(own), shared.count())
+    }
+}
+
+/// Nothing in the code links a copy to its original, so within a package equal facts are taken as one.
+fn fold_copies(entries: Vec<Placed>) -> Vec<Placed> {
+    let (copies, mut originals): (Vec<_>, Vec<_>) = entries.into_iter().partition(Placed::is_copy);
+    let key = |entry: &Placed| {
+        (
+            entry.change.module.clone(),
+            without_number(entry.name).to_owned(),
+            entry.event,
+            entry.outline.clone(),
+        )
+    };
+    let mut by_fact: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (index, entry) in originals.iter().enumerate() {
+        by_fact.entry(key(entry)).or_default().push(index);
+    }
+    for copy in copies {
+        let candidates = by_fact.entry(key(&copy)).or_default();
+        let fits = |index: &&usize| {
+            let original = &originals[**index];
+            let is_related = original.likeness(&copy).0;
+            let same_words = copy.change.category != Category::Docs
+                || original.change.payload.now() == copy.change.payload.now();
+            // A break is never hidden under a milder entry, nor under one that users would not look at.
+            let is_told = !copy.change.is_breaking()
+                || copy.is_shadow
+                || original.change.is_breaking() && is_related;
+            is_told && (is_related || same_words && !original.is_copy())
+        };
+        if let Some(index) = candidates
+            .iter()
+            .rev()
+            .filter(fits)
+            .max_by_key(|index| originals[**index].likeness(&copy))
+        {
+            originals[*index].add_copy(copy);
+        } else {
+            candidates.push(originals.len());
+            originals.push(copy);
+        }
+    }
+    originals
+}

@@ -1,0 +1,28 @@
+//! The copies of one class that API clients offer: async ones, and Stainless's response wrappers.
+
+use std::borrow::Cow;
+
+const ASYNC_PACKAGES: &[&str] =
+    &["aio", "asyncio", "asynchronous", "async_", "synchronous", "sync"];
+const MARKS: &[&str] = &[
+    "Async",
+    "Sync",
+    "_async",
+    "async_",
+    "WithRawResponse",
+    "WithStreamingResponse",
+    "WithStreamedResponse",
+];
+
+/// What a path or a type would be called in the plain copy. Twins are guessed by it.
+pub(crate) fn plain_name(text: &str) -> Cow<'_, str> {
+    if !["sync", "Sync", "aio", "Response"].iter().any(|mark| text.contains(mark)) {
+        return text.into();
+    }
+    let kept: Vec<_> = text.split('.').filter(|part| !ASYNC_PACKAGES.contains(part)).collect();
+    MARKS.iter().fold(kept.join("."), |text, mark| text.replace(mark, "")).into()
+}
+
+pub(crate) fn is_async(path: &str) -> bool {
+    ["Async", "async", ".aio."].iter().any(|mark| path.contains(mark))
+}

@@ -1,0 +1,81 @@
+//! Links the facts that follow from others, where no single rule sees both.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::modules;
+use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Trait};
+
+pub(super) fn link(facts: &mut [Fact]) {
+    doubts_to_certainties(facts);
+    attributes_to_parameters(facts);
+    gains_to_deprecations(facts);
+    modules::link(facts);
+}
+
+/// Where one class surely lost a member, the doubt about its subclasses follows from that.
+fn doubts_to_certainties(facts: &mut [Fact]) {
+    let provider = |fact: &Fact| Some(fact.inheritance.as_ref()?.provider.clone());
+    link_by(
+        facts,
+        |fact| fact.is_breaking().then(|| provider(fact))?,
+        |fact| (fact.kind == Kind::RemovalUnconfirmed).then(|| provider(fact))?,
+    );
+}
+
+/// A constructor's parameter and the attribute of the same name come and go together.
+fn attributes_to_parameters(facts: &mut [Fact]) {
+    let attribute_of = |fact: &Fact| {
+        let kind = match fact.kind {
+            kind if kind.is(Trait::NewParameter) => Kind::AttributeAdded,
+            Kind::ParameterRemoved => Kind::AttributeRemoved,
+            _ => return None,
+        };
+        Some((kind, fact.path.parent().member(fact.name())))
+    };
+    let is_attribute =
+        |fact: &Fact| matches!(fact.kind, Kind::AttributeAdded | Kind::AttributeRemoved);
+    let leaders = leaders(facts, attribute_of);
+    // A subclass may have a constructor of its own, and still inherits the attribute.
+    let mut inherited = FxHashMap::default();
+    let mut attributes: Vec<&mut Fact> =
+        facts.iter_mut().filter(|fact| is_attribute(fact) && fact.link.is_none()).collect();
+    attributes.sort_by_key(|fact| fact.inheritance.as_ref().map(|from| from.distance));
+    for fact in attributes {
+        let mut leader = leaders.get(&(fact.kind, fact.path.clone())).copied();
+        if let Some(from) = &fact.inheritance {
+            leader = *inherited.entry((fact.kind, from.root.clone())).or_insert(leader);
+        }
+        fact.link = leader.map(Link::Follows);
+    }
+}
+
+/// What a stand-in gains as it is deprecated is no feature.
+fn gains_to_deprecations(facts: &mut [Fact]) {
+    let deprecated = |fact: &Fact| {
+        let is_class = fact.kind == Kind::NameDeprecated && fact.noun == Noun::Class;
+        is_class.then(|| fact.path.to_string())
+    };
+    link_by(facts, deprecated, |fact| {
+        (fact.category == Category::Added).then(|| fact.holder().to_owned())
+    });
+}
+
+/// Links each follower to the first leader with its key. A fact that has a link keeps it.
+fn link_by<K: Hash + Eq>(
+    facts: &mut [Fact],
+    leader_key: impl Fn(&Fact) -> Option<K>,
+    follower_key: impl Fn(&Fact) -> Option<K>,
+) {
+    let leaders = leaders(facts, leader_key);
+    for fact in facts.iter_mut().filter(|fact| !leaders.is_empty() && fact.link.is_none()) {
+        fact.link =
+            follower_key(fact).and_then(|key| leaders.get(&key)).copied().map(Link::Follows);
+    }
+}
+
+fn leaders<K: Hash + Eq>(facts: &[Fact], key: impl Fn(&Fact) -> Option<K>) -> FxHashMap<K, FactId> {
+    let unlinked = facts.iter().rev().filter(|fact| fact.link.is_none());
+    unlinked.filter_map(|fact| Some((key(fact)?, fact.id))).collect()
+}

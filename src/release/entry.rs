@@ -1,0 +1,77 @@
+//! One line of the notes: a fact, and the other facts that it speaks for.
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+
+use crate::change::{ApiPath, Fact, Noun};
+use crate::generators::twins::{is_async, plain_name};
+
+pub struct Entry {
+    pub fact: Box<Fact>,
+    /// The same change in a subclass, an async class or another copy.
+    pub twins: Vec<Entry>,
+    /// What the change brings or takes with it.
+    pub consequences: Vec<Entry>,
+    /// The same change to other things.
+    pub peers: Vec<Entry>,
+}
+
+impl Deref for Entry {
+    type Target = Fact;
+
+    fn deref(&self) -> &Fact {
+        &self.fact
+    }
+}
+
+impl Entry {
+    pub(super) fn new(fact: Fact) -> Self {
+        let fact = Box::new(fact);
+        Self { fact, twins: Vec::new(), consequences: Vec::new(), peers: Vec::new() }
+    }
+
+    pub(super) fn add_twin(&mut self, mut twin: Self) {
+        // The docstring of a file describes no name in it.
+        if twin.noun != Noun::Module {
+            self.fact.description = self.fact.description.take().or(twin.description.clone());
+            self.fact.advice = self.fact.advice.take().or(twin.advice.clone());
+        }
+        self.twins.append(&mut twin.twins);
+        self.twins.push(twin);
+    }
+
+    pub fn is_grouped(&self) -> bool {
+        !self.peers.is_empty()
+    }
+
+    /// Itself, then its peers.
+    pub fn with_peers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.peers)
+    }
+
+    /// Its consequences and its peers, and theirs.
+    pub fn descendants(&self) -> Vec<&Self> {
+        let children = self.consequences.iter().chain(&self.peers);
+        children.flat_map(|child| std::iter::once(child).chain(child.descendants())).collect()
+    }
+
+    /// Its other spellings and those of its twins, in order. A counted fact has the things counted.
+    pub fn other_paths(&self) -> Vec<&ApiPath> {
+        let of_twins = self.twins.iter().flat_map(|twin| twin.paths());
+        let mut paths: Vec<&ApiPath> = self.spellings.iter().chain(of_twins).collect();
+        if self.count().is_none() {
+            paths.retain(|path| **path != self.path);
+            paths.sort_unstable();
+            paths.dedup();
+        }
+        paths
+    }
+
+    pub fn has_async_twin(&self) -> bool {
+        let paths = || self.twins.iter().chain([self]).map(|entry| entry.path.as_str());
+        let copies: FxHashSet<_> = paths().filter(|path| is_async(path)).map(plain_name).collect();
+        !is_async(self.path.as_str())
+            && paths().any(|path| !is_async(path) && copies.contains(&plain_name(path)))
+    }
+}

@@ -1,0 +1,155 @@
+//! Folds facts into entries: each with its twins, its consequences, and the uses of an alias.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::Entry;
+use crate::change::{ApiPath, Fact, FactId, Link, Noun, Trait};
+use crate::generators::Generator;
+use crate::generators::twins::plain_name;
+use crate::python::is_word;
+
+/// Every fact is in exactly one of the entries.
+pub(super) fn fold(facts: Vec<Fact>, generator: Generator) -> Vec<Entry> {
+    let ids: FxHashSet<FactId> = facts.iter().map(|fact| fact.id).collect();
+    let mut folder = Folder { linked: FxHashMap::default(), generator };
+    let mut leaders = Vec::new();
+    for entry in facts.into_iter().map(Entry::new) {
+        // The settings may have left out the fact that it is linked to.
+        match entry.link.map(Link::target).filter(|target| ids.contains(target)) {
+            Some(target) => folder.linked.entry(target).or_default().push(entry),
+            None => leaders.push(entry),
+        }
+    }
+    under_aliases(folder.fold(leaders))
+}
+
+struct Folder {
+    /// The entries that wait for their place, by the fact that they are linked to.
+    linked: FxHashMap<FactId, Vec<Entry>>,
+    generator: Generator,
+}
+
+impl Folder {
+    fn fold(&mut self, entries: Vec<Entry>) -> Vec<Entry> {
+        let mut entries = by_inheritance(entries);
+        // A schema has no async copies, and its generator has linked the others.
+        if !self.generator.makes_sdk() {
+            entries = by_name(entries);
+        }
+        for entry in &mut entries {
+            let mut pending: Vec<FactId> = entry.twins.iter().rev().map(|twin| twin.id).collect();
+            pending.push(entry.id);
+            let mut followers = Vec::new();
+            while let Some(id) = pending.pop() {
+                for linked in self.linked.remove(&id).unwrap_or_default() {
+                    if let Some(Link::TwinOf(_)) = linked.link {
+                        pending.push(linked.id);
+                        entry.add_twin(linked);
+                    } else {
+                        followers.push(linked);
+                    }
+                }
+            }
+            if !followers.is_empty() {
+                entry.consequences = self.fold(followers);
+            }
+        }
+        entries
+    }
+}
+
+/// Subclasses follow the class that they inherit from, and overrides follow a base that changed too.
+fn by_inheritance(entries: Vec<Entry>) -> Vec<Entry> {
+    let entries = merge(entries, |fact| Some(fact.inheritance.as_ref()?.provider.clone()));
+    let inherited = entries.iter().filter_map(|entry| entry.inheritance.as_deref());
+    let roots = inherited.filter(|inherited| inherited.provider == inherited.root);
+    let roots: FxHashSet<ApiPath> = roots.map(|inherited| inherited.root.clone()).collect();
+    merge(entries, |fact| roots.get(&fact.inheritance.as_ref()?.root))
+}
+
+fn by_name(entries: Vec<Entry>) -> Vec<Entry> {
+    merge(entries, |fact| {
+        let is_name = !fact.module.is_empty() && fact.noun != Noun::Module;
+        is_name.then(|| plain_name(fact.path.as_str()).into_owned())
+    })
+}
+
+/// Makes twins of the entries that have the same key and say the same.
+fn merge<K: Hash + Eq>(entries: Vec<Entry>, key: impl Fn(&Fact) -> Option<K>) -> Vec<Entry> {
+    let mut merged: Vec<Entry> = Vec::with_capacity(entries.len());
+    let mut places = FxHashMap::default();
+    for mut entry in entries {
+        let place = key(&entry).map_or(merged.len(), |key| {
+            let sides = entry.payload.sides();
+            let sides = sides.map(|side| side.map(|side| plain_name(&side.text).into_owned()));
+            let verdict = (entry.kind, entry.breaks, entry.accepted.clone());
+            *places.entry((key, verdict, sides)).or_insert(merged.len())
+        });
+        match merged.get_mut(place) {
+            Some(head) => {
+                if rank(&entry) < rank(head) {
+                    std::mem::swap(head, &mut entry);
+                }
+                head.add_twin(entry);
+            }
+            None => merged.push(entry),
+        }
+    }
+    merged
+}
+
+/// The twin that is nearest to the cause, and has the plainest name, speaks for the others.
+fn rank(fact: &Fact) -> impl Ord {
+    let path = fact.path.as_str();
+    let nearness = fact.inheritance.as_ref().map(|inherited| {
+        (inherited.distance, !inherited.provider.as_str().starts_with(&fact.module))
+    });
+    (nearness, plain_name(path) != path, fact.path.depth(), path)
+}
+
+fn through_alias(fact: &Fact) -> Option<&str> {
+    fact.payload.retyping()?.through_alias.as_deref()
+}
+
+fn is_changed_alias(fact: &Fact) -> bool {
+    fact.noun == Noun::TypeAlias && fact.kind.is(Trait::Retyping) && through_alias(fact).is_none()
+}
+
+/// Puts the uses of a changed type alias under one entry: the alias, or the gravest of its uses.
+fn under_aliases(entries: Vec<Entry>) -> Vec<Entry> {
+    let changed = entries.iter().filter(|entry| is_changed_alias(entry));
+    let aliases: FxHashSet<String> = changed.map(|alias| alias.name().to_owned()).collect();
+    let mut groups: IndexMap<String, Vec<Entry>, FxBuildHasher> = IndexMap::default();
+    let mut rest = Vec::new();
+    for entry in entries {
+        let cause = through_alias(&entry).map(|code| {
+            let mut words = code.split(|letter| !is_word(letter));
+            words.find(|word| aliases.contains(*word)).unwrap_or(code)
+        });
+        match cause.or(is_changed_alias(&entry).then(|| entry.name())) {
+            Some(cause) => groups.entry(cause.to_owned()).or_default().push(entry),
+            None => rest.push(entry),
+        }
+    }
+    for mut group in groups.into_values() {
+        group.sort_by_cached_key(|entry| {
+            (entry.category, !is_changed_alias(entry), entry.path.clone())
+        });
+        let mut head = group.remove(0);
+        for entry in group {
+            if is_changed_alias(&head) && is_changed_alias(&entry) {
+                // Two aliases of one name are two causes.
+                rest.push(entry);
+            } else if head.is_breaking() && entry.kind == head.kind {
+                head.peers.push(entry);
+            } else {
+                head.consequences.push(entry);
+            }
+        }
+        rest.push(head);
+    }
+    rest
+}

@@ -1,0 +1,104 @@
+//! An entry as the JSON output and the templates see it.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Wording;
+use crate::change::{ApiPath, Breaks, Category, FieldSummary, Highlight, Kind, Noun, Payload};
+use crate::release::Entry;
+
+#[derive(Serialize)]
+pub(super) struct Change<'e> {
+    kind: Kind,
+    category: Category,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breaks: Option<Breaks>,
+    path: &'e ApiPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_path: Option<&'e ApiPath>,
+    message: String,
+    noun: Noun,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'e ApiPath>,
+    module: &'e str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old: Option<Cow<'e, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<Cow<'e, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<&'e str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    async_too: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    highlight: Option<&'e Highlight>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fields: &'e [FieldSummary],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    grouped: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<&'e str>,
+    symbols: Vec<&'e ApiPath>,
+    includes: Vec<Change<'e>>,
+}
+
+pub(super) fn changes(entries: &[Entry], wording: Wording) -> Vec<Change<'_>> {
+    entries.par_iter().map(|entry| change(entry, wording)).collect()
+}
+
+fn change(entry: &Entry, wording: Wording) -> Change<'_> {
+    let payload = &entry.payload;
+    let [old, new] = payload.sides().map(|side| Some(side?.text));
+    Change {
+        kind: entry.kind,
+        category: entry.category,
+        breaks: entry.breaks,
+        path: &entry.path,
+        old_path: entry.old_path.as_ref(),
+        message: wording.entry(entry),
+        noun: entry.noun,
+        owner: entry.owner.as_ref(),
+        module: &entry.module,
+        old,
+        new,
+        difference: payload.retyping().and_then(|types| types.difference.as_deref()),
+        async_too: entry.has_async_twin(),
+        description: entry.description.as_deref(),
+        advice: entry.advice.as_deref(),
+        highlight: payload.highlight(),
+        fields: if let Payload::NewType { fields, .. } = payload { fields } else { &[] },
+        count: entry.count(),
+        grouped: entry.is_grouped(),
+        accepted: entry.accepted.as_deref(),
+        file: entry.place.as_ref().map(|place| place.file.as_str()),
+        line: entry.place.as_ref().map(|place| place.line),
+        url: if let Payload::Commit { url } = payload { url.as_deref() } else { None },
+        symbols: entry.other_paths(),
+        includes: includes(entry, wording),
+    }
+}
+
+/// Readers tell the peers of a grouped entry by their kind, so its consequences of that kind go
+/// one level down.
+fn includes(entry: &Entry, wording: Wording) -> Vec<Change<'_>> {
+    let (mut includes, mut peers) =
+        (changes(&entry.consequences, wording), changes(&entry.peers, wording));
+    if let Some(first) = peers.first_mut() {
+        first.includes.extend(includes.extract_if(.., |inner| inner.kind == entry.kind));
+    }
+    includes.append(&mut peers);
+    includes
+}
