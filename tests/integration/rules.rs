@@ -25,6 +25,14 @@ use serde_json::Value;
 use crate::support::sdk::{Era, generate};
 use crate::support::{PAIR, ROOT, Scratch};
 
+/// Kinds that two folders cannot show, each with the source of the test that asserts it.
+const NEED_HISTORY: [(&str, &str); 4] = [
+    ("package-added", include_str!("baselines.rs")),
+    ("break-announced", include_str!("git.rs")),
+    ("bug-fixed", include_str!("git.rs")),
+    ("performance-improved", include_str!("git.rs")),
+];
+
 struct Case {
     name: String,
     old: String,
@@ -163,6 +171,21 @@ fn every_case_gives_its_entries() {
         "{}\nIf the actual lines are right, run again with UPDATE_CASES=1.",
         wrong.join("\n")
     );
+}
+
+#[test]
+fn every_kind_has_a_case() {
+    let cases: Vec<Case> = case_files().iter().flat_map(|file| read_cases(file)).collect();
+    let has_case = |kind: &str| cases.iter().any(|case| case.expects(kind));
+    let is_asserted_elsewhere = |kind: &str| {
+        NEED_HISTORY.iter().any(|(id, test)| *id == kind && test.contains(&format!("\"{id}")))
+    };
+    let missing: Vec<&str> = KINDS
+        .iter()
+        .map(|row| row.id)
+        .filter(|kind| !has_case(kind) && !is_asserted_elsewhere(kind))
+        .collect();
+    assert!(missing.is_empty(), "no case in tests/integration/rules expects {missing:?}");
 }
 
 #[test]
