@@ -184,15 +184,19 @@ def list_api(site: Path, tops: list[str]) -> dict[str, tuple[str, bool]]:
     return api
 
 
+@functools.cache
+def stored_on_self(function: types.FunctionType) -> set[str]:
+    steps = itertools.pairwise(dis.get_instructions(inspect.unwrap(function)))
+    return {step.argval for before, step in steps if step.opname == "STORE_ATTR" and before.argval == "self"}
+
+
 def sets_on_instances(cls: type, name: str) -> bool:
     """The bytecode of a method stores the attribute, or the class declares it."""
     for base in cls.__mro__:
         if name in vars(base).get("__annotations__", {}):
             return True
-        for function in filter(inspect.isfunction, vars(base).values()):
-            steps = itertools.pairwise(dis.get_instructions(inspect.unwrap(function)))
-            if any((before.argval, step.opname, step.argval) == ("self", "STORE_ATTR", name) for before, step in steps):
-                return True
+        if any(name in stored_on_self(function) for function in filter(inspect.isfunction, vars(base).values())):
+            return True
     return False
 
 
