@@ -51,6 +51,7 @@ MODULES = [
     "queue",
     "random",
     "re",
+    "shlex",
     "socket",
     "socketserver",
     "ssl",
@@ -64,7 +65,9 @@ MODULES = [
     "urllib.request",
     "uuid",
     "weakref",
+    "xml.etree.ElementTree",
     "xml.sax.handler",
+    "xml.sax.saxutils",
 ]
 # Classes that exist for type checkers, or outside the standard library, but are bases everywhere.
 EXTRA = """\

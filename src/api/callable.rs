@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Definition, Scope};
+use super::{DefinedClass, Definition, Scope};
 use crate::python::{Function, Name, Parameter, Passing, Signature, TypeParameter, is_dunder};
 
 /// A function as its callers see it: without `self`.
@@ -10,8 +10,8 @@ pub struct Callable<'a> {
     pub scope: Scope<'a>,
     pub implementation: Option<Signature>,
     pub overloads: Vec<Signature>,
-    /// Those of the enclosing class.
-    pub type_parameters: &'a [TypeParameter],
+    /// The class whose body has the method.
+    pub owner: Option<DefinedClass<'a>>,
     pub decorators: &'a [Name],
     pub doc: Option<&'a str>,
     pub text: &'a str,
@@ -55,15 +55,7 @@ impl<'a> Callable<'a> {
 
     pub fn generated(scope: Scope<'a>, signature: Signature) -> Self {
         let (implementation, overloads) = (Some(signature), Vec::new());
-        Self {
-            scope,
-            implementation,
-            overloads,
-            type_parameters: &[],
-            decorators: &[],
-            doc: None,
-            text: "",
-        }
+        Self { scope, implementation, overloads, owner: None, decorators: &[], doc: None, text: "" }
     }
 
     /// The implementation, unless it is a catch-all behind overloads.
@@ -94,7 +86,11 @@ impl<'a> Callable<'a> {
     }
 
     pub fn type_parameters<'s>(&'s self, signature: &'s Signature) -> Vec<&'s TypeParameter> {
-        signature.type_parameters.iter().chain(self.type_parameters).collect()
+        signature
+            .type_parameters
+            .iter()
+            .chain(self.owner.iter().flat_map(|owner| &owner.class.type_parameters))
+            .collect()
     }
 
     pub fn takes(&self, passing: Passing) -> bool {

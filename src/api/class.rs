@@ -1,14 +1,11 @@
 //! What an instance of a class offers, through its method resolution order.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target, is_quoted};
 use crate::python::{Class, Expr, Form, Function, Name, Origin, last_part};
-
-/// Ancestors past this many are unknown.
-const MAX_ANCESTORS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub struct DefinedClass<'a> {
@@ -69,7 +66,15 @@ impl<'a> Ancestor<'a> {
         }
     }
 
-    fn identity(&self) -> Identity<'a> {
+    pub fn defined(&self) -> Option<DefinedClass<'a>> {
+        if let Self::Defined(class) = self { Some(*class) } else { None }
+    }
+
+    pub fn is_marker(&self) -> bool {
+        matches!(self, Self::Known(known) if known.is_marker())
+    }
+
+    pub(super) fn identity(&self) -> Identity<'a> {
         if let Self::Defined(own) = self {
             own.definition.identity()
         } else {
@@ -98,30 +103,7 @@ impl<'a> DefinedClass<'a> {
     }
 
     pub fn view(self) -> ClassView<'a> {
-        // Every class comes before its bases and bases keep their order, as in Python's own linearisation.
-        fn visit<'a>(
-            ancestor: Ancestor<'a>,
-            seen: &mut FxHashSet<Identity<'a>>,
-            order: &mut Vec<Ancestor<'a>>,
-        ) {
-            if !seen.insert(ancestor.identity()) {
-                return;
-            }
-            match &ancestor {
-                _ if seen.len() > MAX_ANCESTORS => {
-                    return order.push(Ancestor::Unknown(ancestor.name().into()));
-                }
-                Ancestor::Defined(own) => {
-                    own.bases().rev().for_each(|base| visit(base, seen, order));
-                }
-                _ => {}
-            }
-            order.push(ancestor);
-        }
-        let mut lineage = Vec::new();
-        visit(Ancestor::Defined(self), &mut FxHashSet::default(), &mut lineage);
-        lineage.reverse();
-        ClassView { class: self, lineage }
+        ClassView { class: self, lineage: super::lineage::of(self) }
     }
 
     pub fn has_base(self, name: &str) -> bool {
@@ -160,9 +142,7 @@ impl<'a> Member<'a> {
 
 impl<'a> ClassView<'a> {
     pub fn defined_classes(&self) -> impl DoubleEndedIterator<Item = DefinedClass<'a>> + '_ {
-        self.lineage.iter().filter_map(|ancestor| {
-            if let Ancestor::Defined(own) = ancestor { Some(*own) } else { None }
-        })
+        self.lineage.iter().filter_map(Ancestor::defined)
     }
 
     fn kndefined_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {

@@ -1,10 +1,13 @@
 //! Which names a module offers, and which of them are public.
 
+use std::sync::OnceLock;
+
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::lazy::Row;
-use super::{Scope, Versions, count_word, is_quoted};
+use super::hints::Hints;
+use super::lazy::Served;
+use super::{Scope, count_word};
 use crate::python::{Binding, Export, Expr, Form, Name, Origin, last_part, parent_part};
 
 type Names = IndexSet<Name, FxBuildHasher>;
@@ -16,12 +19,20 @@ pub(super) struct Exports {
     listed: Option<Names>,
     /// `__all__` may hold more than `listed`.
     computed: bool,
-    /// What `import *` of this module binds, with the module that binds each name first.
-    starred: IndexMap<Name, usize, FxBuildHasher>,
+    /// Only a module that is imported with `*` needs it.
+    starred: OnceLock<Starred>,
+    pub(super) served: Served,
+    /// Each lost name asks for these, and a module may lose thousands.
+    pub(super) hints: OnceLock<Hints>,
+}
+
+/// What `import *` of a module binds.
+#[derive(Default)]
+struct Starred {
+    /// Each name with the module that binds it first.
+    names: IndexMap<Name, usize, FxBuildHasher>,
     /// The modules that it star-imports and whose names are unknown.
-    unknown_stars: Vec<Name>,
-    /// The names that each clause of `__getattr__` serves.
-    pub served: Vec<Vec<Row>>,
+    unknown: Vec<Name>,
 }
 
 /// Whether a name can be had from a module at run time.
@@ -37,41 +48,47 @@ impl Exports {
     // Runs under a lock, so it reads other modules but never their `Exports`.
     pub(super) fn collect(scope: Scope) -> Self {
         let (listed, computed) = scope.list();
-        let mut exports = Self {
+        Self {
             listed,
             computed,
-            starred: IndexMap::default(),
-            unknown_stars: Vec::new(),
+            starred: OnceLock::new(),
+            hints: OnceLock::new(),
             served: scope.read_tables(),
-        };
+        }
+    }
+}
+
+impl Starred {
+    fn collect(scope: Scope) -> Self {
+        let mut starred = Self::default();
         let (mut pending, mut seen) = (vec![scope], FxHashSet::from_iter([scope.id]));
         while let Some(current) = pending.pop() {
-            let (listed, computed) = if current.id == scope.id {
-                (exports.listed.clone(), computed)
-            } else {
-                current.list()
-            };
+            let (listed, computed) = current.list();
             let is_decided = listed.is_some() && !computed;
             let bound = current.module.bindings.iter().filter(|(name, binding)| {
                 !is_decided && !name.starts_with('_') && current.binds_at_run_time(binding)
             });
             for name in listed.into_iter().flatten().chain(bound.map(|(name, _)| name.clone())) {
-                exports.starred.entry(name).or_insert(current.id);
+                starred.names.entry(name).or_insert(current.id);
             }
             for star in current.module.stars.iter().filter(|_| !is_decided) {
                 match current.star(star) {
                     Some(next) => pending.extend(seen.insert(next.id).then_some(next)),
-                    None => exports.unknown_stars.push(star.clone()),
+                    None => starred.unknown.push(star.clone()),
                 }
             }
         }
-        exports
+        starred
     }
 }
 
 impl<'a> Scope<'a> {
     fn star(self, module: &str) -> Option<Self> {
         self.api.scope(self.api.module_id(module)?)
+    }
+
+    fn starred(self) -> &'a Starred {
+        self.exports().starred.get_or_init(|| Starred::collect(self))
     }
 
     fn binds_at_run_time(self, binding: &Binding) -> bool {
@@ -144,15 +161,16 @@ impl<'a> Scope<'a> {
     /// The module whose star import gives this one `name`. A later import wins.
     pub(super) fn star_source(self, name: &str) -> Option<Self> {
         let mut stars = self.module.stars.iter().rev().filter_map(|star| self.star(star));
-        self.api.scope(stars.find_map(|star| star.exports().starred.get(name).copied())?)
+        self.api.scope(stars.find_map(|star| star.starred().names.get(name).copied())?)
     }
 
     pub fn is_listed(self, name: &str) -> bool {
         self.exports().listed.as_ref().is_some_and(|listed| listed.contains(name))
     }
 
-    /// The public names, each with the module to resolve it in.
-    pub fn public_names(self) -> IndexMap<Name, Self, FxBuildHasher> {
+    /// The public names, each with the module to resolve it in. Of those that come from star
+    /// imports, only the `wanted` ones, if any are named.
+    pub fn public_names(self, wanted: Option<&[Name]>) -> IndexMap<Name, Self, FxBuildHasher> {
         let exports = self.exports();
         let mut names: IndexMap<Name, Self, FxBuildHasher> =
             exports.listed.iter().flatten().map(|name| (name.clone(), self)).collect();
@@ -169,7 +187,12 @@ impl<'a> Scope<'a> {
             .filter(|(name, binding)| self.offers(name, binding, self.is_package));
         names.extend(own.map(|(name, _)| (name.clone(), self)));
         for star in self.module.stars.iter().rev().filter_map(|star| self.star(star)) {
-            for (name, source) in &star.exports().starred {
+            let all = &star.starred().names;
+            let starred: Vec<(&Name, &usize)> = match wanted {
+                Some(wanted) => wanted.iter().filter_map(|name| all.get_key_value(name)).collect(),
+                None => all.iter().collect(),
+            };
+            for (name, source) in starred {
                 let Some(source) =
                     self.api.scope(*source).filter(|_| !self.module.bindings.contains_key(name))
                 else {
@@ -200,7 +223,8 @@ impl<'a> Scope<'a> {
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
                 // What comes from elsewhere in the package is passed on only if the file has no use for it.
                 let passed_on = || {
-                    !Versions::is_public_module(&import.module) || count_word(self.text, name) == 1
+                    !self.api.versions().is_public_module(&import.module)
+                        || count_word(self.text, name) == 1
                 };
                 let is_own = import.name.is_some() && self.api.versions().owns(&import.module);
                 import.explicit
@@ -228,7 +252,7 @@ impl<'a> Scope<'a> {
         let binds = |scope: Self| {
             scope.module.bindings.get(name).is_some_and(|binding| scope.binds_at_run_time(binding))
                 || scope.star_source(name).is_some()
-                || scope.served_names().any(|served| served == name)
+                || scope.exports().served.contains_key(name)
         };
         if binds(self)
             || source.is_some_and(binds)
@@ -240,19 +264,24 @@ impl<'a> Scope<'a> {
         let before_stars = before.unknown_stars();
         let new_star = running.unknown_stars().iter().any(|star| !before_stars.contains(star));
         let computes = running.module.computes_names
-            && (!before.module.computes_names || is_quoted(running.text, name));
+            && (!before.module.computes_names || running.quotes(name));
         let declared = running.is_assigned_from_afar(name, before);
         let possible = new_star && !self.is_stub()
             || computes && !self.is_stub()
             || declared
-            || running.may_serve(name);
+            || running.may_serve(name, before);
         if possible { Presence::Possible } else { Presence::Absent }
+    }
+
+    /// Whether code that we cannot follow may give a declared name its value.
+    pub fn may_assign_later(self, name: &str, before: Self) -> bool {
+        self.module.computes_names
+            || self.module.getattr.is_some()
+            || self.is_assigned_from_afar(name, before)
     }
 
     /// Whether a function here declares the name `global`, or another module fills in what was left open.
     fn is_assigned_from_afar(self, name: &str, before: Self) -> bool {
-        let mut declarations =
-            self.text.split(" global ").skip(1).filter_map(|rest| rest.lines().next());
         let was_placeholder = before
             .module
             .bindings
@@ -265,13 +294,13 @@ impl<'a> Scope<'a> {
                 .filter_map(|id| self.api.scope(id))
                 .any(|other| other.text.contains(&assignment))
         };
-        declarations.any(|names| names.split(',').any(|own| own.trim() == name))
+        self.hints().globals.contains(name)
             || (was_placeholder || self.module.bindings.contains_key(name)) && is_filled_in()
     }
 
     pub(super) fn unknown_stars(self) -> Vec<&'a Name> {
         let each = self.module.stars.iter().flat_map(|name| match self.star(name) {
-            Some(star) => star.exports().unknown_stars.iter().collect(),
+            Some(star) => star.starred().unknown.iter().collect(),
             None => vec![name],
         });
         each.collect()

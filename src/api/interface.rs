@@ -3,27 +3,29 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Ancestor, Callable, ClassView, DefinedClass, Flavor, GeneratedField, Member};
-use crate::python::{Function, Parameter, Signature};
+use super::{Ancestor, Callable, ClassView, DefinedClass, Flavor, Generated, Member};
+use crate::python::{Function, Parameter, Signature, Variadics};
 
 /// One version of a class, with all that it inherits.
 pub struct Interface<'a> {
     pub view: ClassView<'a>,
     pub members: IndexMap<&'a str, Member<'a>, FxBuildHasher>,
-    pub flavor: Option<Flavor>,
-    pub fields: IndexMap<&'a str, GeneratedField<'a>>,
+    pub generated: Generated<'a>,
 }
 
 impl<'a> Interface<'a> {
     pub fn new(class: DefinedClass<'a>) -> Self {
         let view = class.view();
-        let flavor = view.flavor();
-        let fields = flavor.map(|flavor| view.generated_fields(flavor)).unwrap_or_default();
-        Self { members: view.members(), flavor, fields, view }
+        Self { members: view.members(), generated: Generated::of(&view), view }
     }
 
+    pub fn flavor(&self) -> Option<Flavor> {
+        self.generated.flavor
+    }
+
+    /// Whether a generator, not a written `__init__`, decides how the class is called.
     pub fn is_generated(&self) -> bool {
-        self.flavor.is_some_and(|flavor| self.view.generates_constructor(flavor))
+        self.generated.has_constructor
     }
 
     pub fn initializer(&self) -> Option<Member<'a>> {
@@ -42,10 +44,7 @@ impl<'a> Interface<'a> {
     pub fn constructor(&self) -> Option<Callable<'a>> {
         let scope = self.view.class.definition.scope;
         if self.is_generated() {
-            return Some(Callable::generated(
-                scope,
-                GeneratedField::constructor(self.fields.values()),
-            ));
+            return Some(Callable::generated(scope, self.generated.constructor()));
         }
         let Some(member) = self.initializer() else {
             return self.is_plain().then(|| Callable::generated(scope, Signature::default()));
@@ -54,18 +53,20 @@ impl<'a> Interface<'a> {
         // With both methods, the other one may be what reads the arguments.
         let has_both =
             self.members.contains_key("__init__") && self.members.contains_key("__new__");
-        callable.implementation.iter_mut().for_each(|signature| signature.forwards |= has_both);
+        if let Some(signature) = callable.implementation.as_mut().filter(|_| has_both) {
+            signature.variadics = Variadics::Forwarded;
+        }
         Some(callable)
     }
 
     /// A method as it is called. An override that only passes `*args, **kwargs` up takes what its base takes.
     pub fn callable(&self, name: &str, member: Member<'a>) -> Option<Callable<'a>> {
         let read = |own: DefinedClass<'a>, definition, function| Callable {
-            type_parameters: &own.class.type_parameters,
+            owner: Some(own),
             ..Callable::new(definition, function, Some(name).filter(|_| !member.made_static))
         };
         let passes_all = |own: &Signature| {
-            own.forwards
+            own.forwards()
                 && own.parameters.len() == 2
                 && own.parameters.iter().all(Parameter::is_variadic)
         };
@@ -91,18 +92,19 @@ impl<'a> Interface<'a> {
         Some(callable)
     }
 
-    /// Defining `__eq__` without `__hash__` takes hashing away. `None` where a generator or a foreign base decides.
+    /// `None` where a decorator or a base from elsewhere decides.
     pub fn is_hashable(&self) -> Option<bool> {
-        let says = |own: DefinedClass| match own.class.members.get("__hash__") {
-            Some(hash) => {
-                Some(hash.variable().is_none_or(|hash| hash.value.as_deref() != Some("None")))
-            }
-            None => {
-                own.class.members.get("__eq__").filter(|equals| !equals.typing_only).map(|_| false)
-            }
+        let is_understood = |ancestor: &Ancestor| match ancestor {
+            Ancestor::Defined(class) => !class.definition.scope.is_stub(),
+            other => other.is_marker(),
         };
-        (self.flavor.is_none() && self.is_plain())
-            .then(|| self.view.defined_classes().find_map(says).unwrap_or(true))
+        let is_known = match self.flavor() {
+            None => self.is_plain(),
+            Some(Flavor::Dataclass) => self.view.lineage.iter().all(is_understood),
+            Some(Flavor::Model) => self.view.unknown_base().is_none(),
+            Some(Flavor::NamedTuple | Flavor::TypedDict) => false,
+        };
+        is_known.then(|| self.generated.is_hashable.unwrap_or(true))
     }
 
     /// Whether the class bodies in this package tell all there is to know of the class.
@@ -117,9 +119,7 @@ impl<'a> Interface<'a> {
     }
 
     pub fn is_ordered(&self) -> bool {
-        self.view
-            .defined_classes()
-            .any(|own| own.class.decorators.iter().any(|code| code.contains("order=True")))
+        self.generated.is_ordered
     }
 
     pub fn has(&self, member: &str) -> bool {

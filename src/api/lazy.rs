@@ -1,43 +1,50 @@
 //! Names that a module serves through `__getattr__`.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::resolve::Trail;
-use super::{Scope, Target, is_quoted};
+use super::{Scope, Target};
 use crate::python::{Binding, Clause, Expr, Name, last_part, parent_part};
 
 /// A name that a clause serves, and the strings or names that its table holds beside it.
-pub(super) type Row = (Name, Vec<Expr>);
+type Row = (Name, Vec<Expr>);
+/// For each name, the index of each clause that serves it, with what its table holds beside it.
+pub(super) type Served = IndexMap<Name, Vec<(usize, Vec<Expr>)>, FxBuildHasher>;
 
 impl<'a> Scope<'a> {
-    fn clauses(self) -> impl Iterator<Item = (&'a Clause, &'a [Row])> {
-        let clauses = self.module.getattr.iter().flat_map(|getattr| &getattr.clauses);
-        clauses.zip(self.exports().served.iter().map(Vec::as_slice))
+    fn clauses_for(self, name: &str) -> impl Iterator<Item = (&'a Clause, &'a [Expr])> + use<'a> {
+        let rows = self.exports().served.get(name).into_iter().flatten();
+        let getattr = self.module.getattr.as_ref();
+        rows.filter_map(move |(index, beside)| Some((&getattr?.clauses[*index], &beside[..])))
     }
 
     pub(super) fn served_names(self) -> impl Iterator<Item = &'a Name> {
-        self.clauses().flat_map(|(_, rows)| rows).map(|(name, _)| name)
+        self.exports().served.keys()
     }
 
     /// The warning that `__getattr__` gives for `name`.
     pub fn served_deprecation(self, name: &str) -> Option<&'a str> {
-        let serving = self.clauses().filter(|(_, rows)| rows.iter().any(|(own, _)| own == name));
-        let is_bound = self.module.bindings.get(name).is_some_and(|binding| !binding.typing_only);
-        serving.filter(|_| !is_bound).find_map(|(clause, _)| clause.deprecation.as_deref())
+        let message =
+            self.clauses_for(name).find_map(|(clause, _)| clause.deprecation.as_deref())?;
+        self.module.bindings.get(name).is_none_or(|binding| binding.typing_only).then_some(message)
     }
 
-    /// The rows of each clause.
-    pub(super) fn read_tables(self) -> Vec<Vec<Row>> {
+    pub(super) fn read_tables(self) -> Served {
+        let mut served = Served::default();
         let clauses = self.module.getattr.iter().flat_map(|getattr| &getattr.clauses);
-        let rows = |clause: &Clause| {
+        for (index, clause) in clauses.enumerate() {
             let named = clause.names.iter().map(|name| (name.clone(), Vec::new()));
-            named
-                .chain(clause.written_table.as_ref().and_then(rows_of).unwrap_or_default())
-                .chain(clause.tables.iter().flat_map(|table| self.table(table).unwrap_or_default()))
-                .collect()
-        };
-        clauses.map(rows).collect()
+            let written = clause.written_table.as_ref().and_then(rows_of).unwrap_or_default();
+            let listed = clause.tables.iter().flat_map(|name| self.table(name).unwrap_or_default());
+            for (name, beside) in named.chain(written).chain(listed) {
+                served.entry(name).or_default().push((index, beside));
+            }
+        }
+        served
     }
 
-    fn table(self, name: &str) -> Option<Vec<Row>> {
+    pub(super) fn table(self, name: &str) -> Option<Vec<Row>> {
         let mut binding = self.module.bindings.get(name)?;
         if let Some(import) = binding.import() {
             let home = self.api.scope(self.api.module_id(&import.module)?)?;
@@ -53,27 +60,23 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether a `__getattr__` that we cannot read to the end may serve `name`.
-    pub(super) fn may_serve(self, name: &str) -> bool {
+    pub(super) fn may_serve(self, name: &str, before: Self) -> bool {
         let Some(getattr) = &self.module.getattr else { return false };
-        let tables = || getattr.clauses.iter().flat_map(|clause| &clause.tables);
-        if tables().any(|table| table != "__all__" && self.table(table).is_none()) {
-            // The table is computed, most often from another one in the same file.
-            return is_quoted(self.text, name)
-                || tables().any(|table| {
-                    self.module.bindings.get(table).is_none_or(|bound| bound.import().is_some())
-                });
+        if self.hints().has_computed_table {
+            // It is most often made from another table in the same file.
+            return self.quotes(name) || self.hints().has_foreign_table;
         }
         // A `__getattr__` that a helper makes finds its names in the helper's file or in its arguments.
-        let maker = self.module.bindings.get("__getattr__").and_then(Binding::variable);
-        let maker = maker.and_then(|variable| variable.value.as_deref()).map(Expr::parse);
-        match maker.as_ref().and_then(Expr::head).map(|maker| self.resolve(maker)) {
+        let call = self.module.bindings.get("__getattr__").and_then(Binding::variable);
+        let maker = call.and_then(|variable| variable.value.as_deref()?.split('(').next());
+        match maker.map(|maker| self.resolve(maker)) {
             Some(Target::Definition(maker)) => {
                 let qualified = [format!("{}:{name}", self.name), format!("{}.{name}", self.name)];
                 let spellings = || qualified.iter().map(String::as_str).chain([name]);
-                [self.text, maker.scope.text]
-                    .iter()
-                    .any(|text| spellings().any(|name| is_quoted(text, name)))
+                [self, maker.scope].iter().any(|file| spellings().any(|name| file.quotes(name)))
             }
+            // A maker from elsewhere serves the names that it is given.
+            Some(_) if before.quotes(name) => self.quotes(name),
             _ => getattr.forwards,
         }
     }
@@ -81,8 +84,7 @@ impl<'a> Scope<'a> {
     /// What `__getattr__` gives for `name`, if it serves it.
     pub(super) fn serve(self, name: &str, trail: &mut Trail) -> Option<Target<'a>> {
         let mut served = None;
-        for (clause, rows) in self.clauses() {
-            let Some((_, beside)) = rows.iter().find(|(own, _)| own == name) else { continue };
+        for (clause, beside) in self.clauses_for(name) {
             let returned =
                 clause.returns.as_deref().filter(|_| clause.names.len() == 1).unwrap_or(name);
             let imported = clause.imports.iter().filter(|import| {

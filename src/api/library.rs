@@ -66,6 +66,8 @@ pub struct Library<'a> {
     /// An unchanged file is loaded as the new side alone.
     files: Slots<[Option<Box<Parsed>>; 2]>,
     exports: Slots<Exports>,
+    /// For each module, whether its source leaves most names to run time.
+    vague: Slots<bool>,
     bytes_read: [AtomicU64; 2],
     errors: Mutex<Vec<(usize, anyhow::Error)>>,
 }
@@ -79,6 +81,7 @@ impl<'a> Library<'a> {
             strategy,
             files,
             exports,
+            vague: Slots::new(versions.modules.len()),
             bytes_read: <_>::default(),
             errors: Mutex::default(),
         }
@@ -93,11 +96,19 @@ impl<'a> Library<'a> {
         let sides = &self.versions.modules[id].sides;
         // Source that makes its names at run time says less about them than its stub.
         let is_vague = |api: Api<'a>| {
-            let source = api.files(id).and_then(|files| api.scope_in(id, files.source?));
-            source.is_none_or(|scope| scope.module.computes_names || scope.module.getattr.is_some())
+            let Some(source) = api.source(id) else { return true };
+            let stub = api.files(id).and_then(|files| api.scope_in(id, files.stub?));
+            let names = || stub.iter().flat_map(|stub| stub.module.bindings.keys());
+            let unbound = || names().filter(|name| !source.module.bindings.contains_key(*name));
+            (source.module.computes_names || source.module.getattr.is_some())
+                && unbound().count() * 2 > names().count()
         };
         sides.iter().flatten().all(|files| files.stub.is_some())
-            && (layer == Layer::Typing || self.apis(layer).both().into_iter().all(is_vague))
+            && (layer == Layer::Typing
+                || *self
+                    .vague
+                    .at(id)
+                    .get_or_init(|| self.apis(layer).both().into_iter().all(is_vague)))
     }
 
     /// Loads the files of `modules` on all cores, the largest first.
@@ -162,7 +173,12 @@ impl<'a> Library<'a> {
         let pieces = texts.map(|text| self.cut(text?));
         let versions = texts.zip(pieces.as_ref().map(Option::as_deref));
         versions.zip(versions.swapped()).map(|((text, pieces), (other_text, other_pieces))| {
-            let source = Source { text: text?, package: &package, max_nesting };
+            let source = Source {
+                text: text?,
+                package: &package,
+                max_nesting,
+                python_floor: self.versions.python_floor,
+            };
             let other = (other_text.unwrap_or_default(), other_pieces.unwrap_or_default());
             Some(python::read(source, pieces, (!file.same).then_some(other)))
         })
@@ -227,7 +243,16 @@ impl<'a> Api<'a> {
         &self.versions().snapshots[self.side as usize].metadata
     }
 
-    pub(super) fn files(self, module: usize) -> Option<ModuleFiles> {
+    pub fn is_built(self) -> bool {
+        self.metadata().is_built
+    }
+
+    /// A module's `.py` file, whatever its stub says.
+    pub fn source(self, id: usize) -> Option<Scope<'a>> {
+        self.scope_in(id, self.files(id)?.source?)
+    }
+
+    pub fn files(self, module: usize) -> Option<ModuleFiles> {
         self.versions().modules[module].sides[self.side as usize]
     }
 
@@ -282,6 +307,7 @@ impl<'a> Scope<'a> {
             text: self.text,
             package: self.package(),
             max_nesting: self.api.versions().limits.nesting,
+            python_floor: self.api.versions().python_floor,
         }
     }
 

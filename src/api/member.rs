@@ -1,5 +1,6 @@
 //! What sort of thing a member is, and whether it is public.
 
+use super::frameworks::is_model_machinery;
 use super::{Flavor, Interface};
 use crate::python::{Expr, Item, Origin, is_dunder};
 
@@ -112,7 +113,9 @@ impl Interface<'_> {
             Some(Item::Function(function)) if function.is_property() => MemberKind::Property,
             Some(Item::Function(_)) => MemberKind::Method,
             Some(Item::Class(_)) => MemberKind::Class,
-            Some(Item::Variable(_)) if self.fields.contains_key(name) => MemberKind::Field,
+            Some(Item::Variable(_)) if self.generated.fields.contains_key(name) => {
+                MemberKind::Field
+            }
             Some(Item::Variable(variable)) => match variable.value.as_deref() {
                 Some(_) if self.view.is_a("enum.Enum") => MemberKind::EnumMember,
                 Some(value) if value.starts_with("property(") => MemberKind::Property,
@@ -127,7 +130,13 @@ impl Interface<'_> {
 
     /// A `TypedDict` has keys, which no underscore makes private.
     pub fn is_public(&self, name: &str) -> bool {
-        is_public(name) || self.flavor == Some(Flavor::TypedDict) && !is_dunder(name)
+        let is_machinery =
+            || self.members.get(name).is_some_and(|it| is_model_machinery(it.definition));
+        match self.flavor() {
+            Some(Flavor::TypedDict) => is_public_member(name) || !is_dunder(name),
+            Some(Flavor::Model) => is_public_member(name) && !is_machinery(),
+            _ => is_public_member(name),
+        }
     }
 
     /// Whether Python or a generator does the work of an operator that the class does not define.
@@ -135,9 +144,17 @@ impl Interface<'_> {
         match name {
             "__contains__" | "__reversed__" => self.has("__iter__") || self.has("__getitem__"),
             "__lt__" | "__le__" | "__gt__" | "__ge__" => self.is_ordered(),
-            "__eq__" => self.flavor.is_some(),
+            "__eq__" => self.flavor().is_some(),
             _ => name.strip_prefix("__i").is_some_and(|plain| self.has(&format!("__{plain}"))),
         }
+    }
+
+    /// Whether some class gives an attribute a value. An annotation alone does not.
+    pub fn has_value_for(&self, name: &str) -> bool {
+        let mut bindings = self.view.defined_classes().filter_map(|it| it.class.members.get(name));
+        bindings.any(|binding| {
+            binding.variable().is_none_or(|it| it.value.is_some() || it.is_set_on_self)
+        })
     }
 
     /// Whether users can set a member. `None` where it is not meant to be set, or we cannot tell.
@@ -157,7 +174,7 @@ impl Interface<'_> {
         let is_of_instance = |code: &str| !code.contains("ClassVar") && !code.contains("Final");
         let is_set = variable.origin == Origin::Instance
             || variable.annotation.as_deref().is_some_and(is_of_instance);
-        is_set.then(|| !self.view.is_frozen())
+        is_set.then_some(!self.generated.is_frozen)
     }
 }
 
@@ -167,7 +184,7 @@ fn is_computed(value: &str) -> bool {
     could_be_callable && !matches!(value, "True" | "False")
 }
 
-fn is_public(name: &str) -> bool {
+pub fn is_public_member(name: &str) -> bool {
     let stem = name.trim_matches('_');
     let is_protocol = || {
         PROTOCOL_STEMS.contains(&stem)

@@ -1,12 +1,15 @@
 //! The API of one version: exports, inheritance and types, resolved across files on demand.
 
+mod behaviour;
 mod callable;
 mod class;
 mod exports;
-mod fields;
+mod frameworks;
+mod hints;
 mod interface;
 mod lazy;
 mod library;
+mod lineage;
 mod member;
 mod pair;
 mod resolve;
@@ -15,13 +18,14 @@ mod subtype;
 mod types;
 mod versions;
 
+pub use behaviour::Fate;
 pub use callable::Callable;
 pub use class::{Ancestor, ClassView, DefinedClass, Member};
 pub use exports::Presence;
-pub use fields::{Flavor, GeneratedField};
+pub use frameworks::{Flavor, Generated};
 pub use interface::{Interface, may_pass_up};
 pub use library::{Api, Layer, Library, Scope, Strategy};
-pub use member::MemberKind;
+pub use member::{MemberKind, is_public_member};
 pub use pair::Pair;
 pub use resolve::{Definition, Identity, Target};
 pub use subtype::Fit;
@@ -30,12 +34,16 @@ pub use versions::{FilePair, ModuleEntry, Side, Versions};
 
 use crate::python::is_word;
 
-/// How often `text` holds `word` with no letter, digit or underscore on either side.
-pub fn count_word(text: &str, word: &str) -> usize {
-    let whole = |at: &usize| {
+/// Where `text` holds `word` with no letter, digit or underscore on either side.
+pub fn find_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let is_whole = |at: &usize| {
         !text[..*at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word)
     };
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(whole).count()
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(is_whole)
+}
+
+pub fn count_word(text: &str, word: &str) -> usize {
+    find_word(text, word).count()
 }
 
 /// Whether `text` holds `name` as a string literal of its own.

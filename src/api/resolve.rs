@@ -1,5 +1,9 @@
 //! Follows a name through imports and aliases to what it stands for.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::{Api, DefinedClass, Scope};
 use crate::python::{Binding, Form, Function, Import, Item, Name, Origin};
 
@@ -34,8 +38,14 @@ pub enum Identity<'a> {
     Named(Name),
 }
 
-/// The names already passed, so that cycles end.
-pub(super) type Trail = Vec<(usize, Name)>;
+/// The way that one name has been followed so far.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// A hash of each module and name that is still being looked up, so that cycles end.
+    open: Vec<u64>,
+    /// Counts finished lookups too, which bounds the work on tangled aliases.
+    steps: usize,
+}
 
 impl<'a> Target<'a> {
     pub fn identity(&self) -> Identity<'a> {
@@ -146,15 +156,31 @@ impl<'a> Api<'a> {
 }
 
 impl<'a> Scope<'a> {
+    /// The class, function or variable that this very module binds to a name.
+    pub fn definition(self, name: &str) -> Option<Definition<'a>> {
+        let (name, binding) = self.module.bindings.get_key_value(name)?;
+        (binding.form != Form::Import).then_some(Definition {
+            scope: self,
+            outer: None,
+            name,
+            binding,
+        })
+    }
+
+    pub fn definitions(self) -> impl Iterator<Item = Definition<'a>> {
+        let bindings = self.module.bindings.iter().filter(|(_, it)| it.form != Form::Import);
+        bindings.map(move |(name, binding)| Definition { scope: self, outer: None, name, binding })
+    }
+
     /// What a plain or dotted name means in this module.
     pub fn resolve(self, dotted: &str) -> Target<'a> {
-        self.follow(dotted, &mut Trail::new())
+        self.follow(dotted, &mut Trail::default())
     }
 
     /// What `from this_module import name` gives.
     pub fn export(self, name: &str) -> Target<'a> {
         self.api
-            .attribute(self.id, name, &mut Trail::new())
+            .attribute(self.id, name, &mut Trail::default())
             .unwrap_or_else(|| Target::Unknown(name.into()))
     }
 
@@ -193,12 +219,12 @@ impl<'a> Scope<'a> {
         if let Some(found) = binding.filter(|(_, binding)| binding.form.is_definition()) {
             return Some(define(found));
         }
-        if trail.len() > MAX_STEPS
-            || trail.iter().any(|(module, passed)| *module == self.id && passed == name)
-        {
+        let step = FxBuildHasher.hash_one((self.id, name));
+        if trail.steps > MAX_STEPS || trail.open.contains(&step) {
             return None;
         }
-        trail.push((self.id, name.into()));
+        trail.open.push(step);
+        trail.steps += 1;
         let found = match binding {
             Some(found) => Some(match found.1.import() {
                 Some(import) => self.api.import(import, trail),
@@ -209,12 +235,7 @@ impl<'a> Scope<'a> {
                 None => self.serve(name, trail),
             },
         };
-        // Keeping the length bounds the work on tangled aliases; forgetting the name lets a sibling use it.
-        if let Some(step) =
-            trail.iter_mut().find(|(module, passed)| *module == self.id && passed == name)
-        {
-            step.0 = usize::MAX;
-        }
+        trail.open.pop();
         found
     }
 

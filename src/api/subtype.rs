@@ -31,12 +31,12 @@ impl<'a> Api<'a> {
         match (given, wider) {
             // Enumerations run to thousands of literals, which must not be tried each against each.
             (Union(members), Union(others)) => {
-                let literals: FxHashSet<&str> = others.iter().filter_map(Type::literal).collect();
+                let spelled: FxHashSet<&Type> = others.iter().collect();
                 let classes = Union(
                     others.iter().filter(|other| other.literal().is_none()).cloned().collect(),
                 );
                 all(members.iter().map(|member| match member.literal() {
-                    Some(code) if literals.contains(code) => Fit::Yes,
+                    _ if spelled.contains(member) => Fit::Yes,
                     Some(_) => self.fits(member, &classes),
                     None => self.fits(member, wider),
                 }))
@@ -147,6 +147,40 @@ impl<'a> Api<'a> {
         }))
     }
 
+    /// Whether no value is of both types. Only classes that cannot share a subclass show that.
+    pub fn are_disjoint(self, left: &Type<'a>, right: &Type<'a>) -> bool {
+        const CONCRETE: &[&str] =
+            &["bool", "bytes", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple"];
+        let bare = |member: &Type<'a>| match member {
+            Type::None => Some(Type::None),
+            Type::Literal(code) => Some(Type::Known(literal_class(code)?, Vec::new())),
+            Type::Known(class, _) if CONCRETE.contains(&class.name) => {
+                Some(Type::Known(*class, Vec::new()))
+            }
+            Type::Defined(class, _) => {
+                let is_plain = class
+                    .class()?
+                    .view()
+                    .lineage
+                    .iter()
+                    .all(|it| it.defined().is_some() || it.is_marker());
+                (is_plain && !is_structural(*class)).then(|| Type::Defined(*class, Vec::new()))
+            }
+            _ => None,
+        };
+        let [Some(left), Some(right)] = [left, right]
+            .map(|side| side.members().iter().map(bare).collect::<Option<FxHashSet<_>>>())
+        else {
+            return false;
+        };
+        let are_apart = |one: &Type<'a>, other: &Type<'a>| {
+            // Two classes of the package may stand in for each other.
+            !matches!((one, other), (Type::Defined(..), Type::Defined(..)))
+                && self.fits(one, other).max(self.fits(other, one)) == Fit::No
+        };
+        left.iter().all(|one| right.iter().all(|other| are_apart(one, other)))
+    }
+
     /// Asking both ways doubles the work at each level, so deep types are only told equal or not.
     fn both_ways(self, left: &Type<'a>, right: &Type<'a>) -> (Fit, Fit) {
         fn depth(annotation: &Type) -> usize {
@@ -155,7 +189,7 @@ impl<'a> Api<'a> {
         const DEEPEST: usize = 8;
         match depth(left).min(depth(right)) {
             ..=DEEPEST => (self.fits(left, right), self.fits(right, left)),
-            _ if left.to_string() == right.to_string() => (Fit::Yes, Fit::Yes),
+            _ if left == right => (Fit::Yes, Fit::Yes),
             _ => (Fit::Maybe, Fit::Maybe),
         }
     }
@@ -182,7 +216,9 @@ impl<'a> Api<'a> {
             (there, back) if there == back => there,
             _ => Fit::Maybe,
         });
-        if own.arguments().len() < wider.arguments().len() { Fit::Maybe } else { all(each) }
+        // Arguments that are left out are `Any`.
+        let mut left_out = wider.arguments().iter().skip(own.arguments().len());
+        if left_out.all(|argument| *argument == Type::Any) { all(each) } else { Fit::Maybe }
     }
 
     /// Whether two definitions are one class, wherever the new version keeps it.
@@ -239,7 +275,7 @@ impl<'a> Api<'a> {
 }
 
 impl Type<'_> {
-    fn literal(&self) -> Option<&str> {
+    pub fn literal(&self) -> Option<&str> {
         if let Self::Literal(code) = self { Some(code) } else { None }
     }
 

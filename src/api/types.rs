@@ -1,6 +1,10 @@
 //! Annotations in a normal form: aliases expanded, strings parsed, unions flattened.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::stdlib::{self, KnownClass, typing_name};
 use super::{Definition, Identity, Scope, Target};
@@ -47,8 +51,7 @@ impl<'a> Type<'a> {
             }
         }
         if flat.len() > 1 {
-            let mut seen = rustc_hash::FxHashSet::default();
-            flat.retain(|member| seen.insert(member.to_string()));
+            flat = IndexSet::<_, FxBuildHasher>::from_iter(flat).into_iter().collect();
             flat.sort_by_key(|member| matches!(member, Self::None));
         }
         if flat.len() == 1 { flat.swap_remove(0) } else { Self::Union(flat) }
@@ -105,6 +108,51 @@ impl<'a> Type<'a> {
     }
 }
 
+/// What a type is, apart from its arguments.
+#[derive(PartialEq, Hash)]
+enum Head<'t> {
+    Class(Identity<'t>),
+    Named(&'t str),
+    Nameless,
+}
+
+impl Type<'_> {
+    fn head(&self) -> (std::mem::Discriminant<Self>, Head<'_>) {
+        let head = match self {
+            Self::Defined(class, _) => Head::Class(class.identity()),
+            Self::Known(class, _) => Head::Named(class.name),
+            Self::Foreign(name, _) | Self::Variable(name, _) | Self::Literal(name) => {
+                Head::Named(name)
+            }
+            _ => Head::Nameless,
+        };
+        (std::mem::discriminant(self), head)
+    }
+}
+
+/// Types are equal by structure. The order of a union means nothing.
+impl PartialEq for Type<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self.head() != other.head() => false,
+            (Self::Union(left), Self::Union(right)) => {
+                left.iter().collect::<FxHashSet<_>>() == right.iter().collect()
+            }
+            (Self::Variable(_, left), Self::Variable(_, right)) => left == right,
+            _ => self.arguments() == other.arguments(),
+        }
+    }
+}
+
+impl Eq for Type<'_> {}
+
+impl Hash for Type<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let each = self.arguments().iter().map(|argument| FxBuildHasher.hash_one(argument));
+        (self.head(), each.fold(0, u64::wrapping_add)).hash(state);
+    }
+}
+
 impl Definition<'_> {
     /// Whether a variable names a type.
     pub fn is_type_alias(self) -> bool {
@@ -147,7 +195,16 @@ impl fmt::Display for Type<'_> {
             Self::Parameters(items) => return write!(out, "[{}]", list(items, ", ")),
             Self::Union(members) if members.is_empty() => "Never",
             Self::Union(members) => {
-                return out.write_str(&list(members, " | ").replace("] | Literal[", ", "));
+                let runs =
+                    members.chunk_by(|left, right| left.literal().and(right.literal()).is_some());
+                let runs = runs.map(|run| match run {
+                    [only] => only.to_string(),
+                    _ => format!(
+                        "Literal[{}]",
+                        run.iter().filter_map(Self::literal).collect::<Vec<_>>().join(", ")
+                    ),
+                });
+                return out.write_str(&runs.collect::<Vec<_>>().join(" | "));
             }
         };
         match self.arguments() {
@@ -225,6 +282,10 @@ impl<'a> Reader<'a, '_> {
             let arguments = self.each(scope, arguments);
             match stdlib::find(&full) {
                 Some(known) if known.name == "types.NoneType" => Type::None,
+                Some(known) if known.name == "type" && arguments.len() == 1 => {
+                    let each = arguments[0].members().iter().cloned();
+                    Type::union(each.map(|class| Type::Known(known, vec![class])))
+                }
                 Some(known) => Type::Known(known, arguments),
                 None => Type::Foreign(full, arguments),
             }

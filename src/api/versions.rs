@@ -5,9 +5,13 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::python::{last_part, parent_part};
+use crate::python::{USUAL_PYTHON_FLOOR, last_part, parent_part};
 use crate::snapshot::paths::is_within;
 use crate::snapshot::{File, Limits, Snapshot};
+
+/// What some wheels ship at their top level by accident.
+const BESIDE_PACKAGE: &[&str] =
+    &["benchmarks", "doc", "docs", "examples", "test", "tests", "tools"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -66,6 +70,10 @@ pub struct Versions<'s> {
     /// By dotted name, sorted.
     pub modules: IndexMap<String, ModuleEntry, FxBuildHasher>,
     pub limits: Limits,
+    /// The new version's, which its users have. Both versions are read by it.
+    pub python_floor: u64,
+    /// Folders such as `docs` are beside the real package, if there is one.
+    has_real_package: bool,
 }
 
 impl<'s> Versions<'s> {
@@ -102,7 +110,17 @@ impl<'s> Versions<'s> {
         let files = files.into_iter().collect::<Result<Vec<_>>>();
         let files =
             files.with_context(|| format!("cannot compare {} with {}", old.label, new.label))?;
-        Ok(Self { snapshots: [old, new], modules: index_modules(&files), files, limits })
+        let modules = index_modules(&files);
+        let python_floor =
+            match new.metadata.python_floor().as_ref().map(pep440_rs::Version::release) {
+                Some([3, minor, ..]) => *minor,
+                Some(_) => 0,
+                None => USUAL_PYTHON_FLOOR,
+            };
+        let has_real_package = modules
+            .keys()
+            .any(|name| !name.contains('.') && !BESIDE_PACKAGE.contains(&name.as_str()));
+        Ok(Self { snapshots: [old, new], modules, files, limits, python_floor, has_real_package })
     }
 
     /// Whether `module` is the package's own, though it may not exist.
@@ -110,14 +128,17 @@ impl<'s> Versions<'s> {
         self.modules.contains_key(module.split('.').next().unwrap_or_default())
     }
 
-    pub fn is_public_module(name: &str) -> bool {
-        let own = last_part(name);
-        let is_test = own.starts_with("test_") || own == "conftest";
+    pub fn is_public_module(&self, name: &str) -> bool {
+        let last = last_part(name);
+        let is_test = last.starts_with("test_") || last.ends_with("_test") || last == "conftest";
         let is_hidden = |part: &str| {
             part == "tests"
                 || part.starts_with(|first: char| first == '_' || first.is_ascii_digit())
         };
-        !is_test && !name.split('.').any(is_hidden)
+        let (top, inner) = name.split_once('.').unwrap_or((name, ""));
+        let is_beside = self.has_real_package && BESIDE_PACKAGE.contains(&top);
+        let is_vendored = inner.split('.').any(|part| matches!(part, "vendor" | "vendored"));
+        !is_test && !is_beside && !is_vendored && !name.split('.').any(is_hidden)
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Place {
 /// Where a change to an inherited or overridden member comes from.
 #[derive(Clone, Debug)]
 pub struct Inheritance {
+    /// The class that the fact is about.
+    pub class: ApiPath,
     /// The member in the class that provides it.
     pub provider: ApiPath,
     /// The member in the furthest ancestor that has it.

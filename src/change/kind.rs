@@ -80,6 +80,7 @@ kinds! {
     Breaking {
         ModuleRemoved "module-removed" "[was|were] removed" "A public module is gone.";
         ModuleMoved "module-moved" "[is|are] gone; import [its|their] names from {new}" "A public module is gone, and another has its names.";
+        ImportBroken "import-broken" "can no longer be imported, because it needs {old}, which is gone" "A module imports, on every path, a module or name that the package lost.";
         ResourceRemoved "resource-removed" "[was|were] removed" "A Pulumi resource is gone.";
         ClassRemoved "class-removed" "[was|were] removed" "A public class is gone.";
         FunctionRemoved "function-removed" "[was|were] removed" "A public function is gone.";
@@ -88,11 +89,13 @@ kinds! {
         NameRenamed "name-renamed" "is now called {new}" "The same definition has another name.";
         MethodRemoved "method-removed" "[was|were] removed" "No class in the resolution order has the method any more.";
         AttributeRemoved "attribute-removed" "[was|were] removed" "An attribute, property or nested class is gone.";
+        ValueRemoved "value-removed" "no longer [has|have] a value, so reading [it|them] fails" "Only the annotation of a variable or attribute is left.";
         EnumMemberRemoved "enum-member-removed" "[was|were] removed" "An enum lost a member.";
         FieldRemoved "field-removed" "[was|were] removed" "A field of a data class, model, `TypedDict` or Pulumi type is gone.";
         FieldRenamed "field-renamed" "is now {new}, a single object" "A Pulumi list field became one object of the same type.";
         FieldRequired "field-required" "[is|are] now required" "A field lost its default." ForBuilders;
         RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given." ForBuilders;
+        TupleGrew "tuple-grew" "now [has|have] {new} items ([was|were] {old}), so unpacking [it|them] fails" "A named tuple gained a field.";
         InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone.";
         OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone.";
         TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias.";
@@ -129,6 +132,9 @@ kinds! {
         NameDeprecated "name-deprecated" "[is|are] deprecated" "A class, function, member or resource is newly deprecated.";
         FieldDeprecated "field-deprecated" "[is|are] deprecated" "A field is newly deprecated.";
         ParameterDeprecated "parameter-deprecated" "[is|are] deprecated" "Passing the parameter is newly deprecated.";
+        ArgumentDeprecated "argument-deprecated" "[is|are] deprecated where {new}" "Some values of a parameter now give a warning.";
+        OverloadDeprecated "overload-deprecated" "[is|are] deprecated when called as {new}" "One overload is newly deprecated.";
+        SetterDeprecated "setter-deprecated" "Setting {what} is deprecated" "A property's setter is newly deprecated, and its getter is not.";
     }
     Added {
         PackageAdded "package-added" "First release of {what}" "There is no earlier release to compare with.";
@@ -155,6 +161,7 @@ kinds! {
     }
     Changed {
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
+        LimitReached "limit-reached" "changed, but [is|are] too tangled to compare" "Its overloads or nested classes are past a [limit](limits.md#tangled-code). `check` and `bump` exit 2 until it is excluded.";
         PythonFloorRaised "python-floor-raised" "Python {new} or later is now required" "`Requires-Python` has a higher floor. This asks for a minor step.";
         PythonRangeChanged "python-range-changed" "The supported Python versions are now {new} (were {old})" "`Requires-Python` changed in another way.";
         DependencyAdded "dependency-added" "Now requires {new}" "A new dependency.";

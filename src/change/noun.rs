@@ -87,6 +87,7 @@ pub enum Thing {
     A(Noun),
     /// Something that is best shown as it is written.
     Code(String),
+    Union,
     StaticMethod,
     ClassMethod,
     InstanceMethod,
@@ -108,6 +109,7 @@ impl Thing {
                 return format!("{article} {}", noun.word()).into();
             }
             Self::Code(code) => code,
+            Self::Union => "a union",
             Self::StaticMethod => "a static method",
             Self::ClassMethod => "a class method",
             Self::InstanceMethod => "an instance method",

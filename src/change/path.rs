@@ -19,8 +19,9 @@ pub struct ApiPath {
 #[derive(Clone, Debug)]
 struct Segment {
     role: Role,
-    /// Its name in the text, without punctuation.
-    name: Range<usize>,
+    /// Where its name is in the text, without punctuation.
+    start: u32,
+    end: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +33,12 @@ enum Role {
     Item,
     /// What is no Python: a file, an extra, a command or a commit.
     Label,
+}
+
+impl Segment {
+    fn name(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 impl Role {
@@ -88,9 +95,10 @@ impl ApiPath {
         if !self.segments.is_empty() {
             self.text.push_str(before);
         }
-        let start = self.text.len();
+        let offset = |text: &str| u32::try_from(text.len()).unwrap_or(u32::MAX);
+        let start = offset(&self.text);
         self.text.push_str(name);
-        self.segments.push(Segment { role, name: start..self.text.len() });
+        self.segments.push(Segment { role, start, end: offset(&self.text) });
         self.text.push_str(after);
     }
 
@@ -101,7 +109,7 @@ impl ApiPath {
     /// The names of the segments, from the package on.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         let named = self.segments.iter().filter(|segment| segment.role != Role::Item);
-        named.map(|segment| &self.text[segment.name.clone()])
+        named.map(|segment| &self.text[segment.name()])
     }
 
     /// `x` of `pkg.f(x)`.
@@ -127,7 +135,7 @@ impl ApiPath {
 
     pub fn parent_text(&self) -> &str {
         match &self.segments[..] {
-            [.., parent, _] => &self.text[..parent.name.end + parent.role.punctuation().1.len()],
+            [.., parent, _] => &self.text[..parent.name().end + parent.role.punctuation().1.len()],
             _ => "",
         }
     }
@@ -137,8 +145,8 @@ impl ApiPath {
         let rest = self.segments.get(ancestor.segments.len()..)?;
         let spelled = match rest {
             [] => "",
-            [only] => &self.text[only.name.clone()],
-            [first, ..] => &self.text[first.name.start..],
+            [only] => &self.text[only.name()],
+            [first, ..] => &self.text[first.name().start..],
         };
         self.text.starts_with(&ancestor.text).then_some(spelled)
     }

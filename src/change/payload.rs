@@ -43,6 +43,10 @@ pub enum Payload {
     /// The parameter takes a keyword that went to this `**kwargs`.
     ClaimedFrom(String),
     Relaxed(WayToPass),
+    /// It is still defined, but all that it does is raise this exception.
+    OnlyRaises(String),
+    /// The calls that a deprecation is for: an overload, or a condition on a value.
+    OnlyFor(String),
     Unconfirmed(Reason),
     Described {
         old: Option<String>,
@@ -76,6 +80,8 @@ pub struct Retyping {
     pub new: String,
     /// What a union gained or lost.
     pub difference: Option<String>,
+    /// No value is of both types.
+    pub are_disjoint: bool,
     /// The unchanged annotation whose meaning changed through a type alias.
     pub through_alias: Option<String>,
 }
@@ -164,6 +170,8 @@ impl Payload {
             | Self::Gained(new)
             | Self::Displaces(new)
             | Self::AbsorbedBy(new)
+            | Self::OnlyFor(new)
+            | Self::OnlyRaises(new)
             | Self::NewField { annotation: new, .. }
             | Self::Unconfirmed(Reason::ForeignBase(new)) => Shown::code(new),
             Self::Described { new, .. } | Self::NewType { short_name: new, .. } => {

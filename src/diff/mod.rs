@@ -29,7 +29,10 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Resul
     let relevant: Vec<usize> = relevant.map(|(id, _)| id).collect();
     let in_layer = |layer| {
         let comparison = Comparison::new(library, layer, &relevant, options);
-        judge(&comparison, comparison.pairing(), Findings::default())
+        let mut pairing = comparison.pairing();
+        comparison.add_reached_classes(&mut pairing);
+        let imports = (layer == Layer::Runtime).then(|| rules::imports::compare(&comparison));
+        judge(&comparison, pairing, imports.unwrap_or_default())
     };
     let mut found = in_layer(Layer::Runtime)?;
     if modules.values().any(|module| module.changed && has_source_and_stub(module)) {
@@ -54,7 +57,7 @@ fn only_in_stubs(by_stubs: Vec<Fact>, by_source: &[Fact]) -> Vec<Fact> {
     by_stubs.into_iter().filter(is_news).map(|fact| fact.breaking_at(Breaks::Typing)).collect()
 }
 
-/// Applies the rules to a pairing. `found` is what a generator made of the pairs that it took.
+/// Applies the rules to a pairing. `found` is what is known already, as from a generator.
 pub fn judge<'a>(
     comparison: &Comparison<'a>,
     mut pairing: Pairing<'a>,

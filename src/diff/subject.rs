@@ -32,6 +32,7 @@ impl<'a> Subject<'a> {
 
     fn extended(&self, noun: Noun, extend: impl Fn(&ApiPath) -> ApiPath) -> Self {
         let inheritance = self.inheritance.as_ref().map(|inherited| Inheritance {
+            class: inherited.class.clone(),
             provider: extend(&inherited.provider),
             root: extend(&inherited.root),
             distance: inherited.distance,
@@ -84,11 +85,12 @@ pub(super) fn home_path(definition: Definition) -> ApiPath {
 }
 
 /// Where a class has its member from.
-pub(super) fn inheritance(class: &Interface, name: &str) -> Option<Inheritance> {
+pub(super) fn inheritance(subject: &Subject, class: &Interface, name: &str) -> Option<Inheritance> {
     let ancestors = class.view.defined_classes().enumerate();
     let holders = ancestors.filter(|(_, ancestor)| ancestor.class.members.contains_key(name));
     let (distance, root) = holders.last()?;
     Some(Inheritance {
+        class: subject.path().clone(),
         provider: home_path(class.members.get(name)?.owner.definition).member(name),
         root: home_path(root.definition).member(name),
         distance,

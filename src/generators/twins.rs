@@ -26,3 +26,7 @@ pub(crate) fn plain_name(text: &str) -> Cow<'_, str> {
 pub(crate) fn is_async(path: &str) -> bool {
     ["Async", "async", ".aio."].iter().any(|mark| path.contains(mark))
 }
+
+pub(crate) fn is_marked_sync(path: &str) -> bool {
+    path.contains("Sync")
+}

@@ -84,7 +84,15 @@ impl Namespace<'_> {
             let values = value.and_then(elements).filter(|values| values.len() == targets.len());
             for (index, target) in targets.iter().enumerate() {
                 let target = target.as_starred_expr().map_or(target, |starred| &starred.value);
-                self.assign(target, None, values.map(|values| &values[index]), range, None);
+                // What makes a `__getattr__` also tells which names it serves.
+                let maker = value.filter(|_| dotted(target).as_deref() == Some("__getattr__"));
+                self.assign(
+                    target,
+                    None,
+                    values.map(|values| &values[index]).or(maker),
+                    range,
+                    None,
+                );
             }
         } else if let Some(name) = dotted(target) {
             self.patch(super::parent_part(&name), super::last_part(&name), value, range);

@@ -1,7 +1,8 @@
 //! Looks inside `if`, `try`, `with` and loops, and decides which branch speaks for a name.
 
 use ruff_python_ast::{self as ast, Stmt};
-use ruff_text_size::Ranged;
+
+use super::condition::{World, is_never_taken};
 
 use super::namespace::Namespace;
 use super::{Expr, Item, Name, Origin};
@@ -28,7 +29,9 @@ impl Namespace<'_> {
             Stmt::With(node) => {
                 let targets = node.items.iter().filter_map(|item| item.optional_vars.as_deref());
                 targets.for_each(|target| self.bind_leftover(target));
+                let was_in_with = std::mem::replace(&mut self.is_in_with, true);
                 self.read(&node.body);
+                self.is_in_with = was_in_with;
             }
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
@@ -61,29 +64,21 @@ impl Namespace<'_> {
     fn read_if(&mut self, node: &ast::StmtIf) {
         let clauses =
             node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let (mut branches, mut fallbacks, mut only_checkers_left) = (Vec::new(), Vec::new(), false);
+        let running = World::at_run_time(self.source.python_floor);
+        let (mut preferred, mut fallbacks, mut is_settled) = (Vec::new(), Vec::new(), false);
         for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
-            let test = test
-                .map(|test| self.text[test.range()].replace([' ', '\n'], ""))
-                .unwrap_or_default();
-            let checking = test.ends_with("TYPE_CHECKING") && !test.contains("or");
-            if matches!(test.as_str(), "False" | "0")
-                || test.contains("__main__") && test.contains("==")
-            {
+            if test.is_some_and(is_never_taken) {
                 continue;
             }
-            if checking && test.starts_with("not") {
-                only_checkers_left = true;
-                fallbacks.push((vec![body], false));
-            } else if is_for_old_pythons(&test) {
-                // What only old Pythons get is no part of the API, but may still describe a name.
-                fallbacks.push((vec![body], true));
-            } else {
-                branches.push((vec![body], checking || only_checkers_left));
-            }
+            let holds_in = |world: World| test.map_or(Some(true), |test| world.evaluate(test));
+            // What no supported interpreter gets is no part of the API, but may describe a name.
+            let never_runs = is_settled || holds_in(running) == Some(false);
+            is_settled |= holds_in(running) == Some(true);
+            let is_typical = holds_in(World::TYPICAL) != Some(false);
+            if is_typical { &mut preferred } else { &mut fallbacks }.push((vec![body], never_runs));
         }
-        branches.append(&mut fallbacks);
-        self.read_branches(branches);
+        preferred.append(&mut fallbacks);
+        self.read_branches(preferred);
     }
 
     /// Reads alternatives, the preferred one first. Each says whether only type checkers take it.
@@ -99,20 +94,4 @@ impl Namespace<'_> {
         }
         self.typing_only = outer_typing_only;
     }
-}
-
-/// `test` has no spaces.
-fn is_for_old_pythons(test: &str) -> bool {
-    let flag = test.to_ascii_lowercase();
-    let names = |python: &str| flag.trim_end_matches('k').ends_with(python);
-    let by_number = [
-        "version_info<",
-        "version_info[0]<",
-        "version_info[0]==2",
-        "version_info[:2]<",
-        "major<",
-        "major==2",
-    ];
-    by_number.iter().any(|check| test.contains(check))
-        || names(if test.starts_with("not") { "py3" } else { "py2" })
 }

@@ -11,7 +11,22 @@ use super::{Class, Code, Expr, Item, Name, Origin, Prose, Variable, deprecation,
 pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {
     let mut namespace = outer.nested();
     let mut bases = Vec::new();
+    let mut keywords = Vec::new();
+    let mut written = Vec::new();
     for base in node.bases() {
+        // Code for both Python 2 and 3 names its metaclass through a helper.
+        let helper = base.as_call_expr().filter(|call| {
+            dotted(&call.func).is_some_and(|name| last_part(&name) == "with_metaclass")
+        });
+        match helper.and_then(|call| call.arguments.args.split_first()) {
+            Some((metaclass, bases)) => {
+                keywords.push(("metaclass".into(), outer.code(metaclass)));
+                written.extend(bases);
+            }
+            None => written.push(base),
+        }
+    }
+    for base in written {
         match read_functional(outer, base) {
             Some(inline) => {
                 bases.extend(inline.bases);
@@ -28,13 +43,15 @@ pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {
     });
     bind_slots(&mut namespace, node);
     let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
-    let keywords = node.keywords().iter();
+    keywords.extend(
+        node.keywords()
+            .iter()
+            .filter_map(|item| Some((item.arg.as_deref()?.into(), outer.code(&item.value)))),
+    );
     let body = namespace.into_module();
     let mut class = Class {
         bases,
-        keywords: keywords
-            .filter_map(|item| Some((item.arg.as_deref()?.into(), outer.code(&item.value))))
-            .collect(),
+        keywords,
         decorators: decorators.clone().map(|decorator| outer.code(decorator)).collect(),
         type_parameters: type_parameters(outer, node.type_params.as_deref()),
         prose: Prose::default(),
@@ -98,6 +115,7 @@ fn bind_instance_attributes(namespace: &mut Namespace, method: &ast::StmtFunctio
                     annotation.map(|node| namespace.code(node)),
                     statement,
                 );
+                note_maker(namespace, &attribute.attr, statement);
             }
         }
     });
@@ -139,6 +157,24 @@ fn bind_instance(
         let variable = Variable { annotation, origin: Origin::Instance, ..Variable::default() };
         namespace.bind(name, Item::Variable(variable), node.range());
     }
+    if let Some(variable) = variable_mut(namespace, name) {
+        variable.is_set_on_self = true;
+    }
+}
+
+/// Notes the class of `self.name = Class(...)`.
+fn note_maker(namespace: &mut Namespace, name: &str, statement: &Stmt) {
+    let call = statement.as_assign_stmt().and_then(|assignment| assignment.value.as_call_expr());
+    if let (Some(call), Some(variable)) = (call, variable_mut(namespace, name)) {
+        variable.made_by = variable.made_by.take().or_else(|| dotted(&call.func));
+    }
+}
+
+fn variable_mut<'n>(namespace: &'n mut Namespace, name: &str) -> Option<&'n mut Variable> {
+    match namespace.module.bindings.get_mut(name)?.item.get_mut()? {
+        Some(Item::Variable(variable)) => Some(variable),
+        _ => None,
+    }
 }
 
 fn bind_slots(namespace: &mut Namespace, node: &ast::StmtClassDef) {
@@ -161,6 +197,9 @@ pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Op
         "namedtuple" => class.bases.push("NamedTuple".into()),
         "NamedTuple" | "TypedDict" | "Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag" => {
             class.bases.push(callee.clone());
+        }
+        _ if maker == "type" || maker.ends_with("Meta") || maker.ends_with("Metaclass") => {
+            return read_bare_base(namespace, node);
         }
         "make_dataclass" | "make_class" => class.decorators.push("dataclass".into()),
         _ => return None,
@@ -192,6 +231,21 @@ pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Op
     Some(class)
 }
 
+/// `Meta("Base", (object,), {})`, by which code for Python 2 and 3 names a metaclass.
+fn read_bare_base(namespace: &Namespace, node: &ast::Expr) -> Option<Class> {
+    let call = Expr::lower(node, namespace.text, 0);
+    let [Expr::Str(_), Expr::Sequence(bases), Expr::Dict(members)] = call.items() else {
+        return None;
+    };
+    let has_members = members.iter().any(|(name, _)| name.as_str() != Some("__slots__"))
+        || namespace.text[node.range()].contains("**");
+    (!has_members).then(|| Class {
+        bases: bases.iter().map(Expr::code).collect(),
+        keywords: vec![("metaclass".into(), call.head().unwrap_or_default().into())],
+        ..Class::default()
+    })
+}
+
 /// Each field's name and what follows it, or `None` where the names are computed.
 fn functional_fields(call: &Expr) -> Option<Vec<(Name, Vec<Expr>)>> {
     let Expr::Call { arguments, keywords, .. } = call else { return None };
@@ -213,7 +267,8 @@ fn functional_fields(call: &Expr) -> Option<Vec<(Name, Vec<Expr>)>> {
         }
         Some(_) => None,
         None => {
-            let fields = keywords.iter().filter(|(name, _)| name != "total");
+            let fields =
+                keywords.iter().filter(|(name, _)| name != "total" && name != Expr::UNPACKED);
             Some(fields.map(|(name, value)| (name.clone(), vec![value.clone()])).collect())
         }
     }

@@ -2,9 +2,10 @@
 
 use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, Stmt};
+use ruff_text_size::Ranged;
 
 use super::expression::{callee_name, dotted};
-use super::{Docstring, Parameter, Prose, last_part};
+use super::{ConditionalWarning, Docstring, Parameter, Prose, Signature, last_part};
 
 /// Words in a decorator's name or a message that point at a parameter, not at the function.
 const PARAMETER_WORDS: &[&str] = &["arg", "param", "positional", "keyword", "kw", "option"];
@@ -12,9 +13,11 @@ const PARAMETER_WORDS: &[&str] = &["arg", "param", "positional", "keyword", "kw"
 pub(super) fn read_function(
     node: &ast::StmtFunctionDef,
     body: &str,
+    source: &str,
     prose: &mut Prose,
-    parameters: &mut [Parameter],
+    signature: &mut Signature,
 ) {
+    let parameters = &mut signature.parameters;
     prose.deprecation =
         node.decorator_list.iter().find_map(|decorator| of_decorator(&decorator.expression));
     if memchr::memmem::find(body.as_bytes(), b"warn").is_some() || body.contains("deprecat") {
@@ -27,6 +30,8 @@ pub(super) fn read_function(
         for guard in node.body.iter().filter_map(Stmt::as_if_stmt) {
             if let Some((parameter, message)) = guarded(guard, parameters) {
                 parameters[parameter].deprecation = Some(message);
+            } else {
+                signature.conditional_warnings.extend(on_value(guard, source, parameters));
             }
         }
     }
@@ -70,6 +75,24 @@ fn guarded(guard: &ast::StmtIf, parameters: &[Parameter]) -> Option<(usize, Box<
         .iter()
         .position(|parameter| parameter.name == name.as_str() && !parameter.is_variadic())?;
     Some((index, unconditional_warning(&guard.body)?))
+}
+
+/// The warning for some values of one parameter: `if mode == "old": warn(...)`.
+fn on_value(
+    guard: &ast::StmtIf,
+    source: &str,
+    parameters: &[Parameter],
+) -> Option<ConditionalWarning> {
+    let message = unconditional_warning(&guard.body)?;
+    let mut tested = parameters.iter().filter(|parameter| {
+        let is_it = |node: &ast::Expr| {
+            node.as_name_expr().is_some_and(|name| name.id == parameter.name.as_str())
+        };
+        !matches!(parameter.name.as_str(), "self" | "cls") && any_over_expr(&guard.test, &is_it)
+    });
+    let parameter = tested.next().filter(|only| !only.is_variadic() && tested.next().is_none())?;
+    let condition = source[guard.test.range()].into();
+    Some(ConditionalWarning { parameter: parameter.name.clone(), condition, message })
 }
 
 /// The message of `warnings.warn(..., DeprecationWarning)` and its like.
@@ -156,7 +179,7 @@ pub(super) fn read_doc(prose: &mut Prose, parameters: &mut [Parameter]) {
 }
 
 /// The text of a message, with `…` for the parts that are computed.
-fn text(node: &ast::Expr) -> Option<String> {
+pub(super) fn text(node: &ast::Expr) -> Option<String> {
     match node {
         ast::Expr::StringLiteral(string) => Some(string.value.to_str().to_owned()),
         ast::Expr::FString(string) => {

@@ -33,6 +33,9 @@ pub enum Expr {
 }
 
 impl Expr {
+    /// Stands for the name of a keyword where a call unpacks a table.
+    pub const UNPACKED: &str = "**";
+
     pub fn parse(code: &str) -> Self {
         let is_word = |word: &str| {
             word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -90,8 +93,9 @@ impl Expr {
             }
             Node::Call(call) => dotted(&call.func).map(|callee| {
                 let keywords = call.arguments.keywords.iter();
-                let keywords = keywords
-                    .filter_map(|item| Some((item.arg.as_deref()?.into(), lower(&item.value))));
+                let keywords = keywords.map(|item| {
+                    (item.arg.as_deref().unwrap_or(Self::UNPACKED).into(), lower(&item.value))
+                });
                 Self::Call {
                     callee,
                     arguments: each(&call.arguments.args),
@@ -118,9 +122,16 @@ impl Expr {
         if let Self::Call { callee, .. } = self { Some(last_part(callee)) } else { None }
     }
 
+    pub fn keywords(&self) -> &[(Name, Self)] {
+        if let Self::Call { keywords, .. } = self { keywords } else { &[] }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        ["False", "True"].iter().position(|code| self.is_constant(code)).map(|index| index == 1)
+    }
+
     pub fn keyword(&self, name: &str) -> Option<&Self> {
-        let Self::Call { keywords, .. } = self else { return None };
-        keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value)
+        self.keywords().iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value)
     }
 
     /// The items of a sequence or subscript, or the positional arguments of a call.

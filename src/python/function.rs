@@ -4,11 +4,12 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::body::{self, Uses};
 use super::expression::callee_name;
 use super::namespace::{Namespace, docstring};
 use super::{
-    Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, deprecation,
-    is_dunder,
+    Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, Variadics,
+    deprecation, is_dunder, is_transform_mark,
 };
 
 pub(super) fn bind(namespace: &mut Namespace, node: &ast::StmtFunctionDef) {
@@ -25,15 +26,18 @@ pub(super) fn bind(namespace: &mut Namespace, node: &ast::StmtFunctionDef) {
     }
     let Some(Item::Function(earlier)) = namespace.amend(name, node.range) else { return };
     if is_accessor {
-        earlier.setter = function.implementation.filter(|_| is_setter).or(earlier.setter.take());
+        let deprecation = function.prose.deprecation;
+        let setter = function.implementation.map(|setter| Signature { deprecation, ..setter });
+        earlier.setter = setter.filter(|_| is_setter).or(earlier.setter.take());
         return;
     }
     // The implementation speaks for its overloads, except where only they are documented.
     earlier.overloads.append(&mut function.overloads);
+    earlier.transform = earlier.transform.take().or(function.transform);
     let Prose { doc, deprecation } = function.prose;
     if function.implementation.is_some() {
         earlier.prose = Prose { doc: doc.or(earlier.prose.doc.take()), deprecation };
-        earlier.decorators = function.decorators;
+        (earlier.decorators, earlier.ending) = (function.decorators, function.ending);
         (earlier.implementation, earlier.body_hash) = (function.implementation, function.body_hash);
     } else {
         earlier.prose.deprecation = earlier.prose.deprecation.take().and(deprecation);
@@ -53,16 +57,21 @@ fn read(namespace: &Namespace, node: &ast::StmtFunctionDef) -> Function {
     };
     let mut signature = signature(namespace, node, body);
     let mut prose = Prose { doc, deprecation: None };
-    deprecation::read_function(node, body, &mut prose, &mut signature.parameters);
+    deprecation::read_function(node, body, namespace.text, &mut prose, &mut signature);
+    let mut marks =
+        node.decorator_list.iter().map(|decorator| &namespace.text[decorator.expression.range()]);
     let mut function = Function {
         decorators: decorators
             .map(|decorator| callee_name(decorator).unwrap_or_else(|| namespace.code(decorator)))
             .collect(),
         prose,
         body_hash: (!body.is_empty()).then(|| xxh3_64(body.as_bytes())),
+        ending: body::ending(node, statements),
+        transform: marks.find(|code| is_transform_mark(code)).map(Into::into),
         ..Function::default()
     };
     if function.has_decorator("overload") {
+        signature.deprecation.clone_from(&function.prose.deprecation);
         function.overloads.push(signature);
     } else {
         function.implementation = Some(signature);
@@ -73,8 +82,9 @@ fn read(namespace: &Namespace, node: &ast::StmtFunctionDef) -> Function {
 fn signature(namespace: &Namespace, node: &ast::StmtFunctionDef, body: &str) -> Signature {
     let parameter = |node: &ast::Parameter, default: Option<&ast::Expr>, passing| {
         let name = Name::from(node.name.as_str());
-        // Before `/` existed, two leading underscores marked a positional-only parameter.
-        let is_marked = passing == Passing::Either && name.starts_with("__") && !is_dunder(&name);
+        // Before `/` existed, underscores marked a positional-only parameter.
+        let is_marked = passing == Passing::Either
+            && (name == "_" || name.starts_with("__") && !is_dunder(&name));
         Parameter {
             passing: if is_marked { Passing::PositionalOnly } else { passing },
             annotation: node.annotation.as_deref().map(|annotation| namespace.code(annotation)),
@@ -93,9 +103,20 @@ fn signature(namespace: &Namespace, node: &ast::StmtFunctionDef, body: &str) -> 
     parameters.extend(all.vararg.iter().map(|node| parameter(node, None, Passing::Positionals)));
     parameters.extend(all.kwonlyargs.iter().map(|node| named(node, Passing::KeywordOnly)));
     parameters.extend(all.kwarg.iter().map(|node| parameter(node, None, Passing::Keywords)));
-    let mut variadics = parameters.iter().filter(|parameter| parameter.is_variadic());
+    let [positionals, keywords] = [&all.vararg, &all.kwarg].map(|variadic| {
+        let named = variadic.as_deref().filter(|variadic| body.contains(variadic.name.as_str()));
+        named.map(|variadic| Uses::of(variadic, &node.body)).filter(Uses::is_read)
+    });
     Signature {
-        forwards: variadics.any(|variadic| body.contains(variadic.name.as_str())),
+        variadics: match &positionals {
+            _ if keywords.is_some() => Variadics::Forwarded,
+            Some(uses) if uses.is_selective() => Variadics::Forwarded,
+            Some(_) => Variadics::Collected,
+            None => Variadics::Unused,
+        },
+        extra_keywords: keywords.map(|uses| Box::new(uses.into_keywords())),
+        deprecation: None,
+        conditional_warnings: Vec::new(),
         is_async: node.is_async,
         is_generator: body.contains("yield") && yields(&node.body),
         returns: node.returns.as_deref().map(|returns| namespace.code(returns)),

@@ -20,6 +20,15 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
     let mut rest = Lookups { asked, clause: Clause::default(), forwards: false };
     let mut forwards = false;
     for statement in &node.body {
+        if let Some(choice) = statement.as_match_stmt().filter(|it| rest.is_asked(&it.subject)) {
+            for case in choice.cases.iter().filter(|case| !only_raises(&case.body)) {
+                let mut branch = Lookups { asked, clause: Clause::default(), forwards: false };
+                branch.visit_pattern(&case.pattern);
+                branch.visit_body(&case.body);
+                forwards |= branch.finish(&case.body, package, &mut clauses);
+            }
+            continue;
+        }
         let Stmt::If(chain) = statement else {
             rest.visit_stmt(statement);
             continue;
@@ -31,7 +40,7 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
             if let Some(test) = test {
                 branch.visit_expr(test);
             }
-            if matches!(body.last(), Some(Stmt::Raise(_))) && !leaves_early(body) {
+            if only_raises(body) {
                 // `if name not in TABLE: raise` guards what follows; `if name == "gone": raise` serves nothing.
                 if test
                     .and_then(ast::Expr::as_compare_expr)
@@ -50,10 +59,10 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
     Getattr { clauses, forwards }
 }
 
-fn leaves_early(body: &[Stmt]) -> bool {
+fn only_raises(body: &[Stmt]) -> bool {
     let mut returns = false;
     each_statement(body, &mut |statement| returns |= statement.is_return_stmt());
-    returns
+    !returns && body.last().is_some_and(Stmt::is_raise_stmt)
 }
 
 /// Collects what the asked-for name is compared with or looked up in.
@@ -104,6 +113,13 @@ impl<'n> Visitor<'n> for Lookups<'_> {
     fn visit_stmt(&mut self, statement: &'n Stmt) {
         if !statement.is_raise_stmt() {
             ast::visitor::walk_stmt(self, statement);
+        }
+    }
+
+    fn visit_pattern(&mut self, pattern: &'n ast::Pattern) {
+        match pattern {
+            ast::Pattern::MatchValue(literal) => self.look_in(&literal.value),
+            _ => ast::visitor::walk_pattern(self, pattern),
         }
     }
 

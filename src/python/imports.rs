@@ -8,6 +8,9 @@ use super::{Export, Getattr, Import, Item, Name};
 
 impl Namespace<'_> {
     pub(super) fn read_import(&mut self, statement: &Stmt) {
+        if self.other_branches.is_empty() && !self.is_in_with && !self.is_class {
+            self.note_needs(statement);
+        }
         for (name, import) in imports(statement, self.source.package) {
             match name {
                 "*" => {
@@ -20,6 +23,21 @@ impl Namespace<'_> {
             }
             self.bind(name, Item::Import(import), statement.range());
         }
+    }
+
+    fn note_needs(&mut self, statement: &Stmt) {
+        let line = self.line_at(statement.start().into());
+        let whole = |alias: &ast::Alias| Import {
+            module: alias.name.as_str().into(),
+            name: None,
+            explicit: false,
+        };
+        // `import a.b` binds only `a`, but needs `a.b`.
+        let needs: Vec<Import> = match statement {
+            Stmt::Import(node) => node.names.iter().map(whole).collect(),
+            _ => imports(statement, self.source.package).into_iter().map(|(_, it)| it).collect(),
+        };
+        self.module.needs.extend(needs.into_iter().map(|import| (import, line)));
     }
 }
 

@@ -1,8 +1,10 @@
 //! Turns one Python file into an owned model. Nothing outside this module sees the parser.
 
 mod assignment;
+mod body;
 mod branches;
 mod class;
+mod condition;
 mod constants;
 mod cut;
 mod deprecation;
@@ -29,12 +31,17 @@ pub use text::decode;
 use namespace::Namespace;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The floor of a package that states none.
+pub const USUAL_PYTHON_FLOOR: u64 = 9;
+
 /// A file to read, and what its relative imports start from.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub text: &'a str,
     pub package: &'a str,
     pub max_nesting: usize,
+    /// The minor version of the oldest Python 3 that the package supports.
+    pub python_floor: u64,
 }
 
 /// A version of a file, cut into pieces.

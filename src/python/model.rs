@@ -18,6 +18,8 @@ pub struct Module {
     pub bindings: Bindings,
     /// The modules that are imported with `*`.
     pub stars: Vec<Name>,
+    /// The imports that must succeed for the module to load, each with its line.
+    pub needs: Vec<(Import, u32)>,
     /// The steps that build `__all__`.
     pub all: Option<Vec<Export>>,
     pub getattr: Option<Getattr>,
@@ -89,6 +91,8 @@ pub struct Binding {
     pub line: u32,
     /// Only `if TYPE_CHECKING` binds it.
     pub typing_only: bool,
+    /// This definition is the one for type checkers, and something else may run.
+    pub is_declaration: bool,
     /// When it was bound, to tell the branches of one statement apart.
     pub(super) serial: u32,
     pub(super) item: OnceLock<Option<Item>>,
@@ -167,6 +171,10 @@ pub struct Variable {
     pub value: Option<Code>,
     pub prose: Prose,
     pub origin: Origin,
+    /// Some method sets it on `self`.
+    pub is_set_on_self: bool,
+    /// What is called to make the value that is set on `self`.
+    pub made_by: Option<Name>,
     /// Those of a `type` statement.
     pub type_parameters: Vec<TypeParameter>,
 }
@@ -194,6 +202,70 @@ pub struct Function {
     pub prose: Prose,
     /// `None` for a body that does nothing.
     pub body_hash: Option<u64>,
+    pub ending: Ending,
+    /// Its `dataclass_transform(...)` decorator.
+    pub transform: Option<Code>,
+}
+
+/// How a body ends.
+#[derive(Debug, Default)]
+pub enum Ending {
+    /// Every call gets to this `raise`.
+    Raises(Box<Raise>),
+    /// Every call gets to this call, and nothing follows it.
+    Calls {
+        callee: Name,
+        gives_value: bool,
+    },
+    /// It is a decorator that gives back what it gets, or it makes one.
+    ReturnsArgument,
+    /// It is a decorator whose wrapper hands on all arguments, with these keywords added.
+    ReturnsWrapper {
+        supplied: Vec<Name>,
+    },
+    Returns,
+    #[default]
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Raise {
+    pub exception: Name,
+    pub message: Option<Box<str>>,
+}
+
+/// What a body does with its `*args` and `**kwargs`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Variadics {
+    #[default]
+    Unused,
+    /// It takes `*args` as any number of like things.
+    Collected,
+    /// It hands them on or picks from them, so they accept less than they seem to.
+    Forwarded,
+}
+
+/// What a body does with its `**kwargs`.
+#[derive(Clone, Debug)]
+pub struct ExtraKeywords {
+    /// The keys that it looks up.
+    pub picked: Vec<Name>,
+    /// The one call that gets the rest, if nothing else is done with them.
+    pub passed_only_to: Option<Name>,
+}
+
+/// A deprecation that only some values of a parameter meet.
+#[derive(Clone, Debug)]
+pub struct ConditionalWarning {
+    pub parameter: Name,
+    pub condition: Code,
+    pub message: Box<str>,
+}
+
+/// Whether a decorator is `dataclass_transform`, under this name or that of its draft.
+pub fn is_transform_mark(decorator: &str) -> bool {
+    let name = last_part(decorator.split('(').next().unwrap_or_default());
+    name.trim_matches('_') == "dataclass_transform"
 }
 
 impl Function {
@@ -223,9 +295,18 @@ pub struct Signature {
     pub returns: Option<Code>,
     pub is_async: bool,
     pub is_generator: bool,
-    /// The body hands on or picks from its `*args` or `**kwargs`, so they accept less than they seem to.
-    pub forwards: bool,
+    pub variadics: Variadics,
+    pub extra_keywords: Option<Box<ExtraKeywords>>,
+    /// That of this overload or setter alone.
+    pub deprecation: Option<Box<str>>,
+    pub conditional_warnings: Vec<ConditionalWarning>,
     pub type_parameters: Vec<TypeParameter>,
+}
+
+impl Signature {
+    pub fn forwards(&self) -> bool {
+        self.variadics == Variadics::Forwarded
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
-    function, getattr, stand_in,
+    Binding, Code, Expr, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
+    function, getattr, last_part, stand_in,
 };
 
 pub(super) struct Namespace<'a> {
@@ -31,6 +31,8 @@ pub(super) struct Namespace<'a> {
     pub other_branches: Vec<Range<u32>>,
     pub typing_only: bool,
     pub is_class: bool,
+    /// We are in a `with`, which may swallow a failed import.
+    pub is_in_with: bool,
     /// The variable of the last `for` loop, and the strings that it runs through.
     pub loop_variable: (Name, Vec<Name>),
 }
@@ -49,6 +51,7 @@ impl<'a> Namespace<'a> {
             other_branches,
             typing_only: false,
             is_class: false,
+            is_in_with: false,
             loop_variable: <_>::default(),
         }
     }
@@ -114,8 +117,16 @@ impl<'a> Namespace<'a> {
         // A guarded class starts on the line after its `if`.
         let line = piece.line + u32::from(self.source.text[piece.span.clone()].starts_with("if "));
         let (span, hash, serial) = (piece.span.clone(), piece.hash, self.next_serial());
-        let binding =
-            Binding { form, hash, span, line, typing_only: false, serial, item: OnceLock::new() };
+        let binding = Binding {
+            form,
+            hash,
+            span,
+            line,
+            typing_only: false,
+            is_declaration: false,
+            serial,
+            item: OnceLock::new(),
+        };
         self.module.bindings.insert(name, binding);
         true
     }
@@ -129,7 +140,7 @@ impl<'a> Namespace<'a> {
         self.text[node.range()].into()
     }
 
-    fn line_at(&mut self, offset: usize) -> u32 {
+    pub(super) fn line_at(&mut self, offset: usize) -> u32 {
         let (known, line) = self.cursor;
         let between = count_lines(&self.text.as_bytes()[known.min(offset)..known.max(offset)]);
         self.cursor = (offset, if offset >= known { line + between } else { line - between });
@@ -143,6 +154,7 @@ impl<'a> Namespace<'a> {
             span: self.offset + usize::from(range.start())..self.offset + usize::from(range.end()),
             line: self.line_at(range.start().into()),
             typing_only: self.typing_only,
+            is_declaration: self.typing_only && item.form().is_definition(),
             serial: self.next_serial(),
             item: OnceLock::from(Some(item)),
         }
@@ -186,9 +198,12 @@ impl<'a> Namespace<'a> {
             (self.is_from_other_branch(name), !self.other_branches.is_empty());
         if let Some(earlier) = self.module.bindings.get_mut(name) {
             // The first branch speaks for the others, and a definition says more than an import of its fast twin.
-            let says_more = binding.form.is_definition()
-                && !earlier.form.is_definition()
-                && !earlier.typing_only;
+            let says_more = if earlier.typing_only {
+                // An alias for type checkers only stands in for what runs.
+                is_alias(earlier) && (binding.form.is_definition() || is_alias(&binding))
+            } else {
+                binding.form.is_definition() && !earlier.form.is_definition()
+            };
             let has_value =
                 earlier.variable().is_some_and(|own| own.value.as_deref() != Some("None"));
             let says_less = conditional
@@ -212,7 +227,7 @@ impl<'a> Namespace<'a> {
             match statement {
                 Stmt::FunctionDef(_) if self.is_class && self.read_placeholder(statement) => {}
                 Stmt::FunctionDef(node) => {
-                    if node.name.as_str() == "__getattr__" {
+                    if node.name.as_str() == "__getattr__" && !self.typing_only {
                         self.module.getattr = Some(getattr::read(node, self.source.package));
                     }
                     function::bind(self, node);
@@ -257,6 +272,12 @@ impl<'a> Namespace<'a> {
             }
         }
     }
+}
+
+/// Whether a variable is only another name for something in particular.
+fn is_alias(binding: &Binding) -> bool {
+    let value = binding.variable().and_then(|variable| variable.value.as_deref());
+    matches!(value.map(Expr::parse), Some(Expr::Name(name)) if last_part(&name) != "Any")
 }
 
 pub(super) fn elements(node: &ast::Expr) -> Option<&[ast::Expr]> {

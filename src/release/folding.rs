@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::Entry;
 use crate::change::{ApiPath, Fact, FactId, Link, Noun, Trait};
 use crate::generators::Generator;
-use crate::generators::twins::plain_name;
-use crate::python::is_word;
+use crate::generators::twins::{is_async, is_marked_sync, plain_name};
+use crate::python::{is_dunder, is_word};
 
 /// Every fact is in exactly one of the entries.
 pub(super) fn fold(facts: Vec<Fact>, generator: Generator) -> Vec<Entry> {
@@ -71,9 +71,14 @@ fn by_inheritance(entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 fn by_name(entries: Vec<Entry>) -> Vec<Entry> {
+    // `SyncPage` is a twin of `AsyncPage`, but `SyncError` is none of `Error`.
+    let marked =
+        entries.iter().map(|entry| entry.path.as_str()).filter(|path| is_marked_sync(path));
+    let marked: FxHashSet<String> = marked.map(|path| plain_name(path).into_owned()).collect();
     merge(entries, |fact| {
-        let is_name = !fact.module.is_empty() && fact.noun != Noun::Module;
-        is_name.then(|| plain_name(fact.path.as_str()).into_owned())
+        let (path, plain) = (fact.path.as_str(), plain_name(fact.path.as_str()).into_owned());
+        let is_marked = is_marked_sync(path) || is_async(path) && marked.contains(&plain);
+        (!fact.module.is_empty() && fact.noun != Noun::Module).then_some((plain, is_marked))
     })
 }
 
@@ -107,7 +112,8 @@ fn rank(fact: &Fact) -> impl Ord {
     let nearness = fact.inheritance.as_ref().map(|inherited| {
         (inherited.distance, !inherited.provider.as_str().starts_with(&fact.module))
     });
-    (nearness, plain_name(path) != path, fact.path.depth(), path)
+    let is_private = fact.path.names().any(|name| name.starts_with('_') && !is_dunder(name));
+    (is_private, nearness, plain_name(path) != path, fact.path.depth(), path)
 }
 
 fn through_alias(fact: &Fact) -> Option<&str> {

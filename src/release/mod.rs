@@ -59,7 +59,7 @@ pub struct Release {
     pub entries: Vec<Entry>,
     /// Its users write `kms.CryptoKey`, without the package's own name.
     pub is_sdk: bool,
-    /// The changed files that could not be parsed, each with the reason.
+    /// The changed files that could not be parsed or compared, each with the reason.
     pub unparsed: Vec<String>,
     pub gaps: Gaps,
     pub hidden: Hidden,
@@ -84,17 +84,17 @@ impl Release {
             None => Compared::first_release(&package),
         };
         let least = if facts.is_empty() { Bump::None } else { Bump::Patch };
-        let unparsed = facts.iter().filter(|fact| fact.kind == Kind::FileUnparsed);
-        let unparsed = unparsed
-            .filter_map(|fact| {
-                Some(format!("{}: {}", fact.place.as_ref()?.file, fact.advice.as_ref()?))
-            })
-            .collect();
+        let is_compared = |fact: &&Fact| !options.excluded.is_match(fact.path.as_str());
+        let open = facts
+            .iter()
+            .filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
+        let unparsed = open.filter(is_compared).filter_map(why_unknown).collect();
         facts.extend(commits.iter().filter_map(Commit::fact));
         consequences::link(&mut facts);
 
         let hidden =
             Hidden { files: excluded_files, ..policy::apply(&mut facts, settings, options) };
+
         let bump = facts.iter().map(gate::bump_of).fold(least, Bump::max);
         let demands = facts.iter().map(|fact| gate::demand_of(fact, &settings.check));
         let demand = demands.fold(least, Bump::max);
@@ -104,6 +104,16 @@ impl Release {
         let gaps = Gaps::between(old, new, options);
         Ok(Self { package, heading, bump, demand, entries, is_sdk, unparsed, gaps, hidden })
     }
+}
+
+/// Why a fact leaves the verdict open, if it does.
+fn why_unknown(fact: &Fact) -> Option<String> {
+    let reason = match fact.kind {
+        Kind::FileUnparsed => fact.advice.clone()?,
+        Kind::LimitReached => format!("{} is too tangled to compare", fact.path),
+        _ => return None,
+    };
+    Some(format!("{}: {reason}", fact.place.as_ref()?.file))
 }
 
 struct Compared {

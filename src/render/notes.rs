@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::text::{capitalized, code, counted, number, plural, series};
 use super::wording::{Wording, fill};
-use crate::change::{ApiPath, Category, Highlight, Kind, Noun};
+use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload};
 use crate::release::{Entry, Release};
 
 /// A section with more lines gets a heading for each module.
@@ -207,7 +207,8 @@ fn siblings<'c>(changes: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
                 && !change.consequences.is_empty()
                 && change.noun != Noun::Parameter;
 
-        let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{');
+        let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{')
+            || matches!(change.payload, Payload::OnlyRaises(_));
         let sides = shows_sides.then(|| change.payload.sides());
 
         let wording = (
@@ -217,6 +218,8 @@ fn siblings<'c>(changes: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
             &change.accepted,
             change.payload.highlight(),
             change.breaks,
+            // One sentence names the other classes of all its members.
+            change.is_breaking().then_some(change.twins.len()),
         );
         let parent = match change.payload.highlight() {
             Some(Highlight::Deprecation) => area(change),

@@ -1,7 +1,10 @@
 //! Words one or more like changes as a sentence of Markdown, from the phrase in the registry.
 
+use std::collections::BTreeSet;
+
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
 use crate::change::{ApiPath, Breaks, Category, Container, Highlight, Kind, Noun, Payload, Shown};
+use crate::generators::twins::is_async;
 use crate::release::Entry;
 
 const MOST_NAMES: usize = 8;
@@ -80,6 +83,7 @@ impl Wording {
             if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
         let advice = first.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
+            _ if matches!(first.payload, Payload::OnlyRaises(_)) => prose(&advice),
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
             _ => prose(&advice),
         });
@@ -87,7 +91,16 @@ impl Wording {
             first.description.as_deref().filter(|_| changes.len() == 1).map(described);
         let accepted =
             first.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
-        let notes = [this.contents(changes), description, advice, accepted].into_iter().flatten();
+        let notes = [
+            this.contents(changes),
+            self.other_classes(changes),
+            raising(first),
+            description,
+            advice,
+            accepted,
+        ]
+        .into_iter()
+        .flatten();
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
     }
 
@@ -274,6 +287,25 @@ impl Wording {
             .then(|| format!("{opening} {}", Self { full: false, ..self }.list(names.into_iter())))
     }
 
+    /// The other classes that a break is in. Where a public base speaks for them, a few will do.
+    fn other_classes(self, changes: &[&Entry]) -> Option<String> {
+        let first = changes[0];
+        let inherited = first.inheritance.as_ref().filter(|_| first.is_breaking())?;
+        let class_of = |entry: &Entry| Some(entry.inheritance.as_ref()?.class.to_string());
+        let twins = changes.iter().flat_map(|change| &change.twins);
+        let mut classes: BTreeSet<String> = twins.filter_map(class_of).collect();
+        for named in changes.iter().filter_map(|change| class_of(change)) {
+            classes.remove(&named);
+        }
+        // "Sync and async" tells of those.
+        if first.has_async_twin() {
+            classes.retain(|class| !is_async(class));
+        }
+        let names = classes.iter().map(|class| self.name(class));
+        let this = Self { full: self.full || inherited.distance > 0, ..self };
+        (!classes.is_empty()).then(|| format!("Also in {}", this.list(names)))
+    }
+
     fn highlight(self, highlight: &Highlight) -> String {
         match highlight {
             Highlight::Default { old, new } => {
@@ -291,6 +323,11 @@ impl Wording {
             }
         }
     }
+}
+
+fn raising(entry: &Entry) -> Option<String> {
+    let Payload::OnlyRaises(exception) = &entry.payload else { return None };
+    Some(format!("It now only raises {}", code(exception)))
 }
 
 fn commit(change: &Entry) -> String {

@@ -17,6 +17,8 @@ pub struct Metadata {
     pub version: Option<Version>,
     /// Empty when any Python will do.
     pub requires_python: Option<String>,
+    /// It is a wheel's, so the files are those after the build.
+    pub is_built: bool,
     /// Each requirement as written, with the extra that it is listed under.
     pub(super) requirements: Option<Vec<(String, Option<String>)>>,
     pub extras: Option<BTreeSet<String>>,
@@ -45,6 +47,7 @@ impl Metadata {
             name: headers.get_first_value("Name"),
             version: headers.get_first_value("Version").as_deref().and_then(Version::parse),
             requires_python: Some(headers.get_first_value("Requires-Python").unwrap_or_default()),
+            is_built: built,
             requirements: complete.then_some(requirements),
             extras: (complete || !extras.is_empty())
                 .then(|| extras.iter().map(|name| normalize_name(name)).collect()),
@@ -57,6 +60,7 @@ impl Metadata {
             name: self.name.or(other.name),
             version: self.version.or(other.version),
             requires_python: self.requires_python.or(other.requires_python),
+            is_built: self.is_built,
             requirements: self.requirements.or(other.requirements),
             extras: self.extras.or(other.extras),
             scripts: self.scripts.or(other.scripts),
@@ -93,6 +97,15 @@ impl Metadata {
             !matches!(bound.operator(), LessThan | LessThanEqual | NotEqual | NotEqualStar)
         });
         lower.iter().map(|bound| bound.version().clone()).max()
+    }
+
+    /// The versions of a dependency that it allows.
+    pub fn range_of(&self, name: &str) -> Option<VersionSpecifiers> {
+        let lines = self.requirements.iter().flatten().filter(|(line, _)| line.starts_with(name));
+        let mut parsed = lines.map(|(line, _)| Dependency::parse(line, None));
+        let constraint = parsed.find(|dependency| dependency.name == name)?.constraint;
+        let versions = constraint.rsplit(']').next()?.split(';').next()?;
+        versions.is_ascii().then(|| versions.parse().ok())?
     }
 
     pub fn same_requirements(&self, other: &Self) -> bool {

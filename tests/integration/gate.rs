@@ -164,3 +164,20 @@ fn check_counts_the_commits_that_its_settings_leave_out() {
         .commit("feat!: big");
     assert_has(&scratch.run(&["check"]).err, &["hid 1 breaking change from the gate"]);
 }
+
+#[test]
+fn settings_act_on_each_class_and_acceptance_follows_inheritance_down() {
+    let classes = |body: &str| {
+        format!("class Base:\n    {body}\nclass Client(Base): ...\nclass AsyncBase:\n    {body}")
+    };
+    let scratch = Scratch::pair(&classes("def run(self): ..."), &classes("pass"));
+    let check =
+        |settings: &str| scratch.write("changelog.yaml", settings).run(&["check", "old", "new"]);
+    assert_has(
+        &check("exclude: [pkg.Base, pkg.AsyncBase]").out,
+        &["method-removed pkg.Client.run"],
+    );
+    check("check: {accept: [{path: pkg.Base.run, reason: Unused.}]}").success();
+    let only_heir = check("check: {accept: [{path: pkg.Client.run, reason: Unused.}]}");
+    assert_has(&only_heir.out, &["method-removed pkg.Base.run"]);
+}

@@ -137,3 +137,19 @@ fn long_chains_and_doubling_aliases_end() {
     .entries(&PAIR);
     assert!(entries.iter().any(|entry| entry.starts_with("method-removed")), "{entries:?}");
 }
+
+#[test]
+fn a_break_among_many_overloads_is_found_or_the_gate_says_that_it_cannot_tell() {
+    let overloads = |count: usize, name: &dyn Fn(usize) -> &'static str| {
+        let each = (0..count)
+            .map(|index| format!("@overload\ndef f({}: Literal[{index}]): ...", name(index)));
+        format!(
+            "from typing import *\n{}\ndef f(*args, **kwargs): ...",
+            each.collect::<Vec<_>>().join("\n")
+        )
+    };
+    let check =
+        |new: &str| Scratch::pair(&overloads(200, &|_| "a"), new).run(&["check", "old", "new"]);
+    assert_eq!(check(&overloads(200, &|index| if index == 7 { "b" } else { "a" })).code, Some(1));
+    check(&overloads(200, &|_| "b")).refused(&["pkg.f is too tangled to compare", "exclude"]);
+}

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::words::{Words, places_of};
 use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Scope, Strategy};
 use crate::python::{Binding, Form, is_word, last_part};
 
@@ -51,8 +51,11 @@ impl<'a> Impact<'a> {
         let scopes: Vec<[Scope; 2]> =
             modules.iter().filter_map(|id| Some([old.scope(*id)?, new.scope(*id)?])).collect();
         let links: Vec<Link> = scopes.par_iter().flat_map_iter(|pair| links(*pair)).collect();
-        let mut shifts =
-            Shifts { altered: FxHashSet::default(), local: FxHashMap::default(), global: None };
+        let mut shifts = Shifts {
+            altered: FxHashSet::default(),
+            local: FxHashMap::default(),
+            global: Words::default(),
+        };
         let mut edited = Vec::new();
         for [old, new] in scopes.iter().filter(|[old, new]| !std::ptr::eq(old.module, new.module)) {
             for (name, binding) in &new.module.bindings {
@@ -154,9 +157,9 @@ fn links<'a>(pair: [Scope<'a>; 2]) -> impl Iterator<Item = Link<'a>> {
 struct Shifts<'a> {
     /// Variables with another value.
     altered: FxHashSet<Key<'a>>,
-    local: FxHashMap<usize, Vec<&'a str>>,
+    local: FxHashMap<usize, FxHashSet<&'a str>>,
     /// The names that other modules can reach through an attribute or a star import.
-    global: Option<AhoCorasick>,
+    global: Words<'a>,
 }
 
 impl<'a> Shifts<'a> {
@@ -173,14 +176,10 @@ impl<'a> Shifts<'a> {
                 |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Defined(..)));
             let global: FxHashSet<&str> =
                 shifted.iter().filter(is_own).map(|link| link.name).collect();
-            self.global = (!global.is_empty())
-                .then(|| {
-                    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(global).ok()
-                })
-                .flatten();
+            self.global = Words::new(global);
             self.local.clear();
             for link in shifted {
-                self.local.entry(link.module).or_default().push(link.name);
+                self.local.entry(link.module).or_default().insert(link.name);
             }
             let newly_altered = |pair: &[Scope<'a>; 2]| {
                 let (pair, this) = (*pair, &*self);
@@ -200,18 +199,12 @@ impl<'a> Shifts<'a> {
 
     /// The places in `text` of the names that mean something else now.
     fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<Range<usize>> {
-        let local = self.local.get(&pair[1].id).into_iter().flatten();
-        let local = local.flat_map(|name| {
-            memmem::find_iter(text.as_bytes(), *name).map(|at| (at, at + name.len()))
-        });
-        let global = self
-            .global
-            .iter()
-            .flat_map(|names| names.find_iter(text))
-            .map(|hit| (hit.start(), hit.end()));
+        let local =
+            self.local.get(&pair[1].id).map(|names| places_of(names, text)).unwrap_or_default();
+        let global = self.global.places_in(text);
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
         let mut offsets = Vec::new();
-        for (start, end) in local.chain(global) {
+        for (start, end) in local.into_iter().chain(global) {
             if text[..start].ends_with(is_word) || text[end..].starts_with(is_word) {
                 continue;
             }

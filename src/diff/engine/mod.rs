@@ -2,21 +2,25 @@
 
 mod impact;
 mod pairing;
+mod reach;
 mod relocation;
 mod responses;
 mod spelling;
+mod words;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use globset::GlobSet;
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
 
 use crate::api::{Api, Definition, FilePair, Layer, Library, Pair, Scope, Strategy};
+use crate::change::{Kind, Retyping};
+use crate::python::Code;
 use impact::Impact;
 
 #[derive(Default)]
@@ -35,6 +39,16 @@ impl Options {
     }
 }
 
+/// An annotation in one file, and how it is used there.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct TypeUse {
+    pub files: Pair<usize>,
+    pub code: Code,
+    pub is_taken: bool,
+    pub is_given: bool,
+    pub defaults_to_none: bool,
+}
+
 /// The comparison of some modules of two versions. Rules only read it.
 pub struct Comparison<'a> {
     pub apis: Pair<Api<'a>>,
@@ -43,6 +57,7 @@ pub struct Comparison<'a> {
     excluded: FxHashSet<usize>,
     impact: Impact<'a>,
     responses: OnceLock<FxHashSet<&'a str>>,
+    type_verdicts: Mutex<FxHashMap<TypeUse, Option<(Kind, Retyping)>>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -66,7 +81,15 @@ impl<'a> Comparison<'a> {
         library.preload(modules);
         let apis = library.apis(layer);
         let impact = Impact::new(apis.both(), modules);
-        Self { apis, options, modules, excluded, impact, responses: OnceLock::new() }
+        Self {
+            apis,
+            options,
+            modules,
+            excluded,
+            impact,
+            responses: OnceLock::new(),
+            type_verdicts: Mutex::default(),
+        }
     }
 
     /// Whether a definition may mean something else now.
@@ -86,10 +109,28 @@ impl<'a> Comparison<'a> {
         self.impact.means_the_same(scopes.old, scopes.new, code)
     }
 
-    /// The modules whose files changed, without those that the settings exclude.
+    /// A large alias may have thousands of uses, which all get one verdict.
+    pub(super) fn judge_once(
+        &self,
+        key: TypeUse,
+        judge: impl FnOnce() -> Option<(Kind, Retyping)>,
+    ) -> Option<(Kind, Retyping)> {
+        let known = || self.type_verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(&key).cloned();
+        found.unwrap_or_else(|| {
+            let verdict = judge();
+            known().insert(key, verdict.clone());
+            verdict
+        })
+    }
+
+    /// Without those that the settings exclude.
+    pub(super) fn modules(&self) -> impl Iterator<Item = usize> {
+        self.modules.iter().copied().filter(|id| self.is_compared(*id))
+    }
+
     pub(super) fn changed_modules(&self) -> impl Iterator<Item = usize> {
-        let modules = &self.apis.new.versions().modules;
-        self.modules.iter().copied().filter(|id| modules[*id].changed && self.is_compared(*id))
+        self.modules().filter(|id| self.apis.new.versions().modules[*id].changed)
     }
 
     fn is_compared(&self, module: usize) -> bool {

@@ -1,8 +1,8 @@
 //! Pairs the public names of both versions, and gathers the spellings of each definition.
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Comparison;
 use super::spelling::{Spelling, Standing};
@@ -15,6 +15,8 @@ use crate::python::Form;
 pub struct Kept<'a> {
     pub subject: Subject<'a>,
     pub targets: Pair<Target<'a>>,
+    /// Users get its instances, but have no name to call or extend it by.
+    pub is_unnamed: bool,
 }
 
 /// Spellings that only one version has.
@@ -40,6 +42,8 @@ pub struct Pairing<'a> {
     pub removed: Vec<Unpaired<'a>>,
     /// Spellings that are still there but changed their standing.
     pub(in crate::diff) restated: Vec<(Subject<'a>, Standing<'a>)>,
+    /// The definitions that have a public name.
+    pub(super) public: Pair<FxHashSet<Identity<'a>>>,
 }
 
 /// Spellings that lead to the same definitions.
@@ -49,14 +53,17 @@ type Remaining<'s, 'a> = FxHashMap<Identity<'a>, Option<&'s Spelling<'a>>>;
 
 impl<'a> Comparison<'a> {
     pub fn pairing(&self) -> Pairing<'a> {
-        let spellings: Vec<Spelling> =
-            self.modules.par_iter().flat_map_iter(|id| self.spellings(*id)).collect();
+        let spellings = self.all_spellings();
         let mut pairing = Pairing::default();
         let mut groups = Groups::default();
         for spelling in &spellings {
             if spelling.standing != Standing::Same {
                 pairing.restated.push((subject(&mut [spelling]), spelling.standing));
             }
+            let Pair { old, new } =
+                spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
+            pairing.public.old.extend(old);
+            pairing.public.new.extend(new);
             if self.is_touched(spelling) {
                 let ends = spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
                 groups.entry(ends).or_default().push(spelling);
@@ -73,7 +80,11 @@ impl<'a> Comparison<'a> {
             };
             match group[0].targets.clone().both() {
                 [Some(old), Some(new)] => {
-                    pairing.kept.push(Kept { subject, targets: Pair { old, new } });
+                    pairing.kept.push(Kept {
+                        subject,
+                        targets: Pair { old, new },
+                        is_unnamed: false,
+                    });
                 }
                 [Some(old), None] => pairing.removed.push(unpaired(subject, old, &remaining.old)),
                 [None, Some(new)] => pairing.added.push(unpaired(subject, new, &remaining.new)),
@@ -83,7 +94,7 @@ impl<'a> Comparison<'a> {
         pairing
     }
 
-    fn is_touched(&self, spelling: &Spelling<'a>) -> bool {
+    pub(super) fn is_touched(&self, spelling: &Spelling<'a>) -> bool {
         match spelling.targets.as_ref().both() {
             [Some(Target::Definition(old)), Some(Target::Definition(new))] => {
                 self.impact.reaches(*old, *new)

@@ -48,7 +48,7 @@ impl<'a> Pairing<'a> {
                 let subject = Subject { old_path, ..names.new.subject.clone() };
                 let targets = names.map(|name| name.target.clone());
                 self.removed[removed].elsewhere = Some(subject.path().clone());
-                self.kept.push(Kept { subject, targets });
+                self.kept.push(Kept { subject, targets, is_unnamed: false });
                 is_taken[added] = true;
             }
         }

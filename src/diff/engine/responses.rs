@@ -22,7 +22,7 @@ fn may_be_response(class: &Interface) -> bool {
     let is_base_model = |base: DefinedClass| base.definition.name.ends_with("Model");
     let definition = class.view.class.definition;
     let name = definition.outer.unwrap_or(definition.name);
-    match class.flavor {
+    match class.flavor() {
         Some(Flavor::Model) => class.view.defined_classes().skip(1).any(is_base_model),
         Some(Flavor::TypedDict) => {
             !["Param", "Args", "Kwargs", "Options", "Config"].iter().any(|word| name.contains(word))
@@ -93,7 +93,7 @@ fn mentions(scope: Scope<'_>) -> Mentions<'_> {
         match definition.item() {
             Some(Item::Function(function)) => {
                 let is_offered = !definition.name.starts_with('_')
-                    && crate::api::Versions::is_public_module(scope.name);
+                    && scope.api.versions().is_public_module(scope.name);
                 for signature in function.signatures() {
                     let annotations = signature
                         .parameters

@@ -1,7 +1,11 @@
 //! The public names of one module, each with what it leads to in both versions.
 
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
 use super::Comparison;
-use crate::api::{Pair, Presence, Scope, Target, Versions};
+use crate::api::{Pair, Presence, Scope, Target};
 use crate::change::ApiPath;
 use crate::python::{Name, last_part, parent_part};
 
@@ -87,14 +91,56 @@ fn is_broken_import(target: &Target, importers: Pair<Scope>) -> bool {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn spellings(&self, id: usize) -> Vec<Spelling<'a>> {
-        let module = self.apis.new.module_name(id);
-        let is_opaque = || self.apis.both().iter().any(|api| api.is_opaque(id));
-        if !self.is_compared(id) || !Versions::is_public_module(module) || is_opaque() {
-            return Vec::new();
+    /// Many modules may star-import the same names. Only the one with the best spellings lists them
+    /// all, and the others those that changed.
+    pub(super) fn all_spellings(&self) -> Vec<Spelling<'a>> {
+        let api = self.apis.new;
+        let is_readable = |id: &usize| {
+            api.versions().is_public_module(api.module_name(*id))
+                && !self.apis.both().iter().any(|api| api.is_opaque(*id))
+        };
+        let mut groups: IndexMap<_, Vec<usize>, FxBuildHasher> = IndexMap::default();
+        for id in self.modules().filter(is_readable) {
+            let stars = self.apis.try_map(|api| {
+                let scope = api.scope(id).filter(|it| !it.is_package && it.module.all.is_none())?;
+                Some(&scope.module.stars).filter(|stars| !stars.is_empty())
+            });
+            groups.entry(stars.ok_or(id)).or_default().push(id);
         }
+        let groups: Vec<Vec<usize>> = groups.into_values().collect();
+        groups.into_par_iter().flat_map_iter(|group| self.spellings_of_group(group)).collect()
+    }
+
+    fn spellings_of_group(&self, mut modules: Vec<usize>) -> Vec<Spelling<'a>> {
+        modules.sort_by_key(|id| self.apis.new.module_name(*id).matches('.').count());
+        let mut spellings = self.spellings(modules[0], None);
+        if let [first, others @ ..] = &modules[..]
+            && !others.is_empty()
+        {
+            let touched =
+                spellings.iter().filter(|it| self.is_touched(it) || it.standing != Standing::Same);
+            let scopes = self.apis.both().into_iter().filter_map(|api| api.scope(*first));
+            let hidden = scopes.flat_map(|scope| scope.module.bindings.keys());
+            let wanted: Vec<Name> = touched.map(|it| &it.name).chain(hidden).cloned().collect();
+            spellings.par_extend(
+                others.par_iter().flat_map_iter(|id| self.spellings(*id, Some(&wanted))),
+            );
+        }
+        spellings
+    }
+
+    /// `wanted` limits the names from star imports.
+    fn spellings(&self, id: usize, wanted: Option<&[Name]>) -> Vec<Spelling<'a>> {
+        let module = self.apis.new.module_name(id);
         let scopes = self.apis.map(|api| api.scope(id));
-        let offered = scopes.map(|scope| scope.map(Scope::public_names).unwrap_or_default());
+        // A name of its own may hide a starred one in the other version.
+        let wanted = wanted.map(|names| {
+            let bound =
+                scopes.both().into_iter().flatten().flat_map(|it| it.module.bindings.keys());
+            names.iter().chain(bound).cloned().collect::<Vec<Name>>()
+        });
+        let offered = scopes
+            .map(|scope| scope.map(|it| it.public_names(wanted.as_deref())).unwrap_or_default());
         let added = offered.new.keys().filter(|name| !offered.old.contains_key(*name));
         let mut spellings = Vec::new();
         for name in offered.old.keys().chain(added) {

@@ -1,14 +1,17 @@
 //! Judges a change of type by its direction: an input may widen, and an output may narrow.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::{Api, Fit, Pair, Scope, Type};
 use crate::change::{Breaks, Fact, Kind, Payload, Retyping};
+use crate::diff::engine::TypeUse;
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{TypeParameter, same_code};
 
 /// Longer types are shown by what they gained or lost.
 const LONGEST_SHOWN: usize = 60;
+/// Not even the JSON repeats a longer union for each of its uses.
+const LONGEST_KEPT: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Direction {
@@ -81,52 +84,73 @@ pub(super) fn compare<'a>(
     if !codes.differs() && (sides.old.defaults_to_none || sides.new.defaults_to_none) {
         sides = sides.map(|side| Annotated { defaults_to_none: true, ..side });
     }
-    let Some(types) = sides.try_map(|side| side.read(rules)) else { return Findings::default() };
-    let respells_self = matches!(&types.new, Type::Foreign(name, _) if name.ends_with(".Self"))
-        && matches!(types.old, Type::Defined(..) | Type::Variable(..));
-    match judge(comparison.apis.new, types.as_ref(), rules).filter(|_| !respells_self) {
-        Some(verdict) if same_code(codes.old, codes.new) => {
-            verdict.through_alias(codes.new).map(|it| it.fact(subject)).into_iter().collect()
-        }
-        Some(verdict) => verdict.fact(subject).into(),
+    let api = comparison.apis.new;
+    let judge = || judge_sides(api, sides, rules);
+    let has_variables = sides.both().iter().any(|side| !side.variables.is_empty());
+    let verdict = if codes.differs() || has_variables {
+        judge()
+    } else {
+        let key = TypeUse {
+            files: sides.map(|side| side.scope.file),
+            code: codes.new.into(),
+            is_taken: rules.direction != Direction::Output,
+            is_given: rules.direction != Direction::Input,
+            defaults_to_none: sides.new.defaults_to_none,
+        };
+        comparison.judge_once(key, judge)
+    };
+    match verdict {
+        Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new)
+            .map(|it| fact(subject, it, rules))
+            .into_iter()
+            .collect(),
+        Some(verdict) => fact(subject, verdict, rules).into(),
         None if codes.differs() => Findings::counting(Kind::AnnotationsRespelled, subject),
         None => Findings::default(),
     }
 }
 
 /// How one type became another.
-#[derive(Clone)]
-pub(super) struct Verdict {
-    kind: Kind,
-    breaks: Breaks,
-    pub types: Retyping,
+type Verdict = (Kind, Retyping);
+
+fn judge_sides<'a>(
+    api: Api<'a>,
+    sides: Pair<Annotated<'a, '_>>,
+    rules: TypeRules,
+) -> Option<Verdict> {
+    let types = sides.try_map(|side| side.read(rules))?;
+    let respells_self = matches!(&types.new, Type::Foreign(name, _) if name.ends_with(".Self"))
+        && matches!(types.old, Type::Defined(..) | Type::Variable(..));
+    judge(api, types.as_ref(), rules).filter(|_| !respells_self)
 }
 
-impl Verdict {
-    pub(super) fn fact(self, subject: &Subject) -> Fact {
-        let types = Payload::Retyped(Box::new(self.types));
-        subject.fact(self.kind).with(types).breaking_at(self.breaks)
-    }
-
-    /// The verdict on an annotation whose text is the same, so that only an alias can have changed.
-    /// The same words that lead somewhere out of sight tell of no change.
-    pub(super) fn through_alias(mut self, code: &str) -> Option<Self> {
-        self.types.through_alias = Some(code.to_owned());
-        (self.types.old != self.types.new).then_some(self)
-    }
+pub(super) fn fact(subject: &Subject, (kind, types): Verdict, rules: TypeRules) -> Fact {
+    let breaks = if kind == Kind::OutputMadeOptional { Breaks::Typing } else { rules.breaks };
+    subject.fact(kind).with(Payload::Retyped(Box::new(types))).breaking_at(breaks)
 }
 
-/// The members of `from` that `other` does not spell out.
-fn only_in<'a, 't>(from: impl IntoIterator<Item = &'t Type<'a>>, other: &[&Type]) -> Type<'a>
-where
-    'a: 't,
-{
-    let spelled: FxHashSet<String> = other.iter().map(ToString::to_string).collect();
-    Type::union(from.into_iter().filter(|member| !spelled.contains(&member.to_string())).cloned())
+/// The verdict on an annotation whose text is the same, so that only an alias can have changed.
+/// The same words that lead somewhere out of sight tell of no change.
+pub(super) fn through_alias((kind, mut types): Verdict, code: &str) -> Option<Verdict> {
+    types.through_alias = Some(code.to_owned());
+    (types.old != types.new).then_some((kind, types))
+}
+
+/// The members of `from` that `other` lacks. A class that only moved is not among them.
+fn only_in<'a>(api: Api<'a>, from: &[&Type<'a>], other: &[&Type<'a>]) -> Type<'a> {
+    let [from_set, other_set] =
+        [from, other].map(|side| side.iter().copied().collect::<FxHashSet<_>>());
+    let unmatched = other.iter().filter(|member| !from_set.contains(**member));
+    let namesakes: FxHashMap<String, &Type> = unmatched.map(|it| (it.to_string(), *it)).collect();
+    let has_moved = |member: &Type<'a>| {
+        namesakes.get(&member.to_string()).is_some_and(|it| api.fits(member, it) != Fit::No)
+    };
+    let missing = from.iter().filter(|member| !other_set.contains(**member) && !has_moved(member));
+    Type::union(missing.map(|member| (*member).clone()))
 }
 
 /// The literals that `new` adds at any depth, if it differs in nothing else.
-fn added_literals<'a>(old: &Type<'a>, new: &Type<'a>) -> Option<Type<'a>> {
+fn added_literals<'a>(api: Api<'a>, old: &Type<'a>, new: &Type<'a>) -> Option<Type<'a>> {
     let is_literal = |part: &&Type| matches!(part, Type::Literal(_));
     let [before, after] =
         [old, new].map(|side| side.parts().into_iter().filter(is_literal).collect::<Vec<_>>());
@@ -135,9 +159,8 @@ fn added_literals<'a>(old: &Type<'a>, new: &Type<'a>) -> Option<Type<'a>> {
             .map(&mut |part| if is_literal(&&part) { Type::Ellipsis } else { part })
             .to_string()
     };
-    let keeps_all =
-        !before.is_empty() && only_in(before.iter().copied(), &after).members().is_empty();
-    Some(only_in(after, &before))
+    let keeps_all = !before.is_empty() && only_in(api, &before, &after).members().is_empty();
+    Some(only_in(api, &after, &before))
         .filter(|added| keeps_all && !added.members().is_empty() && blanked(old) == blanked(new))
 }
 
@@ -151,11 +174,12 @@ pub(super) fn judge<'a>(
     if (widens, narrows) == (Fit::Yes, Fit::Yes) {
         return None;
     }
-    let [gained, lost] = [(new, old), (old, new)]
-        .map(|(from, other)| only_in(from.members(), &Vec::from_iter(other.members())));
+    let [gained, lost] = [(new, old), (old, new)].map(|(from, other)| {
+        only_in(api, &Vec::from_iter(from.members()), &Vec::from_iter(other.members()))
+    });
     let (only_gains, only_loses) = (lost.members().is_empty(), gained.members().is_empty());
     // New values of an enumeration are expected of a living API.
-    let literals = added_literals(old, new);
+    let literals = added_literals(api, old, new);
     let (takes, gives) =
         (rules.direction != Direction::Output, rules.direction != Direction::Input);
     let gives_more = gives && narrows == Fit::No;
@@ -179,9 +203,12 @@ pub(super) fn judge<'a>(
     };
     let is_optional =
         |side: &Type| side.members().iter().any(|member| matches!(member, Type::None));
-    let is_long = old.to_string().len().max(new.to_string().len()) > LONGEST_SHOWN;
+    let length = old.to_string().len().max(new.to_string().len());
+    let is_long = length > LONGEST_SHOWN;
     let shares_much = !only_gains && !only_loses && lost.members().len() + 1 < old.members().len();
     let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, own)| match () {
+        () if length > LONGEST_KEPT && own.members().is_empty() => "…".to_owned(),
+        () if length > LONGEST_KEPT && (only_gains || only_loses) => format!("… | {own}"),
         () if is_long && shares_much => format!("… | {own}"),
         // A schema speaks of optional fields, not of unions with `None`.
         () if rules.breaks == Breaks::Runtime && is_optional(old) && is_optional(new) => {
@@ -189,8 +216,10 @@ pub(super) fn judge<'a>(
         }
         () => whole.to_string(),
     });
-    let breaks = if kind == Kind::OutputMadeOptional { Breaks::Typing } else { rules.breaks };
     let difference = difference.map(ToString::to_string);
-    let types = Retyping { old: before, new: after, difference, through_alias: None };
-    Some(Verdict { kind, breaks, types })
+    let are_disjoint = kind == Kind::TypeReplaced && api.are_disjoint(old, new);
+    Some((
+        kind,
+        Retyping { old: before, new: after, difference, are_disjoint, through_alias: None },
+    ))
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::annotation::{self, Annotated, Direction, TypeRules};
 use super::field::{self, Field};
 use super::member::KeptMember;
-use super::value;
+use super::{body, value};
 use crate::api::{Flavor, Interface, Member, MemberKind, Pair};
 use crate::change::{Breaks, Fact, Kind, Payload};
 use crate::diff::{Comparison, Findings, Subject};
@@ -18,12 +18,22 @@ pub(super) fn compare<'a>(
 ) -> Findings {
     use MemberKind::{Attribute, Computed, EnumMember, Field, Property};
     let KeptMember { members, kinds, .. } = pair;
-    let as_field = as_fields(comparison, subject, pair);
+    if has_lost_value(pair) {
+        return subject.fact(Kind::ValueRemoved).into();
+    }
+    let mut as_field = as_fields(comparison, subject, pair);
+    if let Some(getters) = members.try_map(Member::function) {
+        as_field = body::with_types(getters, as_field);
+    }
     let rest = match kinds.both() {
-        [Field, Field] => keyword(comparison, subject, pair).into_iter().collect(),
+        [Field, Field] => {
+            keyword(comparison, subject, pair).into_iter().chain(freezing(subject, pair)).collect()
+        }
         [_, Property] => {
             let mut found = getters(subject, members);
-            found.extend(writability(subject, pair));
+            found.extend(
+                writability(subject, pair).into_iter().chain(setter_warning(subject, members)),
+            );
             // The getter's fact tells of a type that was replaced on both.
             if !as_field.facts.iter().chain(&found.facts).any(Fact::is_breaking) {
                 found.extend(setters(comparison, subject, members));
@@ -43,10 +53,29 @@ pub(super) fn new_field<'a>(
     comparison: &Comparison<'a>,
     subject: &Subject<'a>,
     name: &'a str,
-    class: &Interface<'a>,
+    classes: Pair<&Interface<'a>>,
 ) -> Findings {
-    let direction = direction(comparison, class, MemberKind::Field);
-    as_key(field::addition(subject, &read(class, name), direction), class).into()
+    let direction = direction(comparison, classes.new, MemberKind::Field);
+    let mut field = read(classes.new, name);
+    // A written constructor may have taken it before, which that rule tells.
+    field.required &= classes.old.is_generated() || classes.old.constructor().is_none();
+    as_key(field::addition(subject, &field, direction), classes.new).into()
+}
+
+/// Whether only an annotation is left of an attribute that the class gave a value.
+fn has_lost_value(KeptMember { name, classes, members, kinds }: KeptMember) -> bool {
+    let Pair { old, new } = classes;
+    // A bare `name = None` only announces what subclasses set.
+    let had_value = members.old.definition.binding.variable().is_some_and(|it| {
+        it.value.as_deref().is_some_and(|value| value != "None" || it.annotation.is_some())
+    });
+    had_value
+        && kinds.new == MemberKind::Attribute
+        && !new.has_value_for(name)
+        && !members.new.definition.scope.is_stub()
+        && new.view.unknown_base().is_none()
+        && !new.view.inherits_known(name)
+        && !new.view.may_compute(name, &old.view)
 }
 
 fn as_fields<'a>(
@@ -56,10 +85,17 @@ fn as_fields<'a>(
 ) -> Findings {
     let mut fields = classes.map(|class| read(class, name));
     let mut direction = direction(comparison, classes.new, kinds.new);
-    if kinds.differs() {
+    if kinds.differs() || classes.map(Interface::is_generated).differs() {
         // The constructor's rule tells whether it must be given.
         fields.new.required = fields.old.required;
+    }
+    if kinds.differs() {
         direction = Direction::Output;
+        // Users get what a descriptor gives, not the descriptor.
+        fields = fields.map(|field| Field {
+            annotation: field.annotation.filter(|_| !is_descriptor(&field)),
+            ..field
+        });
     }
     if field::is_same(comparison, fields.as_ref()) {
         return Findings::default();
@@ -68,19 +104,34 @@ fn as_fields<'a>(
     found.map(|fact| as_key(fact, classes.new))
 }
 
+fn is_descriptor(field: &Field) -> bool {
+    let class = field
+        .annotation
+        .and_then(|code| field.definition.scope.resolve_base(code).definition()?.class());
+    class.is_some_and(|class| class.view().members().contains_key("__get__"))
+}
+
 /// The fact that a model's constructor wants a field under another keyword.
 fn keyword(comparison: &Comparison, subject: &Subject, pair: KeptMember) -> Option<Fact> {
     let KeptMember { name, classes, .. } = pair;
-    let Pair { old, new } =
-        classes.map(|class| class.fields[name].alias.as_deref().unwrap_or(name));
-    let takes_both = old == name
-        && ["populate_by_name", "validate_by_name"]
-            .iter()
-            .any(|option| classes.new.view.is_configured(option));
+    let Pair { old, new } = classes.map(|class| &class.generated.fields[name].keywords);
+    let lost = old.iter().find(|keyword| !new.contains(keyword))?;
+    let renamed = Payload::Renamed { from: Some(lost.to_string()), to: new.first()?.to_string() };
     let is_built = classes.new.is_generated() && !comparison.is_response(classes.new);
-    let renamed = || Payload::Renamed { from: Some(old.to_owned()), to: new.to_owned() };
-    (old != new && !takes_both && is_built)
-        .then(|| subject.fact(Kind::ParameterRenamed).with(renamed()))
+    is_built.then(|| subject.fact(Kind::ParameterRenamed).with(renamed))
+}
+
+fn freezing(subject: &Subject, KeptMember { name, classes, .. }: KeptMember) -> Option<Fact> {
+    let is_frozen = classes.map(|class| class.generated.fields[name].is_frozen);
+    (is_frozen.is_gained() && !classes.old.generated.is_frozen)
+        .then(|| subject.fact(Kind::AttributeMadeReadOnly))
+}
+
+fn setter_warning(subject: &Subject, members: Pair<&Member>) -> Option<Fact> {
+    let getter = members.new.function().filter(|getter| getter.prose.deprecation.is_none())?;
+    let message = getter.setter.as_ref()?.deprecation.as_deref()?;
+    let before = members.old.function().and_then(|old| old.setter.as_ref()?.deprecation.as_ref());
+    before.is_none().then(|| subject.fact(Kind::SetterDeprecated).advised(Some(message)))
 }
 
 fn writability(subject: &Subject, KeptMember { name, classes, .. }: KeptMember) -> Option<Fact> {
@@ -119,7 +170,7 @@ fn setters<'a>(
 }
 
 fn direction(comparison: &Comparison, class: &Interface, kind: MemberKind) -> Direction {
-    match class.flavor.filter(|_| kind == MemberKind::Field) {
+    match class.flavor().filter(|_| kind == MemberKind::Field) {
         None => Direction::Output,
         Some(_) if comparison.is_response(class) => Direction::Output,
         Some(Flavor::TypedDict) => Direction::Input,
@@ -129,16 +180,17 @@ fn direction(comparison: &Comparison, class: &Interface, kind: MemberKind) -> Di
 
 /// Nothing checks the keys of a `TypedDict` at run time.
 pub(super) fn as_key(fact: Fact, class: &Interface) -> Fact {
-    if class.flavor == Some(Flavor::TypedDict) { fact.breaking_at(Breaks::Typing) } else { fact }
+    if class.flavor() == Some(Flavor::TypedDict) { fact.breaking_at(Breaks::Typing) } else { fact }
 }
 
 pub(super) fn deprecation<'c>(class: &'c Interface, name: &str) -> Option<&'c str> {
-    let generated = class.fields.get(name).and_then(|field| field.deprecation.as_deref());
+    let generated = class.generated.fields.get(name).and_then(|field| field.deprecation.as_deref());
     generated.or_else(|| class.members[name].definition.item()?.prose()?.deprecation())
 }
 
 fn read<'a>(class: &Interface<'a>, name: &'a str) -> Field<'a> {
-    let (definition, generated) = (class.members[name].definition, class.fields.get(name));
+    let (definition, generated) =
+        (class.members[name].definition, class.generated.fields.get(name));
     let annotation = match definition.item() {
         Some(Item::Variable(variable)) => variable.annotation.as_deref(),
         Some(Item::Function(getter)) => {

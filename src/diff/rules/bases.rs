@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::api::{Ancestor, DefinedClass, Definition, Interface, Pair, Versions};
+use crate::api::{Ancestor, DefinedClass, Definition, Interface, Pair};
 use crate::change::{Fact, Inheritance, Kind, Link, Payload, Thing};
 use crate::diff::subject::home_path;
 use crate::diff::{Findings, Subject};
@@ -99,7 +99,7 @@ fn is_nameable(ancestor: &Ancestor) -> bool {
                 exported.is_some_and(|target| target.identity() == definition.identity())
             };
             !definition.name.starts_with('_')
-                && (Versions::is_public_module(module) || is_exported())
+                && (api.versions().is_public_module(module) || is_exported())
         }
         Ancestor::Known(known) => !known.is_marker(),
         Ancestor::Unknown(_) => true,
@@ -179,6 +179,11 @@ fn inherited(mut fact: Fact, base: &Ancestor, class: &Interface) -> Option<Fact>
     let (distance, heir) =
         class.view.defined_classes().enumerate().find(|(_, heir)| names_it(heir))?;
     let heir = home_path(heir.definition);
-    fact.inheritance = Some(Box::new(Inheritance { provider: heir.clone(), root: heir, distance }));
+    fact.inheritance = Some(Box::new(Inheritance {
+        class: fact.path.clone(),
+        provider: heir.clone(),
+        root: heir,
+        distance,
+    }));
     Some(fact)
 }

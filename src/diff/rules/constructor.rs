@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{function, signature};
+use super::{body, function, signature};
 use crate::api::{Callable, Interface, Pair};
 use crate::change::{Fact, Kind, Link, Thing};
 use crate::diff::subject::inheritance;
@@ -18,8 +18,10 @@ pub(super) fn beside_members<'a>(
     members: Findings,
 ) -> Findings {
     let is_generated = classes.old.is_generated() || classes.new.is_generated();
-    let inherited =
-        || inheritance(classes.new, "__init__").or_else(|| inheritance(classes.old, "__init__"));
+    let inherited = || {
+        inheritance(class, classes.new, "__init__")
+            .or_else(|| inheritance(class, classes.old, "__init__"))
+    };
     let subject = &Subject {
         inheritance: (!is_generated).then(inherited).flatten(),
         definition: classes.new.initializer().map(|member| member.definition).or(class.definition),
@@ -28,7 +30,12 @@ pub(super) fn beside_members<'a>(
     match constructors.try_map(|callable| callable) {
         Some(callables) if is_generated => {
             // Types are judged on the fields, which a generated signature leaves to them.
-            beside_fields(function::calls(comparison, subject, callables).facts, classes, members)
+            beside_fields(
+                class,
+                function::calls(comparison, subject, callables).facts,
+                classes,
+                members,
+            )
         }
         Some(callables) => members.merged(written(comparison, subject, classes, callables)),
         None => members.merged(half_unknown(subject, constructors).into_iter().collect()),
@@ -41,6 +48,10 @@ fn written<'a>(
     classes: Pair<&Interface<'a>>,
     callables: Pair<&Callable<'a>>,
 ) -> Findings {
+    let methods = classes.try_map(|class| Some(class.initializer()?.definition));
+    if let Some(found) = methods.and_then(|methods| body::raising(subject, methods)) {
+        return found;
+    }
     let calls = function::calls(comparison, subject, callables);
     let mut found = function::with_descriptions(calls, classes.new.view.class.class.prose.doc());
     let Some(initializers) = classes.try_map(Interface::initializer) else { return found };
@@ -68,6 +79,7 @@ fn half_unknown(subject: &Subject, constructors: Pair<Option<&Callable>>) -> Opt
 /// A field that comes, goes or gets a default says the same of its parameter, but not that it
 /// shifts the others.
 fn beside_fields(
+    class: &Subject,
     parameters: Vec<Fact>,
     classes: Pair<&Interface>,
     mut members: Findings,
@@ -89,9 +101,10 @@ fn beside_fields(
         fields.map(|(index, field)| (field.path.clone(), index)).collect();
     for mut fact in parameters {
         let field = fields.get(&fact.path.parent().member(fact.name()));
-        fact.inheritance = inheritance(classes.new, fact.name()).map(Box::new).or(fact.inheritance);
+        fact.inheritance =
+            inheritance(class, classes.new, fact.name()).map(Box::new).or(fact.inheritance);
         match field {
-            Some(index) if fact.kind == Kind::ParameterInserted => {
+            Some(index) if is_news(&fact, &members.facts[*index]) => {
                 members.facts[*index].link = Some(Link::Follows(fact.id));
                 members.push(fact);
             }
@@ -100,4 +113,10 @@ fn beside_fields(
         }
     }
     members
+}
+
+fn is_news(parameter: &Fact, field: &Fact) -> bool {
+    parameter.kind == Kind::ParameterInserted
+        || parameter.is_breaking()
+            && matches!(field.kind, Kind::FieldAdded | Kind::InputMadeOptional)
 }

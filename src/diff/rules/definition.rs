@@ -1,22 +1,25 @@
 //! Compares what one public name stands for in each version.
 
-use super::{class, deprecation, docs, function, value};
-use crate::api::{Api, Callable, Definition, Interface, Pair, Target};
+use super::{body, class, deprecation, docs, function, value};
+use crate::api::{Api, Callable, Definition, Interface, Pair, Target, Type};
 use crate::change::{Breaks, Inheritance, Kind, Noun, Thing};
 use crate::diff::subject::home_path;
 use crate::diff::{Comparison, Findings, Kept, Subject};
 use crate::python::{Expr, Form, Function, Item, Prose, Variable, last_part};
 
-pub fn compare<'a>(comparison: &Comparison<'a>, Kept { subject, targets }: &Kept<'a>) -> Findings {
+pub fn compare<'a>(comparison: &Comparison<'a>, kept: &Kept<'a>) -> Findings {
+    let Kept { subject, targets, is_unnamed } = kept;
     match targets.as_ref().both() {
         [Target::Definition(old), Target::Definition(new)] => {
-            let found = definitions(comparison, subject, Pair { old: *old, new: *new });
-            // Between source and a stub, only what a type checker sees is certain.
-            if old.scope.is_stub() == new.scope.is_stub() {
-                found
-            } else {
-                found.map(|fact| fact.breaking_at(Breaks::Typing))
-            }
+            let both = Pair { old: *old, new: *new };
+            let found = match both.try_map(Definition::class) {
+                Some(classes) if *is_unnamed => {
+                    class::compare_instances(comparison, subject, classes)
+                }
+                Some(classes) => class::compare(comparison, subject, classes),
+                None => definitions(comparison, subject, both),
+            };
+            as_declared(both, found)
         }
         [Target::Unknown(_), _] | [_, Target::Unknown(_)] => {
             Findings::counting(Kind::ImplementationChanged, subject)
@@ -29,6 +32,14 @@ pub fn compare<'a>(comparison: &Comparison<'a>, Kept { subject, targets }: &Kept
             subject.replacement(Kind::DefinitionChanged, things).into()
         }
     }
+}
+
+/// Where a stub or a `TYPE_CHECKING` block is compared with what runs, or stands in for it, only
+/// what a type checker sees is certain.
+pub(super) fn as_declared(definitions: Pair<Definition>, found: Findings) -> Findings {
+    let is_uncertain = definitions.map(|definition| definition.scope.is_stub()).differs()
+        || definitions.both().iter().any(|definition| definition.binding.is_declaration);
+    if is_uncertain { found.map(|fact| fact.breaking_at(Breaks::Typing)) } else { found }
 }
 
 fn thing(api: Api, target: &Target) -> Thing {
@@ -52,8 +63,8 @@ fn definitions<'a>(
     subject: &Subject<'a>,
     definitions: Pair<Definition<'a>>,
 ) -> Findings {
-    if let Some(classes) = definitions.try_map(Definition::class) {
-        return class::compare(comparison, subject, classes);
+    if let Some(found) = body::raising(subject, definitions) {
+        return found;
     }
     let replaced = |kind| Findings::from(subject.replacement(kind, definitions.map(defined_thing)));
     match definitions.map(Definition::item).both() {
@@ -71,9 +82,25 @@ fn definitions<'a>(
         [Some(Item::Class(_) | Item::Function(_)), Some(Item::Variable(new))] if is_plain(new) => {
             replaced(Kind::DefinitionReplaced)
         }
+        [Some(Item::Class(_)), Some(Item::Variable(_))] if is_union(definitions.new) => {
+            let things = Pair { old: Thing::A(Noun::Class), new: Thing::Union };
+            subject.replacement(Kind::DefinitionReplaced, things).into()
+        }
+        [Some(Item::Variable(old)), Some(Item::Class(_) | Item::Function(_))]
+            if value::is_data(old) =>
+        {
+            replaced(Kind::DefinitionReplaced)
+        }
         [Some(_), Some(_)] => replaced(Kind::DefinitionChanged),
         _ => Findings::counting(Kind::ImplementationChanged, subject),
     }
+}
+
+/// A union can be neither called nor extended.
+fn is_union(variable: Definition) -> bool {
+    let value = variable.binding.variable().and_then(|variable| variable.value.as_deref());
+    variable.is_type_alias()
+        && value.is_some_and(|code| Type::read(variable.scope, code, &[]).members().len() > 1)
 }
 
 /// Whether a variable holds a literal, which nobody can call.
@@ -94,7 +121,12 @@ fn functions<'a>(
     // A method that is offered as a function has one entry with the method itself.
     let inheritance = definitions.new.outer.map(|_| {
         let method = home_path(definitions.new);
-        Inheritance { provider: method.clone(), root: method, distance: 0 }
+        Inheritance {
+            class: subject.path().parent(),
+            provider: method.clone(),
+            root: method,
+            distance: 0,
+        }
     });
     let subject = Subject { inheritance, ..subject.clone() };
     function::compare(comparison, &subject, functions, callables.as_ref())
@@ -106,6 +138,13 @@ fn variables<'a>(
     definitions: Pair<Definition<'a>>,
     variables: Pair<&Variable>,
 ) -> Findings {
+    let Definition { scope, name, .. } = definitions.new;
+    let has_value = variables.map(|variable| variable.value.is_some());
+    // A target of unpacking has neither a value nor an annotation of its own.
+    let is_bare = variables.new.annotation.is_some() && !scope.is_stub();
+    if has_value.is_lost() && is_bare && !scope.may_assign_later(name, definitions.old.scope) {
+        return subject.fact(Kind::ValueRemoved).into();
+    }
     let prose = variables.map(|variable| &variable.prose);
     value::declared_types(comparison, subject, definitions)
         .merged(value::compare(comparison, subject, definitions))

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::parameters::{self, Types};
-use super::{deprecation, docs, overloads, shims};
+use super::{body, deprecation, docs, overloads, shims};
 use crate::api::{Callable, Pair};
 use crate::change::{Breaks, Fact, Kind, Trait};
 use crate::diff::{Comparison, Findings, Subject};
@@ -19,11 +19,8 @@ pub(super) fn compare<'a>(
     callables: Pair<&Callable<'a>>,
 ) -> Findings {
     let warnings = functions.map(|function| function.prose.deprecation());
-    let mut found = calls(comparison, subject, callables).merged(deprecation::compare(
-        subject,
-        Kind::NameDeprecated,
-        warnings,
-    ));
+    let mut found = body::with_types(functions, calls(comparison, subject, callables))
+        .merged(deprecation::compare(subject, Kind::NameDeprecated, warnings));
     if functions.map(|function| function.body_hash).differs() && found.facts.is_empty() {
         found.count(Kind::ImplementationChanged, subject);
     }
@@ -67,7 +64,10 @@ pub(super) fn calls<'a>(
         }
         found = without_repeats(found.merged(by_overloads));
     }
-    with_descriptions(shims::weigh(subject, callables, found), callables.new.doc)
+    let found = body::with_keywords(subject, callables, found);
+    let mut found = shims::weigh(subject, callables, found);
+    found.extend(deprecation::of_some_calls(subject, callables));
+    with_descriptions(found, callables.new.doc)
 }
 
 fn is_about_binding(fact: &Fact) -> bool {

@@ -4,9 +4,8 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shims::is_transparent;
-use super::{attribute, class, function};
-use crate::api::{Interface, Member, MemberKind, Pair, may_pass_up};
+use super::{attribute, body, class, definition, function, value};
+use crate::api::{Interface, Member, MemberKind, Pair, Type, may_pass_up};
 use crate::change::{Breaks, Fact, Kind, Noun, Payload, Reason, Thing};
 use crate::diff::engine::is_same_function;
 use crate::diff::subject::inheritance;
@@ -28,10 +27,10 @@ pub(super) fn compare<'a>(
     classes: Pair<&Interface<'a>>,
 ) -> Findings {
     let subject = |side: &Interface<'a>, name: &str| Subject {
-        inheritance: inheritance(side, name),
+        inheritance: inheritance(class, side, name),
         ..class.member(noun(side.kind_of(name)), name, side.members[name].definition)
     };
-    let is_public = |name: &str| classes.new.is_public(name);
+    let is_public = |name: &str| classes.both().iter().all(|class| class.is_public(name));
     let added = || classes.new.members.iter().filter(|(name, _)| !classes.old.has(name));
     let added_by_body: LazyCell<FxHashMap<u64, &str>, _> = LazyCell::new(|| {
         let public = added().filter(|(name, _)| is_public(name));
@@ -78,8 +77,9 @@ fn may_differ<'a>(
     members: Pair<&Member<'a>>,
 ) -> bool {
     let definitions = members.map(|member| member.definition);
-    classes.both().iter().any(|class| class.fields.contains_key(name))
+    classes.both().iter().any(|class| class.generated.fields.contains_key(name))
         || definitions.map(|definition| definition.binding.typing_only).differs()
+        || members.new.definition.binding.variable().is_some_and(|it| it.value.is_none())
         || may_pass_up(definitions.new.text())
         || !comparison.is_same_member(definitions)
 }
@@ -111,7 +111,10 @@ fn removal(subject: &Subject, name: &str, classes: Pair<&Interface>) -> Option<F
     let kind = old.kind_of(name);
     let is_inherited = new.view.inherits_known(name)
         && !matches!(kind, MemberKind::Field | MemberKind::EnumMember);
-    if is_inherited || new.has_fallback_for(name) {
+    if is_inherited
+        || new.has_fallback_for(name)
+        || body::is_tombstone(old.members[name].definition)
+    {
         return None;
     }
     let is_own_field =
@@ -145,7 +148,7 @@ fn addition<'a>(
     if member.is_abstract() && !was_there || is_protocol {
         made_abstract(subject, classes.new, member).described(doc).into()
     } else if kind == MemberKind::Field {
-        attribute::new_field(comparison, subject, name, classes.new)
+        attribute::new_field(comparison, subject, name, classes)
     } else if was_there && name != "__eq__" && kind != MemberKind::EnumMember {
         Findings::counting(Kind::ImplementationChanged, subject)
     } else {
@@ -165,6 +168,12 @@ fn kept<'a>(
     pair: KeptMember<'_, 'a>,
 ) -> Findings {
     let KeptMember { classes, members, .. } = pair;
+    let definitions = members.map(|member| member.definition);
+    // Nobody runs the body of a protocol's method.
+    let is_protocol = || members.new.owner.has_base("typing.Protocol");
+    if let Some(found) = body::raising(subject, definitions).filter(|_| !is_protocol()) {
+        return definition::as_declared(definitions, found);
+    }
     let mut found = Findings::default();
     let is_only_declared = members.map(|member| member.definition.binding.typing_only);
     if is_only_declared.is_gained() && members.new.definition.binding.form == Form::Function {
@@ -174,7 +183,7 @@ fn kept<'a>(
     if members.map(Member::is_abstract).is_gained() {
         found.push(made_abstract(subject, classes.new, members.new));
     }
-    found.merged(by_kinds(comparison, subject, pair))
+    found.merged(definition::as_declared(definitions, by_kinds(comparison, subject, pair)))
 }
 
 fn by_kinds<'a>(
@@ -204,6 +213,11 @@ fn by_kinds<'a>(
             replaced(Kind::DefinitionReplaced)
         }
         [Method, Attribute] if new_value.is_some() => replaced(Kind::DefinitionReplaced),
+        [Attribute | MemberKind::Field, Method]
+            if holds_data(members.old) && !is_wrapped(members.new) =>
+        {
+            replaced(Kind::DefinitionReplaced)
+        }
         [Method | Class, _] | [_, Method | Class] => replaced(Kind::DefinitionChanged),
         _ => attribute::compare(comparison, subject, pair),
     }
@@ -248,5 +262,17 @@ fn needs_instance(subject: &Subject, functions: Pair<&Function>) -> Option<Fact>
 /// Whether a decorator that we do not know decides what the member is.
 fn is_wrapped(member: &Member) -> bool {
     let mut decorators = member.function().into_iter().flat_map(|function| &function.decorators);
-    !decorators.all(|name| is_transparent(name))
+    !decorators.all(|name| member.definition.scope.keeps_calls(name))
+}
+
+/// Whether an attribute's value or its type shows that it was not meant to be called.
+fn holds_data(member: &Member) -> bool {
+    let Some(variable) = member.definition.binding.variable() else { return false };
+    let is_data = |member: &Type| match member {
+        Type::Known(class, _) => !class.is_a("collections.abc.Callable") && class.name != "object",
+        other => matches!(other, Type::None | Type::Literal(_)),
+    };
+    let annotation =
+        variable.annotation.as_ref().map(|it| Type::read(member.definition.scope, it, &[]));
+    value::is_data(variable) || annotation.is_some_and(|it| it.members().iter().all(is_data))
 }

@@ -3,6 +3,7 @@
 pub mod annotation;
 mod attribute;
 mod bases;
+mod body;
 mod class;
 mod constructor;
 pub mod definition;
@@ -11,6 +12,7 @@ pub mod docs;
 pub mod field;
 mod function;
 mod highlight;
+pub(super) mod imports;
 mod member;
 pub(super) mod module;
 pub(super) mod names;

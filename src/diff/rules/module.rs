@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
-use super::{deprecation, docs};
-use crate::api::{Api, Pair, Side, Versions, is_quoted};
+use super::{deprecation, docs, imports};
+use crate::api::{Api, Pair, Side, is_quoted};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place, Reason, Thing};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Failure, Prose, last_part, parent_part};
@@ -13,7 +13,7 @@ pub(in crate::diff) fn compare(comparison: &Comparison) -> Result<Findings> {
     let mut found = Findings::default();
     for id in comparison.changed_modules() {
         found.append(unparsed_files(comparison.apis.new, id)?);
-        if Versions::is_public_module(comparison.apis.new.module_name(id)) {
+        if comparison.apis.new.versions().is_public_module(comparison.apis.new.module_name(id)) {
             let scope = comparison.apis.new.scope(id).or_else(|| comparison.apis.old.scope(id));
             let place = scope.map(|scope| Place { file: scope.location(), line: 1 });
             found.append(module(comparison, id).map(|fact| Fact { place: place.clone(), ..fact }));
@@ -84,6 +84,9 @@ fn module(comparison: &Comparison, id: usize) -> Findings {
             subject.fact(Kind::RemovalUnconfirmed).with(reason).into()
         }
         (true, false) => subject.fact(Kind::ModuleRemoved).advised(warnings.old).into(),
+        _ if imports::has_only_stub_left(comparison.apis, name) => {
+            subject.fact(Kind::ModuleRemoved).into()
+        }
         (false, true) => subject.fact(Kind::ModuleAdded).described(docs.new).into(),
         _ if prose.old.is_some() && is_only_compiled => {
             let things = Pair { old: Thing::PythonSource, new: Thing::CompiledModule };
@@ -96,7 +99,7 @@ fn module(comparison: &Comparison, id: usize) -> Findings {
 }
 
 /// Whether the parent package may put the module into `sys.modules` itself.
-fn is_registered_by_hand(api: Api, name: &str) -> bool {
+pub(super) fn is_registered_by_hand(api: Api, name: &str) -> bool {
     let parent = api.module_id(parent_part(name)).and_then(|id| api.scope(id));
     parent.is_some_and(|parent| {
         let relative = format!(".{}\"]", last_part(name));

@@ -1,5 +1,6 @@
 //! Reports the names that came, went, moved or were renamed.
 
+use super::body;
 use crate::api::Target;
 use crate::change::{ApiPath, Fact, Kind, Payload, Reason};
 use crate::diff::engine::Standing;
@@ -7,7 +8,14 @@ use crate::diff::{Findings, Pairing, Subject, Unpaired};
 use crate::python::{Form, Prose};
 
 pub(in crate::diff) fn compare(pairing: &Pairing) -> Findings {
-    let mut found: Findings = pairing.removed.iter().map(removal).collect();
+    let mut found = Findings::default();
+    for name in &pairing.removed {
+        if name.definition().is_some_and(body::is_tombstone) {
+            found.count(Kind::ImplementationChanged, &name.subject);
+        } else {
+            found.push(removal(name));
+        }
+    }
     // A name that arrives deprecated is a bridge for old code, not a feature.
     let is_feature =
         |name: &&Unpaired| name.deprecation.is_none() && !matches!(name.target, Target::Module(_));

@@ -1,15 +1,17 @@
 //! Matches the overloads of two versions of a function.
 
+use rustc_hash::FxHashMap;
+
 use super::annotation::{Direction, TypeRules};
 use super::parameters::{self, Types, annotated};
-use super::signature::{self, Alignment, align, outline};
+use super::signature::{Alignment, align, outline};
 use crate::api::{Api, Callable, Fit, Pair, Type};
 use crate::change::{Breaks, Fact, Kind, Payload};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Parameter, Signature};
 
-/// Overloads are matched each against each, so past this many only equal ones are.
-const MAX_MATCHED_OVERLOADS: usize = 100;
+/// Each overload that changed is tried against each new one, up to this many trials.
+const MAX_TRIALS: usize = 20_000;
 
 /// Finds for each old overload the new one that serves its callers best.
 pub(super) fn compare<'a>(
@@ -25,9 +27,13 @@ pub(super) fn compare<'a>(
     let mut found = Findings::default();
     let mut is_matched = vec![false; after.len()];
     let mut changed = Vec::new();
+    // Overloads that differ only in the type of `self` have the same parameters.
+    let mut by_parameters: FxHashMap<&[Parameter], Vec<usize>> = FxHashMap::default();
+    for (index, new) in after.iter().enumerate() {
+        by_parameters.entry(&new.parameters).or_default().push(index);
+    }
     for old in before {
-        // Overloads that differ only in the type of `self` have the same parameters.
-        let alike = (0..after.len()).filter(|index| after[*index].parameters == old.parameters);
+        let alike = by_parameters.get(&old.parameters[..]).into_iter().flatten().copied();
         match alike.min_by_key(|index| (after[*index].returns != old.returns, is_matched[*index])) {
             Some(index) => {
                 is_matched[index] = true;
@@ -36,8 +42,8 @@ pub(super) fn compare<'a>(
             None => changed.push(old),
         }
     }
-    if before.len().max(after.len()) > MAX_MATCHED_OVERLOADS && !changed.is_empty() {
-        found.push(signature::undecided(subject, Pair { old: changed[0], new: &after[0] }));
+    if changed.len() * after.len() > MAX_TRIALS {
+        found.push(subject.fact(Kind::LimitReached));
         return found;
     }
 
@@ -97,7 +103,9 @@ fn are_served_together<'a>(
     }
     old.parameters.iter().all(|parameter| {
         let mut accepted = Vec::new();
-        for (overload, alignment) in overloads.iter().zip(&alignments) {
+        for (overload, alignment) in
+            overloads.iter().zip(&alignments).filter(|(_, it)| takes_a_share(it))
+        {
             let taker = alignment.kept.iter().find(|kept| std::ptr::eq(kept.old, parameter));
             accepted.extend(taker.map(|kept| type_of(callables.new, overload, kept.new)));
         }
@@ -112,16 +120,19 @@ fn bind_together(alignments: &[Alignment]) -> bool {
     let takes_shortest_call = |alignment: &Alignment| {
         alignment.facts.iter().all(|fact| fact.kind != Kind::ParameterRequired)
     };
-    let only_divides = |fact: &Fact| {
-        use Kind::{ParameterMadeKeywordOnly, ParameterRemoved, ParameterRequired};
-        !fact.is_breaking()
-            || matches!(fact.kind, ParameterRequired | ParameterRemoved | ParameterMadeKeywordOnly)
-    };
-    let takes_a_share = |alignment: &Alignment| alignment.facts.iter().all(only_divides);
     alignments.iter().any(takes_all)
         || alignments.len() > 1
             && alignments.iter().any(takes_shortest_call)
             && alignments.iter().all(takes_a_share)
+}
+
+/// Whether an overload only leaves some of the old calls to others.
+fn takes_a_share(alignment: &Alignment) -> bool {
+    use Kind::{ParameterMadeKeywordOnly, ParameterRemoved, ParameterRequired};
+    let mut breaks = alignment.facts.iter().filter(|fact| fact.is_breaking());
+    breaks.all(|fact| {
+        matches!(fact.kind, ParameterRequired | ParameterRemoved | ParameterMadeKeywordOnly)
+    })
 }
 
 fn type_of<'a>(callable: &Callable<'a>, signature: &Signature, parameter: &Parameter) -> Type<'a> {

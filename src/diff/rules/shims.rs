@@ -1,17 +1,10 @@
 //! Decorators and bodies that stand between a signature and its callers, and so leave a verdict open.
 
 use super::signature;
-use crate::api::{Callable, Pair, is_quoted};
+use crate::api::{Callable, Fate, Pair, is_quoted};
 use crate::change::{Breaks, Fact, Kind};
 use crate::diff::{Findings, Subject};
-use crate::python::{Passing, last_part};
-
-/// Whether a decorator leaves a definition what it is, and its calls as the signature states them.
-pub(super) fn is_transparent(decorator: &str) -> bool {
-    let known = "abstractmethod asynccontextmanager cache cached_property classmethod contextmanager deprecated final \
-                 lru_cache no_type_check overload override property staticmethod wraps";
-    known.split(' ').any(|name| name == last_part(decorator))
-}
+use crate::python::{Passing, Variadics, last_part};
 
 /// Whether a framework, not the user, calls what the decorator marks.
 fn supplies_arguments(decorator: &str) -> bool {
@@ -39,17 +32,30 @@ pub(super) fn weigh(subject: &Subject, callables: Pair<&Callable>, found: Findin
 fn may_be_shimmed(fact: &Fact, callables: Pair<&Callable>) -> bool {
     let Pair { old, new } = callables;
     let had = |name: &str| old.decorators.iter().any(|decorator| last_part(decorator) == name);
-    let mut decorators = new.decorators.iter().map(|name| last_part(name));
-    if decorators.any(|name| !is_transparent(name) && !had(name) || supplies_arguments(name)) {
+    // Where one decorator replaces a wrapper, we never knew the old calls.
+    let was_wrapped = old
+        .decorators
+        .iter()
+        .any(|name| !old.scope.keeps_calls(name) && !new.decorators.contains(name));
+    let is_new_wrapper = |name: &str| {
+        let is_ours = || new.scope.resolve(name).definition().is_some();
+        let is_seen_through =
+            new.scope.keeps_calls(name) || new.scope.hands_on(name, fact.parameter());
+        !had(last_part(name)) && (!is_seen_through || was_wrapped && is_ours())
+    };
+    if new.decorators.iter().any(|name| is_new_wrapper(name) || supplies_arguments(last_part(name)))
+    {
         return true;
     }
     let takes = |passing| callables.map(|callable| callable.takes(passing));
     let now_reads = |passing| {
-        takes(passing).is_gained() && new.advertised().iter().any(|signature| signature.forwards)
+        takes(passing).is_gained()
+            && new.advertised().iter().any(|signature| signature.variadics != Variadics::Unused)
     };
     let decorators = new.text.split("def ").next().unwrap_or_default();
     let names_it = |text| is_quoted(text, fact.parameter());
     match fact.kind {
+        Kind::ParameterRenamed if new.fate_of(fact.parameter()) == Fate::Rejected => false,
         Kind::ParameterRenamed => {
             now_reads(Passing::Keywords)
                 || new.takes(Passing::Keywords) && names_it(new.text)

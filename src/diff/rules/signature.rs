@@ -94,8 +94,13 @@ pub(super) fn align<'s>(subject: &Subject, signatures: Pair<&'s Signature>) -> A
     aligner.compare_variadics();
     let mut result = aligner.result;
     // Arguments that were only passed on, and are now spelled out, never accepted everything.
-    if old.forwards && gained_names && result.facts[named..].iter().any(Fact::is_breaking) {
-        result.facts.truncate(named);
+    let is_of_forwarded = |fact: &Fact| match &fact.payload {
+        Payload::Displaces(pushed) => pushed.starts_with('*'),
+        _ => fact.kind != Kind::ParametersReordered,
+    };
+    let is_doubtful = |fact: &Fact| fact.is_breaking() && is_of_forwarded(fact);
+    if old.forwards() && gained_names && result.facts[named..].iter().any(is_doubtful) {
+        result.facts.extract_if(named.., |fact| is_of_forwarded(fact)).for_each(drop);
         result.facts.push(undecided(subject, signatures));
     }
     result

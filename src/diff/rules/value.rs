@@ -4,7 +4,7 @@ use super::annotation::{self, Annotated, Direction, TypeRules};
 use crate::api::{Definition, Pair, Scope, Target, Type};
 use crate::change::{Fact, Kind, Noun, Payload, summary};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Code, Expr, parent_part, same_code};
+use crate::python::{Code, Expr, Variable, parent_part, same_code};
 
 const LONGEST_SHOWN: usize = 60;
 
@@ -73,11 +73,11 @@ fn aliases<'a>(
     let types = values.map(|(scope, code)| Type::read(scope, code, &[]));
     let rules = TypeRules::plain(Direction::Input);
     let mut verdict = annotation::judge(comparison.apis.new, types.as_ref(), rules)
-        .filter(|verdict| verdict.types.old != verdict.types.new)?;
+        .filter(|(_, types)| types.old != types.new)?;
     if values.old.1 == values.new.1 {
-        verdict = verdict.through_alias(values.new.1)?;
+        verdict = annotation::through_alias(verdict, values.new.1)?;
     }
-    let fact = Fact { noun: Noun::TypeAlias, ..verdict.fact(subject) };
+    let fact = Fact { noun: Noun::TypeAlias, ..annotation::fact(subject, verdict, rules) };
     // Whether it breaks anything shows where the alias is used.
     Some(if fact.is_breaking() { fact.recast(Kind::TypeChanged) } else { fact })
 }
@@ -141,6 +141,12 @@ fn meaning((scope, code): Value) -> (Code, Code) {
         Target::External(full) => (full, name),
         _ => (name.clone(), name),
     }
+}
+
+/// Whether a variable holds plain data, so that no class or function can stand in for it.
+pub(super) fn is_data(variable: &Variable) -> bool {
+    let value = variable.value.as_deref().filter(|value| !matches!(*value, "None" | "..."));
+    value.map(Expr::parse).is_some_and(|value| is_literal(&value) || matches!(value, Expr::Dict(_)))
 }
 
 fn is_literal(value: &Expr) -> bool {

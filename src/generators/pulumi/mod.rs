@@ -86,7 +86,7 @@ fn units(versions: &Versions) -> Vec<Vec<usize>> {
             .push(id);
     }
     packages.retain(|_, modules| modules.iter().any(|id| versions.modules[*id].changed));
-    let has_private_package = packages.keys().any(|name| !Versions::is_public_module(name));
+    let has_private_package = packages.keys().any(|name| !versions.is_public_module(name));
     if !packages.is_empty()
         && (versions.modules.len() <= MAX_MODULES_AT_ONCE || has_private_package)
     {

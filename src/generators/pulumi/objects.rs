@@ -142,8 +142,11 @@ fn compare_resources<'a>(
     let methods: Vec<_> =
         members.filter(is_method).map(|(name, _)| subject.path().member(name)).collect();
     if !methods.is_empty() {
-        let kept =
-            Kept { subject: subject.clone(), targets: Pair { old, new }.map(Target::Definition) };
+        let kept = Kept {
+            subject: subject.clone(),
+            targets: Pair { old, new }.map(Target::Definition),
+            is_unnamed: false,
+        };
         let is_of_method =
             |fact: &Fact| methods.contains(fact.owner.as_ref().unwrap_or(&fact.path));
         out.extend(definition::compare(comparison, &kept).filter(is_of_method).facts);

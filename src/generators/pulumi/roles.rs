@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::api::{Definition, Scope, Versions};
+use crate::api::{Definition, Scope};
 use crate::change::{ApiPath, Noun};
 use crate::diff::Subject;
 use crate::python::{Form, last_part};
@@ -34,13 +34,11 @@ impl Role {
 }
 
 pub(super) fn sibling<'a>(scope: Scope<'a>, name: &str) -> Option<Definition<'a>> {
-    let (name, binding) = scope.module.bindings.get_key_value(name)?;
-    binding.form.is_definition().then_some(Definition { scope, outer: None, name, binding })
+    scope.definition(name).filter(|found| found.binding.form.is_definition())
 }
 
 pub(super) fn definitions(scope: Scope<'_>) -> impl Iterator<Item = Definition<'_>> {
-    let defined = scope.module.bindings.iter().filter(|(_, binding)| binding.form.is_definition());
-    defined.map(move |(name, binding)| Definition { scope, outer: None, name, binding })
+    scope.definitions().filter(|found| found.binding.form.is_definition())
 }
 
 pub(super) fn role(definition: Definition) -> Option<Role> {
@@ -169,7 +167,7 @@ pub(super) fn public_path(definition: Definition) -> ApiPath {
 pub(super) fn subject(definition: Definition<'_>, noun: Noun) -> Subject<'_> {
     let scope = definition.scope;
     let mut paths = vec![public_path(definition)];
-    if Versions::is_public_module(scope.name) {
+    if scope.api.versions().is_public_module(scope.name) {
         paths.push(ApiPath::module(scope.name).member(definition.name));
     }
     paths.dedup();

@@ -79,7 +79,8 @@ impl<'f> SourceTree<'f> {
     /// `None` for a file that cannot be read or parsed.
     pub(super) fn constants(&self, file: &File, package: &str) -> Option<Constants> {
         let text = python::decode(&file.read(self.limits).ok()?).ok()?;
-        Constants::read(Source { text: &text, package, max_nesting: self.limits.nesting }).ok()
+        let (max_nesting, python_floor) = (self.limits.nesting, crate::python::USUAL_PYTHON_FLOOR);
+        Constants::read(Source { text: &text, package, max_nesting, python_floor }).ok()
     }
 
     pub(super) fn report(&self, path: &str, error: &dyn std::fmt::Display) {

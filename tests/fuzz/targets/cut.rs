@@ -13,7 +13,7 @@ fn describe(bindings: &Bindings, source: Source) -> Vec<String> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = api_changelog::python::decode(bytes) else { return };
-    let source = Source { text: &text, package: "pkg", max_nesting: 200 };
+    let source = Source { text: &text, package: "pkg", max_nesting: 200, python_floor: 9 };
     let names = |module: Module| describe(&module.bindings, source);
     let in_pieces = read(source, cut(&text).as_deref(), None);
     if let Ok(whole) = read(source, None, None) {

@@ -1,0 +1,119 @@
+//! What the body of a function shows, with the package's other functions followed.
+
+use super::{Callable, Definition, Interface, Scope};
+use crate::python::{Ending, Function, Passing, Raise, last_part};
+
+/// How many calls deep a body is followed.
+const MAX_CALLS: usize = 4;
+
+/// Decorators from elsewhere that leave calls as the signature states them.
+const TRANSPARENT: &[&str] = &[
+    "abstractmethod",
+    "asynccontextmanager",
+    "cache",
+    "cached_property",
+    "classmethod",
+    "contextmanager",
+    "deprecated",
+    "final",
+    "lru_cache",
+    "no_type_check",
+    "overload",
+    "override",
+    "property",
+    "staticmethod",
+    "wraps",
+];
+
+/// What becomes of a keyword that a call passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Taken,
+    Rejected,
+    Unknown,
+}
+
+impl<'a> Scope<'a> {
+    /// What a function of this module raises, if that is all it can do.
+    pub fn only_raises(self, function: &'a Function) -> Option<&'a Raise> {
+        let (mut scope, mut function) = (self, function);
+        for _ in 0..MAX_CALLS {
+            if !function.decorators.iter().all(|name| scope.keeps_calls(name)) {
+                return None;
+            }
+            match &function.ending {
+                Ending::Raises(raise) => return Some(raise),
+                Ending::Calls { callee, .. } => {
+                    let helper = scope.resolve(callee).definition()?;
+                    (scope, function) = (helper.scope, helper.function()?);
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    /// Whether a decorator leaves a definition what it is, and its calls as the signature says.
+    pub fn keeps_calls(self, decorator: &str) -> bool {
+        let function = || self.resolve(decorator).definition().and_then(Definition::function);
+        TRANSPARENT.contains(&last_part(decorator))
+            || function().is_some_and(|function| matches!(function.ending, Ending::ReturnsArgument))
+    }
+
+    /// Whether a decorator's wrapper leaves a parameter to the callers.
+    pub fn hands_on(self, decorator: &str, parameter: &str) -> bool {
+        let function = self.resolve(decorator).definition().and_then(Definition::function);
+        function.is_some_and(|function| match &function.ending {
+            Ending::ReturnsWrapper { supplied } => supplied.iter().all(|name| name != parameter),
+            _ => false,
+        })
+    }
+}
+
+impl Callable<'_> {
+    pub fn fate_of(&self, keyword: &str) -> Fate {
+        self.fate_within(keyword, MAX_CALLS)
+    }
+
+    fn fate_within(&self, keyword: &str, calls_left: usize) -> Fate {
+        let Some(signature) = &self.implementation else { return Fate::Unknown };
+        let mut parameters = signature.parameters.iter();
+        let keywords = signature.extra_keywords.as_deref();
+        if parameters.any(|parameter| parameter.by_keyword() && parameter.name == keyword)
+            || keywords.is_some_and(|keywords| keywords.picked.iter().any(|name| name == keyword))
+        {
+            return Fate::Taken;
+        }
+        if !self.decorators.iter().all(|name| self.scope.keeps_calls(name)) {
+            return Fate::Unknown;
+        }
+        if !signature.parameters.iter().any(|parameter| parameter.passing == Passing::Keywords) {
+            return Fate::Rejected;
+        }
+        let callee = keywords.and_then(|keywords| keywords.passed_only_to.as_ref());
+        match callee.filter(|_| calls_left > 0).and_then(|name| self.callee(name)) {
+            Some(callee) => callee.fate_within(keyword, calls_left - 1),
+            None => Fate::Unknown,
+        }
+    }
+
+    /// A function, a class or an inherited method. A subclass may override a method of `self`.
+    fn callee(&self, name: &str) -> Option<Self> {
+        if let Some(method) = name.strip_prefix("super().") {
+            let view = self.owner?.view();
+            let mut ancestors = view.lineage[1..].iter().filter(|it| !it.is_marker());
+            let owner = ancestors
+                .find(|it| it.defined().is_none_or(|it| it.definition.member(method).is_some()))?;
+            let definition = owner.defined()?.definition.member(method)?;
+            let inherited = Self::new(definition, definition.function()?, Some(method));
+            return Some(Self { owner: owner.defined(), ..inherited });
+        }
+        let definition = self.scope.resolve(name).definition()?;
+        match definition.class().map(Interface::new) {
+            // A model ignores the keywords that it does not know.
+            Some(class) if class.flavor() == Some(super::Flavor::Model) => None,
+            Some(class) => class.constructor(),
+            None => Some(Self::new(definition, definition.function()?, None)),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! One statement of a class body that may declare a field, in terms that all generators share.
+
+use super::GeneratedField;
+use crate::api::{DefinedClass, Definition, Scope, Target};
+use crate::python::{Code, Expr, Name, Origin, Parameter, Passing, Variable, last_part};
+
+const SPECIFIERS: &[&str] = &["field", "Field", "FieldInfo", "ib", "attrib", "attr"];
+
+pub(super) struct Declaration<'a> {
+    pub definition: Definition<'a>,
+    pub variable: &'a Variable,
+    /// What wraps the type, outermost first, such as `ClassVar` or `NotRequired`.
+    qualifiers: Vec<Name>,
+    /// The call that is assigned, if it is one such as `field(...)`.
+    specifier: Option<Expr>,
+    /// The calls inside `Annotated[...]`.
+    extras: Vec<Expr>,
+}
+
+/// The assignments and annotations of a class's own body.
+pub(super) fn declarations<'a>(
+    class: DefinedClass<'a>,
+    specifiers: &[Name],
+) -> Vec<Declaration<'a>> {
+    let members = class.class.members.keys().filter_map(|name| class.definition.member(name));
+    members.filter_map(|definition| Declaration::read(definition, specifiers)).collect()
+}
+
+/// The last name that the home of `name` gives it, so that an alias `NR` is `NotRequired`.
+fn proper_name(scope: Scope, name: &str) -> Name {
+    match scope.resolve_base(name) {
+        Target::External(full) => last_part(&full).into(),
+        Target::Definition(definition) => definition.name.into(),
+        Target::Module(_) | Target::Unknown(_) => last_part(name).into(),
+    }
+}
+
+impl<'a> Declaration<'a> {
+    fn read(definition: Definition<'a>, specifiers: &[Name]) -> Option<Self> {
+        let variable =
+            definition.binding.variable().filter(|it| it.origin == Origin::Assignment)?;
+        let scope = definition.scope;
+        let is_specifier = |call: &Expr| {
+            let Expr::Call { callee, .. } = call else { return false };
+            let name = proper_name(scope, callee);
+            SPECIFIERS.contains(&name.as_str()) || specifiers.contains(&name)
+        };
+        let call = variable.value.as_deref().filter(|value| value.ends_with(')'));
+        let specifier = call.map(Expr::parse).filter(is_specifier);
+        let mut declaration =
+            Self { definition, variable, qualifiers: Vec::new(), specifier, extras: Vec::new() };
+        if let Some(annotation) = variable.annotation.as_deref().filter(|code| !code.is_empty()) {
+            declaration.unwrap(&Expr::parse(annotation));
+        }
+        Some(declaration)
+    }
+
+    fn unwrap(&mut self, annotation: &Expr) {
+        const WRAPPERS: &[&str] = &["Annotated", "Final", "NotRequired", "ReadOnly", "Required"];
+        if let Some(quoted) = annotation.as_str() {
+            return self.unwrap(&Expr::parse(quoted.trim()));
+        }
+        let Some(head) = annotation.head() else { return };
+        let name = proper_name(self.definition.scope, head);
+        let inner = annotation.items().split_first().filter(|_| WRAPPERS.contains(&name.as_str()));
+        self.qualifiers.push(name);
+        if let Some((inner, extras)) = inner {
+            self.extras.extend(extras.iter().filter(|extra| extra.called().is_some()).cloned());
+            self.unwrap(inner);
+        }
+    }
+
+    pub(super) fn name(&self) -> &'a str {
+        self.definition.name
+    }
+
+    pub(super) fn is_annotated(&self) -> bool {
+        self.variable.annotation.is_some()
+    }
+
+    pub(super) fn has_specifier(&self) -> bool {
+        self.specifier.is_some()
+    }
+
+    pub(super) fn is(&self, qualifier: &str) -> bool {
+        self.qualifiers.iter().any(|name| name == qualifier)
+    }
+
+    pub(super) fn option(&self, name: &str) -> Option<&Expr> {
+        self.specifier.iter().chain(&self.extras).find_map(|call| call.keyword(name))
+    }
+
+    pub(super) fn flag(&self, name: &str) -> Option<bool> {
+        self.option(name)?.as_bool()
+    }
+
+    /// The value that it leaves on the class: that of a factory is made for each instance.
+    pub(super) fn plain_default(&self) -> Option<Code> {
+        let positional = || self.specifier.as_ref()?.items().first();
+        let given = self.option("default").or_else(positional).map(Expr::code);
+        if self.has_specifier() { given } else { self.variable.value.clone().or(given) }
+    }
+
+    pub(super) fn default(&self) -> Option<Code> {
+        let factory = self.option("default_factory").or_else(|| self.option("factory"));
+        let factory = factory.filter(|factory| !factory.is_constant("None"));
+        // Options that come from a table may hold a default.
+        let is_open = || self.option(Expr::UNPACKED).map(|_| "...".into());
+        self.plain_default().or_else(|| Some(factory?.code() + "()")).or_else(is_open)
+    }
+
+    pub(super) fn into_field(
+        self,
+        default: Option<Code>,
+        is_keyword_only: bool,
+    ) -> GeneratedField<'a> {
+        let passing = if is_keyword_only { Passing::KeywordOnly } else { Passing::Either };
+        let name = Name::from(self.name());
+        let parameter = Parameter { name, passing, annotation: None, default, deprecation: None };
+        let description = self.option("description").and_then(Expr::as_str).map(str::to_owned);
+        GeneratedField {
+            definition: self.definition,
+            parameter: (self.flag("init") != Some(false)).then_some(parameter),
+            keywords: Vec::new(),
+            is_frozen: self.flag("frozen") == Some(true),
+            deprecation: self.deprecation(description.as_deref()),
+            description,
+        }
+    }
+
+    fn deprecation(&self, description: Option<&str>) -> Option<String> {
+        let is_on = |mark: &&Expr| !mark.is_constant("False") && !mark.is_constant("None");
+        let extra = || self.extras.iter().find(|extra| extra.called() == Some("deprecated"));
+        let mark = self.option("deprecated").filter(is_on).or_else(extra)?;
+        let message = mark.as_str().or_else(|| mark.items().first()?.as_str());
+        Some(message.or(description).unwrap_or_default().to_owned())
+    }
+}

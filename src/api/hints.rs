@@ -1,0 +1,46 @@
+//! Signs in a module that a name which it no longer defines may still be there at run time.
+//!
+//! They only ever turn a removal into a doubt.
+
+use rustc_hash::FxHashSet;
+
+use super::Scope;
+use crate::python::{Name, is_word};
+
+pub(super) struct Hints {
+    /// The names that some function declares `global`.
+    pub globals: FxHashSet<Name>,
+    /// The string literals that are a name or a path.
+    quoted: FxHashSet<Name>,
+    /// `__getattr__` looks names up in a table that is computed.
+    pub has_computed_table: bool,
+    /// One of its tables is not made in this file.
+    pub has_foreign_table: bool,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn hints(self) -> &'a Hints {
+        self.exports().hints.get_or_init(|| {
+            let declarations =
+                self.text.split(" global ").skip(1).filter_map(|it| it.lines().next());
+            let globals = declarations.flat_map(|names| names.split(',')).map(str::trim);
+            let is_path = |text: &&str| text.chars().all(|it| is_word(it) || ".:".contains(it));
+            let clauses = self.module.getattr.iter().flat_map(|getattr| &getattr.clauses);
+            let tables: FxHashSet<&Name> = clauses.flat_map(|clause| &clause.tables).collect();
+            let is_foreign = |table: &&Name| self.definition(table).is_none();
+            Hints {
+                globals: globals.map(Name::from).collect(),
+                quoted: self.text.split(['"', '\'']).filter(is_path).map(Name::from).collect(),
+                has_computed_table: tables
+                    .iter()
+                    .any(|it| *it != "__all__" && self.table(it).is_none()),
+                has_foreign_table: tables.iter().any(is_foreign),
+            }
+        })
+    }
+
+    /// Whether the module has `name` as a string literal of its own.
+    pub fn quotes(self, name: &str) -> bool {
+        self.hints().quoted.contains(name)
+    }
+}
