@@ -14,6 +14,7 @@ mod fixtures;
 mod gate;
 mod git;
 mod limits;
+mod oracles;
 mod page;
 mod pip;
 mod placement;
