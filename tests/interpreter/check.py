@@ -136,16 +136,16 @@ def print_tables(totals: dict[str, judge.Score]) -> None:
     print("| recall | members of instances, and of private or nested classes; types; behaviour | not sought |")
 
 
-def gate(score: judge.Score) -> int:
+def gate(score: judge.Score, least_recall: float) -> int:
     row = tally(score, judge.SORTS)
     right = row["claimed"] - row["false"]
     if not row["claimed"] and not row["real"]:
         print("ERROR: these pairs have no claims and no breaks, so there is no score", file=sys.stderr)
         return 2
-    passed = right >= LEAST_PRECISION * row["claimed"] and row["found"] >= LEAST_RECALL * row["real"]
+    passed = right >= LEAST_PRECISION * row["claimed"] and row["found"] >= least_recall * row["real"]
     print(
         f"\n{'PASS' if passed else 'FAIL'}: precision {percent(right, row['claimed'])} (needs {LEAST_PRECISION:.1%}),"
-        f" recall {percent(row['found'], row['real'])} (needs {LEAST_RECALL:.0%})"
+        f" recall {percent(row['found'], row['real'])} (needs {least_recall:.0%})"
     )
     return 0 if passed else 1
 
@@ -155,6 +155,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("binary", nargs="?")
     parser.add_argument("--pairs", default="pairs", help="a file, or a list in this folder, such as more-pairs")
     parser.add_argument("--only", action="append", default=[], help="keep the pairs with this text; may be repeated")
+    parser.add_argument("--least-recall", type=float, default=LEAST_RECALL, help="the share under which it fails")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many pairs to check at once")
     parser.add_argument("--imports-only", action="store_true", help="install and import the pairs, and run no tool")
     parser.add_argument("--griffe", action="store_true", help="score griffe too; it must be installed")
@@ -197,7 +198,7 @@ def main() -> int:
         return 0
     print(f"\n{len(runs)} pairs\n")
     print_tables(totals)
-    return gate(totals["changelog"])
+    return gate(totals["changelog"], arguments.least_recall)
 
 
 if __name__ == "__main__":

@@ -93,8 +93,10 @@ def is_removed(before: Sight, after: Sight) -> bool | None:
     gone = is_gone(before, after)
     if gone is not False:
         return gone
-    if after.get("raises", False) is False or before.get("raises"):
+    if before.get("raises") or not before.get("callable", True):
         return False
+    if after.get("raises", False) is False:
+        return None if after.get("raises_through_helper") and not before.get("raises_through_helper") else False
     if after["raises"] and before.get("raises") is False and not before.get("raises_through_helper"):
         return True
     return None
@@ -132,6 +134,11 @@ def is_untouched(parameter: str, before: Sight, after: Sight) -> bool:
     return bool(places[0]) and places[0] == places[1]
 
 
+def is_absorbed(parameter: str, before: Sight, after: Sight) -> bool:
+    old, new = ({row[0] for row in sight["signature"]} for sight in (before, after))
+    return parameter in old - new and any(row[1] == 4 for row in after["signature"])
+
+
 def judge_path(claim: Claim, path: str, evidence: Evidence) -> bool | None:
     before, after = evidence.at(path)
     if claim.sort == "import":
@@ -142,6 +149,9 @@ def judge_path(claim: Claim, path: str, evidence: Evidence) -> bool | None:
     if claim.sort == "removal":
         return is_removed(before, after)
     answer = rejects_calls(before, after)
+    # Binding cannot show what a body does with a keyword that now goes to `**kwargs`.
+    if answer is False and is_absorbed(claim.parameter, before, after):
+        return None
     # A break in one parameter does not bear out a claim about another.
     return False if answer and is_untouched(claim.parameter, before, after) else answer
 

@@ -226,10 +226,19 @@ def always_raises(value: Any) -> bool | None:
     return True
 
 
-def raises_through_helper(value: Any) -> bool:
-    """Code for Python 2 raises through a helper, so its bytecode has a return that may never be reached."""
-    helpers = {"raise_", "raise_from", "reraise"}
-    return inspect.isfunction(value) and not helpers.isdisjoint(value.__code__.co_names)
+def raises_through_helper(value: Any, depth: int = 3) -> bool:
+    """Whether it names a function that always raises, so that its own return may never be reached."""
+    if inspect.isclass(value):
+        value = value.__init__
+    elif isinstance(value, property):
+        value = value.fget
+    value = getattr(value, "__func__", value)
+    if not inspect.isfunction(value) or not depth:
+        return False
+    names = value.__code__.co_names
+    helpers = filter(inspect.isfunction, map(value.__globals__.get, names))
+    is_for_python_2 = not {"raise_", "raise_from", "reraise"}.isdisjoint(names)
+    return is_for_python_2 or any(always_raises(each) or raises_through_helper(each, depth - 1) for each in helpers)
 
 
 def is_plain_value(value: Any, holder: Any, name: str) -> bool:
@@ -259,12 +268,17 @@ def look_up(site: Path, path: str) -> dict[str, Any]:
                 holder, value = shadow, attribute(shadow, name)
             if value is MISSING:
                 return {"exists": inspect.isclass(holder) and sets_on_instances(holder, name)}
+    # These refuse every operand, and the `|` of `type` is none of the instances'.
+    is_refusal = any(value is method for method in (object.__lt__, object.__le__, object.__gt__, object.__ge__))
+    if is_refusal or parts[-1] in ("__or__", "__ror__") and isinstance(value, type(int.__call__)):
+        return {"exists": False}
     found: dict[str, Any] = {"exists": True, "module": count == len(parts), "signature": None, "raises": None}
     # Proxies raise all sorts of things when they are looked at, but they do exist.
     with contextlib.suppress(Exception):
         found["signature"] = signature(value, holder, parts[-1])
         found["raises"] = always_raises(value)
         found["raises_through_helper"] = raises_through_helper(value)
+        found["callable"] = callable(value) or isinstance(value, property)
         found["plain_value"] = is_plain_value(value, holder, parts[-1])
     return found
 
