@@ -234,18 +234,18 @@ impl Settings {
 }
 
 /// Maps merge key by key, a key without a value keeps its default, and anything else replaces it.
-fn overlay(base: &mut Value, own: Value, key: &str) {
-    match (base, own) {
+fn overlay(base: &mut Value, over: Value, key: &str) {
+    match (base, over) {
         (_, Value::Null) => {}
-        (Value::Mapping(base), Value::Mapping(own)) => {
-            for (key, value) in own {
+        (Value::Mapping(base), Value::Mapping(over)) => {
+            for (key, value) in over {
                 let name = key.as_str().unwrap_or_default().to_owned();
                 overlay(base.entry(key).or_insert(Value::Null), value, &name);
             }
         }
-        (Value::Sequence(base), Value::Sequence(own)) if key == "example_markers" => {
-            base.extend(own);
+        (Value::Sequence(base), Value::Sequence(over)) if key == "example_markers" => {
+            base.extend(over);
         }
-        (base, own) => *base = own,
+        (base, over) => *base = over,
     }
 }

@@ -101,9 +101,12 @@ impl Callable<'_> {
     fn callee(&self, name: &str) -> Option<Self> {
         if let Some(method) = name.strip_prefix("super().") {
             let view = self.owner?.view();
-            let mut ancestors = view.lineage[1..].iter().filter(|it| !it.is_marker());
-            let owner = ancestors
-                .find(|it| it.defined().is_none_or(|it| it.definition.member(method).is_some()))?;
+            let mut ancestors = view.lineage[1..].iter().filter(|ancestor| !ancestor.is_marker());
+            let owner = ancestors.find(|ancestor| {
+                ancestor
+                    .defined()
+                    .is_none_or(|ancestor| ancestor.definition.member(method).is_some())
+            })?;
             let definition = owner.defined()?.definition.member(method)?;
             let inherited = Self::new(definition, definition.function()?, Some(method));
             return Some(Self { owner: owner.defined(), ..inherited });

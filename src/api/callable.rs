@@ -61,12 +61,17 @@ impl<'a> Callable<'a> {
     /// The implementation, unless it is a catch-all behind overloads.
     pub fn explicit(&self) -> Option<&Signature> {
         let is_catch_all = |signature: &&Signature| {
-            let is_named = |own: &Parameter| {
-                !own.by_keyword() || signature.parameters.iter().any(|named| named.name == own.name)
+            let is_named = |parameter: &Parameter| {
+                !parameter.by_keyword()
+                    || signature.parameters.iter().any(|named| named.name == parameter.name)
             };
             signature.parameters.iter().any(Parameter::is_variadic)
                 && (signature.parameters.iter().all(Parameter::is_variadic)
-                    || !self.overloads.iter().flat_map(|own| &own.parameters).all(is_named))
+                    || !self
+                        .overloads
+                        .iter()
+                        .flat_map(|overload| &overload.parameters)
+                        .all(is_named))
         };
         self.implementation
             .as_ref()

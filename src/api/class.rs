@@ -60,7 +60,7 @@ impl<'a> Scope<'a> {
 impl<'a> Ancestor<'a> {
     pub fn name(&self) -> &str {
         match self {
-            Self::Defined(own) => own.definition.name,
+            Self::Defined(defined) => defined.definition.name,
             Self::Known(known) => known.name,
             Self::Unknown(name) => name,
         }
@@ -75,8 +75,8 @@ impl<'a> Ancestor<'a> {
     }
 
     pub(super) fn identity(&self) -> Identity<'a> {
-        if let Self::Defined(own) = self {
-            own.definition.identity()
+        if let Self::Defined(defined) = self {
+            defined.definition.identity()
         } else {
             Identity::Named(self.name().into())
         }
@@ -88,7 +88,9 @@ impl<'a> DefinedClass<'a> {
         self.class.bases.iter().map(move |code| match self.definition.scope.resolve_base(code) {
             Target::Definition(base) => match base.class() {
                 // `class Error(Error)` extends the import that it replaces.
-                Some(own) if !std::ptr::eq(own.class, self.class) => Ancestor::Defined(own),
+                Some(defined) if !std::ptr::eq(defined.class, self.class) => {
+                    Ancestor::Defined(defined)
+                }
                 _ => stdlib::find(base.name)
                     .map_or_else(|| Ancestor::Unknown(base.name.into()), Ancestor::Known),
             },
@@ -174,11 +176,9 @@ impl<'a> ClassView<'a> {
     pub fn members(&self) -> IndexMap<&'a str, Member<'a>, FxBuildHasher> {
         // Setting `self.x` or `x = 1` in a subclass leaves the inherited declaration in charge.
         let is_bare = |member: &Member| {
-            member
-                .definition
-                .binding
-                .variable()
-                .is_some_and(|own| own.origin == Origin::Instance && own.annotation.is_none())
+            member.definition.binding.variable().is_some_and(|variable| {
+                variable.origin == Origin::Instance && variable.annotation.is_none()
+            })
         };
         let mut members: IndexMap<&str, Member, FxBuildHasher> = IndexMap::default();
         for owner in self.defined_classes() {
@@ -200,10 +200,16 @@ impl<'a> ClassView<'a> {
 
     /// Whether code outside the class bodies may provide the member, where it did not `before`.
     pub fn may_compute(&self, member: &str, before: &Self) -> bool {
-        let computed = |view: &Self| view.defined_classes().any(|own| own.class.computes_names);
+        let computed =
+            |view: &Self| view.defined_classes().any(|defined| defined.class.computes_names);
         let shaping = |view: &Self| -> Vec<Name> {
-            let codes = view.defined_classes().flat_map(|own| {
-                own.class.decorators.iter().map(Name::as_str).chain(own.class.keyword("metaclass"))
+            let codes = view.defined_classes().flat_map(|defined| {
+                defined
+                    .class
+                    .decorators
+                    .iter()
+                    .map(Name::as_str)
+                    .chain(defined.class.keyword("metaclass"))
             });
             let names =
                 codes.map(|code| Name::from(last_part(code.split('(').next().unwrap_or_default())));
@@ -220,8 +226,8 @@ impl<'a> ClassView<'a> {
             || shaping(self)
                 .iter()
                 .any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
-            || self.defined_classes().any(|own| {
-                let (class, definition) = (own.class, own.definition);
+            || self.defined_classes().any(|defined| {
+                let (class, definition) = (defined.class, defined.definition);
                 let is_dynamic = class.computes_names || class.getattr.is_some();
                 is_dynamic && is_quoted(definition.text(), member)
                     || !is_dunder && class.getattr.as_ref().is_some_and(|getattr| getattr.forwards)

@@ -180,12 +180,12 @@ impl<'a> Scope<'a> {
             });
             return names;
         }
-        let own = self
+        let bound = self
             .module
             .bindings
             .iter()
             .filter(|(name, binding)| self.offers(name, binding, self.is_package));
-        names.extend(own.map(|(name, _)| (name.clone(), self)));
+        names.extend(bound.map(|(name, _)| (name.clone(), self)));
         for star in self.module.stars.iter().rev().filter_map(|star| self.star(star)) {
             let all = &star.starred().names;
             let starred: Vec<(&Name, &usize)> = match wanted {
@@ -287,7 +287,7 @@ impl<'a> Scope<'a> {
             .bindings
             .get(name)
             .and_then(Binding::variable)
-            .is_some_and(|own| own.value.as_deref() == Some("None"));
+            .is_some_and(|variable| variable.value.as_deref() == Some("None"));
         let is_filled_in = || {
             let assignment = format!("{}.{name} = ", last_part(self.name));
             (0..self.api.versions().modules.len())

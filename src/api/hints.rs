@@ -22,9 +22,10 @@ impl<'a> Scope<'a> {
     pub(super) fn hints(self) -> &'a Hints {
         self.exports().hints.get_or_init(|| {
             let declarations =
-                self.text.split(" global ").skip(1).filter_map(|it| it.lines().next());
+                self.text.split(" global ").skip(1).filter_map(|rest| rest.lines().next());
             let globals = declarations.flat_map(|names| names.split(',')).map(str::trim);
-            let is_path = |text: &&str| text.chars().all(|it| is_word(it) || ".:".contains(it));
+            let is_path =
+                |text: &&str| text.chars().all(|letter| is_word(letter) || ".:".contains(letter));
             let clauses = self.module.getattr.iter().flat_map(|getattr| &getattr.clauses);
             let tables: FxHashSet<&Name> = clauses.flat_map(|clause| &clause.tables).collect();
             let is_foreign = |table: &&Name| self.definition(table).is_none();
@@ -33,7 +34,7 @@ impl<'a> Scope<'a> {
                 quoted: self.text.split(['"', '\'']).filter(is_path).map(Name::from).collect(),
                 has_computed_table: tables
                     .iter()
-                    .any(|it| *it != "__all__" && self.table(it).is_none()),
+                    .any(|table| *table != "__all__" && self.table(table).is_none()),
                 has_foreign_table: tables.iter().any(is_foreign),
             }
         })

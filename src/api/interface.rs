@@ -61,32 +61,32 @@ impl<'a> Interface<'a> {
 
     /// A method as it is called. An override that only passes `*args, **kwargs` up takes what its base takes.
     pub fn callable(&self, name: &str, member: Member<'a>) -> Option<Callable<'a>> {
-        let read = |own: DefinedClass<'a>, definition, function| Callable {
-            owner: Some(own),
+        let read = |owner: DefinedClass<'a>, definition, function| Callable {
+            owner: Some(owner),
             ..Callable::new(definition, function, Some(name).filter(|_| !member.made_static))
         };
-        let passes_all = |own: &Signature| {
-            own.forwards()
-                && own.parameters.len() == 2
-                && own.parameters.iter().all(Parameter::is_variadic)
+        let passes_all = |signature: &Signature| {
+            signature.forwards()
+                && signature.parameters.len() == 2
+                && signature.parameters.iter().all(Parameter::is_variadic)
         };
-        let is_forwarder = |own: &Callable| {
-            own.overloads.is_empty()
-                && own.implementation.as_ref().is_some_and(passes_all)
-                && may_pass_up(own.text)
+        let is_forwarder = |callable: &Callable| {
+            callable.overloads.is_empty()
+                && callable.implementation.as_ref().is_some_and(passes_all)
+                && may_pass_up(callable.text)
         };
         let mut callable = read(member.owner, member.definition, member.function()?);
-        for own in self
+        for base in self
             .view
             .defined_classes()
-            .skip_while(|own| !std::ptr::eq(own.class, member.owner.class))
+            .skip_while(|base| !std::ptr::eq(base.class, member.owner.class))
             .skip(1)
         {
             if let Some(definition) =
-                own.definition.member(name).filter(|_| is_forwarder(&callable))
+                base.definition.member(name).filter(|_| is_forwarder(&callable))
                 && let Some(function) = definition.function()
             {
-                callable = read(own, definition, function);
+                callable = read(base, definition, function);
             }
         }
         Some(callable)
@@ -110,8 +110,8 @@ impl<'a> Interface<'a> {
     /// Whether the class bodies in this package tell all there is to know of the class.
     fn is_plain(&self) -> bool {
         self.view.lineage.iter().all(|ancestor| match ancestor {
-            Ancestor::Defined(own) => {
-                own.class.decorators.is_empty() && !own.definition.scope.is_stub()
+            Ancestor::Defined(defined) => {
+                defined.class.decorators.is_empty() && !defined.definition.scope.is_stub()
             }
             Ancestor::Known(known) => known.is_marker(),
             Ancestor::Unknown(_) => false,

@@ -131,7 +131,7 @@ impl Interface<'_> {
     /// A `TypedDict` has keys, which no underscore makes private.
     pub fn is_public(&self, name: &str) -> bool {
         let is_machinery =
-            || self.members.get(name).is_some_and(|it| is_model_machinery(it.definition));
+            || self.members.get(name).is_some_and(|member| is_model_machinery(member.definition));
         match self.flavor() {
             Some(Flavor::TypedDict) => is_public_member(name) || !is_dunder(name),
             Some(Flavor::Model) => is_public_member(name) && !is_machinery(),
@@ -151,9 +151,12 @@ impl Interface<'_> {
 
     /// Whether some class gives an attribute a value. An annotation alone does not.
     pub fn has_value_for(&self, name: &str) -> bool {
-        let mut bindings = self.view.defined_classes().filter_map(|it| it.class.members.get(name));
+        let mut bindings =
+            self.view.defined_classes().filter_map(|defined| defined.class.members.get(name));
         bindings.any(|binding| {
-            binding.variable().is_none_or(|it| it.value.is_some() || it.is_set_on_self)
+            binding
+                .variable()
+                .is_none_or(|variable| variable.value.is_some() || variable.is_set_on_self)
         })
     }
 

@@ -168,7 +168,8 @@ impl<'a> Scope<'a> {
     }
 
     pub fn definitions(self) -> impl Iterator<Item = Definition<'a>> {
-        let bindings = self.module.bindings.iter().filter(|(_, it)| it.form != Form::Import);
+        let bindings =
+            self.module.bindings.iter().filter(|(_, binding)| binding.form != Form::Import);
         bindings.map(move |(name, binding)| Definition { scope: self, outer: None, name, binding })
     }
 

@@ -56,7 +56,7 @@ impl KnownClass {
     }
 
     pub fn has(self, member: &str) -> bool {
-        self.lineage().any(|class| class.members.split(' ').any(|own| own == member))
+        self.lineage().any(|class| class.members.split(' ').any(|name| name == member))
     }
 
     pub fn is_a(self, name: &str) -> bool {

@@ -51,16 +51,20 @@ impl<'a> Api<'a> {
             (Variable(_, bound), _) => self.fits(bound, wider),
             (_, Variable(_, bound)) => self.fits(given, bound).min(Fit::Maybe),
             (Any | Type::Ellipsis, _) => Fit::Maybe,
-            (Parameters(own), Parameters(other)) if own.len() == other.len() => {
-                all(own.iter().zip(other).map(|(own, other)| self.fits(other, own)))
+            (Parameters(ours), Parameters(other)) if ours.len() == other.len() => {
+                all(ours.iter().zip(other).map(|(ours, other)| self.fits(other, ours)))
             }
-            (Literal(own), Literal(other)) => (own == other).into(),
+            (Literal(ours), Literal(other)) => (ours == other).into(),
             (Literal(code), _) => literal_class(code)
                 .map_or(Fit::Maybe, |class| self.fits(&Known(class, Vec::new()), wider)),
             (Type::None, Defined(other, _))
                 if is_structural(*other)
-                    && other.class().is_some_and(|own| {
-                        own.class.members.keys().all(|name| is_dunder(name) && name != "__call__")
+                    && other.class().is_some_and(|defined| {
+                        defined
+                            .class
+                            .members
+                            .keys()
+                            .all(|name| is_dunder(name) && name != "__call__")
                     }) =>
             {
                 Fit::Maybe
@@ -76,13 +80,13 @@ impl<'a> Api<'a> {
                 self.unknown_variance(given, wider)
             }
             (Foreign(..), _) | (_, Foreign(..)) => Fit::Maybe,
-            (Known(own, _), Known(other, _)) => {
-                self.fits_known(given, *own, *other, wider.arguments())
+            (Known(ours, _), Known(other, _)) => {
+                self.fits_known(given, *ours, *other, wider.arguments())
             }
-            (Defined(own, _), Defined(other, _)) if self.is_same_class(*own, *other) => {
+            (Defined(ours, _), Defined(other, _)) if self.is_same_class(*ours, *other) => {
                 self.unknown_variance(given, wider)
             }
-            (Defined(own, _), Defined(..) | Known(..)) => self.inherits(*own, wider),
+            (Defined(ours, _), Defined(..) | Known(..)) => self.inherits(*ours, wider),
             (Known(..), Defined(other, _)) if is_structural(*other) => Fit::Maybe,
             _ => Fit::No,
         }
@@ -107,28 +111,28 @@ impl<'a> Api<'a> {
     fn fits_known(
         self,
         given: &Type<'a>,
-        own: KnownClass,
+        class: KnownClass,
         wider: KnownClass,
         expected: &[Type<'a>],
     ) -> Fit {
         let promoted = matches!(
-            (own.name, wider.name),
+            (class.name, wider.name),
             ("int" | "bool", "float" | "complex") | ("float", "complex")
         );
-        if !promoted && !own.is_a(wider.name) {
+        if !promoted && !class.is_a(wider.name) {
             return Fit::No;
         }
         if expected.iter().all(|argument| matches!(argument, Type::Any | Type::Ellipsis)) {
             return Fit::Yes;
         }
-        let given = match (own.name, given.arguments()) {
+        let given = match (class.name, given.arguments()) {
             ("str", _) => vec![given.clone()],
             (_, []) => return Fit::Maybe,
             ("tuple", items) if wider.name == "tuple" => return self.fits_tuple(items, expected),
             ("tuple", items) => vec![Type::union(
                 items.iter().filter(|item| !matches!(item, Type::Ellipsis)).cloned(),
             )],
-            ("collections.abc.Coroutine", [.., result]) if own != wider => vec![result.clone()],
+            ("collections.abc.Coroutine", [.., result]) if class != wider => vec![result.clone()],
             (_, items) => items.to_vec(),
         };
         let is_mutable = ["Sequence", "Mapping", "Set"]
@@ -163,7 +167,7 @@ impl<'a> Api<'a> {
                     .view()
                     .lineage
                     .iter()
-                    .all(|it| it.defined().is_some() || it.is_marker());
+                    .all(|ancestor| ancestor.defined().is_some() || ancestor.is_marker());
                 (is_plain && !is_structural(*class)).then(|| Type::Defined(*class, Vec::new()))
             }
             _ => None,
@@ -210,14 +214,14 @@ impl<'a> Api<'a> {
     }
 
     /// Two uses of one generic class, whose variance we do not read.
-    fn unknown_variance(self, own: &Type<'a>, wider: &Type<'a>) -> Fit {
-        let pairs = own.arguments().iter().zip(wider.arguments());
-        let each = pairs.map(|(own, other)| match self.both_ways(own, other) {
+    fn unknown_variance(self, ours: &Type<'a>, wider: &Type<'a>) -> Fit {
+        let pairs = ours.arguments().iter().zip(wider.arguments());
+        let each = pairs.map(|(ours, other)| match self.both_ways(ours, other) {
             (there, back) if there == back => there,
             _ => Fit::Maybe,
         });
         // Arguments that are left out are `Any`.
-        let mut left_out = wider.arguments().iter().skip(own.arguments().len());
+        let mut left_out = wider.arguments().iter().skip(ours.arguments().len());
         if left_out.all(|argument| *argument == Type::Any) { all(each) } else { Fit::Maybe }
     }
 
@@ -240,7 +244,8 @@ impl<'a> Api<'a> {
                 // A class that is gone was most likely renamed, which is reported where it happened.
                 let renamed = current.is_none() || self.counterpart(*base).is_none();
                 (
-                    view.defined_classes().any(|own| self.is_same_class(own.definition, *base)),
+                    view.defined_classes()
+                        .any(|ancestor| self.is_same_class(ancestor.definition, *base)),
                     renamed || is_structural(*base),
                 )
             }
@@ -300,7 +305,7 @@ fn literal_class(code: &str) -> Option<KnownClass> {
 }
 
 fn is_structural(class: Definition) -> bool {
-    class
-        .class()
-        .is_none_or(|own| own.has_base("typing.Protocol") || own.view().is_a("typing.TypedDict"))
+    class.class().is_none_or(|defined| {
+        defined.has_base("typing.Protocol") || defined.view().is_a("typing.TypedDict")
+    })
 }

@@ -259,13 +259,13 @@ impl<'a> Reader<'a, '_> {
         }
         match scope.resolve(name) {
             // A package's own stand-in for a typing form means the form.
-            Target::Definition(own) => {
-                self.special(scope, own.name, arguments, true).unwrap_or_else(|| {
+            Target::Definition(definition) => {
+                self.special(scope, definition.name, arguments, true).unwrap_or_else(|| {
                     let arguments = self.each(scope, arguments);
-                    if own.binding.form == Form::Class {
-                        Type::Defined(own, arguments)
+                    if definition.binding.form == Form::Class {
+                        Type::Defined(definition, arguments)
                     } else {
-                        self.alias(own, arguments)
+                        self.alias(definition, arguments)
                     }
                 })
             }
@@ -358,13 +358,15 @@ impl<'a> Reader<'a, '_> {
             Type::Foreign(name, own) if own.is_empty() => Type::Foreign(name, arguments),
             generic => {
                 let mut variables: Vec<Name> =
-                    declared.iter().map(|own| own.name.clone()).collect();
+                    declared.iter().map(|parameter| parameter.name.clone()).collect();
                 generic.map(&mut |part| {
                     let name: &Name = &match &part {
                         Type::Variable(name, _) => name.clone(),
                         // The parameters of a `type` statement are bound nowhere else.
                         Type::Foreign(name, _)
-                            if declared.iter().any(|own| own.name == last_part(name)) =>
+                            if declared
+                                .iter()
+                                .any(|parameter| parameter.name == last_part(name)) =>
                         {
                             last_part(name).into()
                         }

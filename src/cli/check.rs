@@ -104,7 +104,7 @@ fn report_settings(
 }
 
 fn finding(entry: &Entry, release: &Release, service: Option<Service>) -> String {
-    let message = Wording { is_sdk: release.is_sdk, full: false }.sentence(&[entry]);
+    let message = Wording { is_sdk: release.is_sdk, full: false }.together(&[entry]);
     let title = format!("{} {}", entry.kind.row().id, entry.path);
     let file = entry.place.as_ref().map(|place| place.file.as_str());
     let line = entry.place.as_ref().map_or(1, |place| place.line).to_string();

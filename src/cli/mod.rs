@@ -64,11 +64,11 @@ fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
             .install(|| command(settings))
     };
     match &arguments.command {
-        Command::Gen(own) => with_settings(&|settings| generate::run(own, &settings, console)),
-        Command::Check(own) => with_settings(&|settings| check::run(own, settings, console)),
-        Command::Bump(own) => with_settings(&|settings| bump::run(own, &settings, console)),
-        Command::Diff(own) => with_settings(&|settings| diff::run(own, &settings, console)),
-        Command::Init(own) => init::run(own, console),
+        Command::Gen(given) => with_settings(&|settings| generate::run(given, &settings, console)),
+        Command::Check(given) => with_settings(&|settings| check::run(given, settings, console)),
+        Command::Bump(given) => with_settings(&|settings| bump::run(given, &settings, console)),
+        Command::Diff(given) => with_settings(&|settings| diff::run(given, &settings, console)),
+        Command::Init(given) => init::run(given, console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "changelog", &mut script);

@@ -138,12 +138,14 @@ pub(super) fn whole_file(file: &Path, text: &str, plan: &Plan, force: bool) -> R
     files::ensure_stays_inside(file)?;
     let _lock = files::lock(file);
     let real = file.canonicalize().ok().filter(|real| real.is_file() && !force);
-    let own = real.and_then(|real| {
-        ChangelogFile::find(&plan.homes()).filter(|own| own.path.canonicalize().ok() == Some(real))
+    let changelog = real.and_then(|real| {
+        ChangelogFile::find(&plan.homes())
+            .filter(|changelog| changelog.path.canonicalize().ok() == Some(real))
     });
-    if let Some(own) = own {
+    if let Some(changelog) = changelog {
         let written = BTreeSet::from_iter(document::releases_in(text));
-        let dropped: Vec<_> = own.releases.iter().filter(|old| !written.contains(old)).collect();
+        let dropped: Vec<_> =
+            changelog.releases.iter().filter(|old| !written.contains(old)).collect();
         if let Some(newest) = dropped.first() {
             bail!(
                 "{} is the project's changelog, and replacing it would drop {}, such as {newest}; use \

@@ -54,12 +54,12 @@ impl Block {
     }
 
     pub(super) fn is_since(&self, since: Option<&str>) -> bool {
-        let (Some(own), Some(since)) = (self.record.since.as_deref(), since) else {
+        let (Some(recorded), Some(since)) = (self.record.since.as_deref(), since) else {
             return self.record.since.is_none() && since.is_none();
         };
-        match (Version::parse(own), Version::parse(since)) {
-            (Some(own), Some(since)) => own == since,
-            _ => own == as_attribute(since),
+        match (Version::parse(recorded), Version::parse(since)) {
+            (Some(recorded), Some(since)) => recorded == since,
+            _ => recorded == as_attribute(since),
         }
     }
 }

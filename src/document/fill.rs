@@ -36,7 +36,7 @@ impl<'s> Filling<'s> {
         let headings = markdown::scan(&self.written).headings;
         let is_ours = |heading: &Heading| {
             let key = category::key(&heading.text);
-            notes.categories.iter().any(|own| category::key(&own.title) == key)
+            notes.categories.iter().any(|ours| category::key(&ours.title) == key)
         };
         let first_category =
             headings.iter().find(|heading| category::is_known(&heading.text) || is_ours(heading));
@@ -49,16 +49,16 @@ impl<'s> Filling<'s> {
 
         let mut others = Vec::new();
         self.add(start, notes.lead, &deeper);
-        for own in &notes.categories {
-            let key = category::key(&own.title);
+        for ours in &notes.categories {
+            let key = category::key(&ours.title);
             match headings.iter().position(|heading| category::key(&heading.text) == key) {
                 Some(index) => {
                     let level = headings[index].level;
                     let next = headings[index + 1..].iter().find(|next| next.level <= level);
                     let place = next.map_or(end, |next| text_end(&self.written[..next.start]));
-                    self.add(place, own.items, &deeper);
+                    self.add(place, ours.items, &deeper);
                 }
-                None => others.extend([own.heading, own.items]),
+                None => others.extend([ours.heading, ours.items]),
             }
         }
         for text in others.into_iter().chain([notes.tail]).chain(notes.link) {

@@ -105,9 +105,10 @@ impl Name {
 
     /// Its version, unless that is a date and `other` is not a calendar version.
     pub(super) fn version_like(&self, other: &Version) -> Option<&Version> {
-        let Self::Release { version: Some(own), date } = self else { return None };
-        let is_its_date = date.is_some_and(|[year, ..]| own.triple().contains(&u64::from(year)));
-        (!is_its_date || other.triple()[0] >= FIRST_YEAR).then_some(own)
+        let Self::Release { version: Some(version), date } = self else { return None };
+        let is_its_date =
+            date.is_some_and(|[year, ..]| version.triple().contains(&u64::from(year)));
+        (!is_its_date || other.triple()[0] >= FIRST_YEAR).then_some(version)
     }
 
     pub(super) fn date(&self) -> Option<Date> {

@@ -95,8 +95,8 @@ pub(super) fn define(
     };
     let Some(last) = known.last().filter(|_| !known.iter().any(is_defined)) else { return };
     let is_older = |found: &&Definition| match (found.name.version(), &entry.version) {
-        (Some(own), Some(new)) => own < new,
-        (own, _) => own.is_some(),
+        (Some(defined), Some(new)) => defined < new,
+        (defined, _) => defined.is_some(),
     };
     let (line, line_end) = (format!("{label}: {address}"), changelog.line_end);
     let (place, text) = match known.iter().find(is_older) {

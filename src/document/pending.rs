@@ -65,7 +65,7 @@ pub(super) fn settle_heading(section: &mut Section, entry: &Entry) {
     else {
         return;
     };
-    if let Some(foreseen) = section.name.version().filter(|own| *own != version) {
+    if let Some(foreseen) = section.name.version().filter(|foreseen| *foreseen != version) {
         section.heading = section.heading.replace(foreseen.as_str(), version.as_str());
         section.name = Name::of(section.title());
     }

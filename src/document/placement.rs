@@ -94,11 +94,11 @@ fn compare(name: &Name, entry: &Entry) -> Ordering {
     if let Name::Series(numbers) = name {
         return numbers.iter().cmp(version.triple().iter().take(numbers.len()));
     }
-    if let Some(own) = name.version_like(version) {
-        return own.cmp(version);
+    if let Some(named) = name.version_like(version) {
+        return named.cmp(version);
     }
     match (name.date(), entry.date.as_deref().and_then(date::parse)) {
-        (Some(own), Some(date)) if own > date => Ordering::Greater,
+        (Some(named), Some(date)) if named > date => Ordering::Greater,
         _ => Ordering::Less,
     }
 }
@@ -111,8 +111,8 @@ fn is_patch(version: &Version) -> bool {
 fn holds(parent: &Name, version: &Version) -> bool {
     match parent {
         Name::Series(numbers) => version.triple().starts_with(numbers),
-        _ => parent.version().is_some_and(|own| {
-            !is_patch(own) && own < version && own.triple()[..2] == version.triple()[..2]
+        _ => parent.version().is_some_and(|minor| {
+            !is_patch(minor) && minor < version && minor.triple()[..2] == version.triple()[..2]
         }),
     }
 }
@@ -195,8 +195,8 @@ impl<'c> Outline<'c> {
         }
         // Some tools give patch releases a smaller heading than the others.
         let is_alike = |top: &&usize| {
-            let own = self.section(**top).name.version();
-            own.is_some_and(is_patch) == entry.version.as_ref().is_some_and(is_patch)
+            let version = self.section(**top).name.version();
+            version.is_some_and(is_patch) == entry.version.as_ref().is_some_and(is_patch)
         };
         let model = self.tops.iter().filter(is_alike).min_by_key(|top| top.abs_diff(index));
         Place { index, level: self.section(*model.unwrap_or(&neighbour)).level, series_like: None }

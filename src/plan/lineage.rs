@@ -99,7 +99,7 @@ impl<'p> Lineage<'p> {
         let range = format!("{}..{commit}", tag.commit);
         let between = self.repository.run(&["rev-list", "--ancestry-path", &range])?;
         let between: HashSet<&str> = between.lines().collect();
-        Ok(!between.is_empty() && !self.tags.iter().any(|own| between.contains(&*own.commit)))
+        Ok(!between.is_empty() && !self.tags.iter().any(|other| between.contains(&*other.commit)))
     }
 
     /// The releases that `target` builds on, lowest first.
@@ -140,10 +140,10 @@ impl<'p> Lineage<'p> {
         finals.retain(|tag| {
             !tag.version.is_prerelease() && target.is_above(tag) && past.holds(&tag.commit)
         });
-        let own = target.version.or(target.declared);
+        let stated = target.version.or(target.declared);
         let mut superseded = BTreeSet::new();
         while let Some(highest) =
-            finals.pop().filter(|tag| own.is_none_or(|own| *own < tag.version))
+            finals.pop().filter(|tag| stated.is_none_or(|stated| *stated < tag.version))
         {
             let earlier = graph.ancestry.past_of(&highest.commit);
             let is_later = |tag: &&Tag| {
@@ -186,8 +186,9 @@ impl<'p> Lineage<'p> {
             return false;
         }
         // A version below the last release's is a placeholder.
-        let declared =
-            target.declared.filter(|own| last_final.is_none_or(|last| **own >= last.version));
+        let declared = target
+            .declared
+            .filter(|declared| last_final.is_none_or(|last| **declared >= last.version));
         if let Some(version) = target.version.or(declared) {
             return tag.version < *version;
         }
@@ -203,8 +204,10 @@ impl<'p> Lineage<'p> {
     /// Whether it is the first final release of its major and minor version.
     fn opens_series(&self, tag: &Tag) -> bool {
         let series = |tag: &Tag| (tag.version.triple()[0], tag.version.triple()[1]);
-        let first =
-            self.tags.iter().find(|own| !own.version.is_prerelease() && series(own) == series(tag));
+        let first = self
+            .tags
+            .iter()
+            .find(|other| !other.version.is_prerelease() && series(other) == series(tag));
         first.is_some_and(|first| first.name == tag.name)
     }
 
@@ -222,8 +225,8 @@ impl<'p> Lineage<'p> {
         let ancestry = &self.graph()?.ancestry;
         // Beyond a cut there may be a nearer release, whose tag was not fetched.
         let is_sure = |tag: &Tag| {
-            let is_makeshift =
-                tag.version.is_prerelease() && version.is_some_and(|own| !own.is_prerelease());
+            let is_makeshift = tag.version.is_prerelease()
+                && version.is_some_and(|version| !version.is_prerelease());
             !is_makeshift
                 && !ancestry.past_of(commit).starts_outside(&ancestry.past_of(&tag.commit))
         };

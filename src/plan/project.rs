@@ -119,9 +119,10 @@ impl Project {
             );
             return Ok(&[]);
         }
-        let own = self.labels(&self.checkout.folder);
-        let by_name =
-            own.iter().find_map(|own| self.families.keys().find(|prefix| label(prefix) == *own));
+        let names = self.labels(&self.checkout.folder);
+        let by_name = names
+            .iter()
+            .find_map(|name| self.families.keys().find(|prefix| label(prefix) == *name));
         let prefix = match (by_name, &unclaimed[..]) {
             (Some(prefix), _) => prefix,
             (None, []) => return Ok(&[]),
@@ -142,7 +143,7 @@ impl Project {
     /// Whether tags with this prefix could be this project's.
     pub(super) fn may_own(&self, prefix: &str) -> bool {
         match &self.tag_prefix {
-            Some(own) => own == prefix,
+            Some(chosen) => chosen == prefix,
             None => !self.labels_of_others().contains(&label(prefix)),
         }
     }

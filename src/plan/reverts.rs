@@ -42,9 +42,10 @@ pub(super) fn in_force(repository: &Repository, mut commits: Vec<Commit>) -> Res
         }
         // What is applied again comes from before the range, unless its first commit is here too.
         let is_here = |subject: &str| {
-            commits[..index].iter().any(|own| without_request(subject_of(own)) == subject)
+            commits[..index].iter().any(|commit| without_request(subject_of(commit)) == subject)
         };
-        if let Some(subject) = reapplied(subject_of(&commits[index])).filter(|own| !is_here(own))
+        if let Some(subject) =
+            reapplied(subject_of(&commits[index])).filter(|subject| !is_here(subject))
             && targets.is_empty()
         {
             commits[index].message = String::from(subject);
@@ -66,17 +67,18 @@ fn targets(commit: &Commit, earlier: &[Commit]) -> Vec<usize> {
     let lists: Vec<_> =
         BY_IDS.captures_iter(message).chain(references).filter_map(|found| found.get(1)).collect();
     let ids = lists.iter().flat_map(|list| IDS.find_iter(list.as_str()));
-    let by_id = ids.filter_map(|id| earlier.iter().position(|own| own.id.starts_with(id.as_str())));
+    let by_id =
+        ids.filter_map(|id| earlier.iter().position(|commit| commit.id.starts_with(id.as_str())));
     let by_request = BY_REQUEST
         .captures_iter(message)
-        .filter_map(|found| earlier.iter().rposition(|own| is_request(own, &found[1])));
+        .filter_map(|found| earlier.iter().rposition(|commit| is_request(commit, &found[1])));
     let found: Vec<usize> = by_id.chain(by_request).collect();
     if !found.is_empty() || undone_subjects.is_empty() {
         return found;
     }
     // A rebase changes the id that a revert names, but not the subject.
-    let is_named = |own: &Commit| {
-        undone_subjects.iter().any(|undone| undone == without_request(subject_of(own)))
+    let is_named = |commit: &Commit| {
+        undone_subjects.iter().any(|undone| undone == without_request(subject_of(commit)))
     };
     Vec::from_iter(earlier.iter().rposition(is_named))
 }

@@ -103,7 +103,7 @@ impl Step {
         let from = old.reference()?;
         // The tag that this release will get is spelled like the last one.
         let coming = version
-            .filter(|own| self.new.version.is_none() && !own.pep440().is_dev())
+            .filter(|version| self.new.version.is_none() && !version.pep440().is_dev())
             .zip(old.version.as_ref());
         let coming = coming.map(|(version, previous)| {
             format!("{}{version}", from.trim_end_matches(previous.as_str()))

@@ -40,8 +40,9 @@ impl Planner<'_> {
         // A repository without a commit has no past.
         let head = head.unwrap_or_default();
         let release = self.request.release.as_ref();
-        let is_wanted =
-            |tag: &&Tag| tag.commit == head && release.is_none_or(|own| *own == tag.version);
+        let is_wanted = |tag: &&Tag| {
+            tag.commit == head && release.is_none_or(|release| *release == tag.version)
+        };
         // Files outside the package, such as the changelog itself, leave the tree clean.
         let input =
             match lineage.tags.iter().rfind(is_wanted).map(|tag| Input::tagged(project, tag)) {
@@ -132,8 +133,10 @@ impl Planner<'_> {
                 .revision()
                 .and_then(|(_, commit)| tags.iter().rfind(|tag| tag.commit == commit));
             let is_tagged = |version: &Version| tags.iter().any(|tag| tag.version == *version);
-            let declared =
-                step.new.declared_version(&self.settings.limits)?.filter(|own| !is_tagged(own));
+            let declared = step
+                .new
+                .declared_version(&self.settings.limits)?
+                .filter(|declared| !is_tagged(declared));
             step.version = at_commit.map(|tag| tag.version.clone()).or(declared);
             step.taken = tags
                 .iter()
@@ -150,7 +153,7 @@ impl Planner<'_> {
             })?;
             let version = self.request.release.as_ref().or(step.version.as_ref());
             let version =
-                version.filter(|own| before.last().is_none_or(|last| last.version < **own));
+                version.filter(|version| before.last().is_none_or(|last| last.version < **version));
             let baseline = lineage.baseline(&before, commit, version).ok().flatten();
             // In doubt, the version that it declares makes the stricter gate.
             let is_sure = |tag: &&Tag| {
@@ -170,8 +173,8 @@ fn versions(lineage: &Lineage) -> Vec<Version> {
 
 /// A project's files keep the last release's number until someone raises it.
 fn if_new(declared: Option<Version>, lineage: &Lineage, before: &[&Tag]) -> Option<Version> {
-    declared.filter(|own| {
-        !lineage.is_tagged(own) && before.last().is_none_or(|last| last.version < *own)
+    declared.filter(|declared| {
+        !lineage.is_tagged(declared) && before.last().is_none_or(|last| last.version < *declared)
     })
 }
 
@@ -190,10 +193,11 @@ fn ensure_new(lineage: &Lineage, before: &[&Tag], release: &Version) -> Result<(
 fn steps_of_tags(project: &Arc<Project>, lineage: &Lineage, history: &[&Tag]) -> Result<Vec<Step>> {
     let inputs: Vec<Arc<Input>> =
         history.iter().map(|tag| Arc::new(Input::tagged(project, tag))).collect();
-    let input_of = |tag: &Tag| match history.binary_search_by(|own| own.version.cmp(&tag.version)) {
-        Ok(index) => inputs[index].clone(),
-        Err(_) => Arc::new(Input::tagged(project, tag)),
-    };
+    let input_of =
+        |tag: &Tag| match history.binary_search_by(|other| other.version.cmp(&tag.version)) {
+            Ok(index) => inputs[index].clone(),
+            Err(_) => Arc::new(Input::tagged(project, tag)),
+        };
     let steps = history.par_iter().map(|tag| {
         let before = lineage.before(Target::tagged(tag))?;
         let baseline = lineage.baseline(&before, &tag.commit, Some(&tag.version))?;

@@ -20,7 +20,7 @@ pub(super) fn ensure_fetched(
 ) -> Result<()> {
     let is_missing = |release: &Version| {
         baseline.is_none_or(|tag| tag.version < *release)
-            && version.is_none_or(|own| release <= own)
+            && version.is_none_or(|version| release <= version)
             && tags.binary_search_by(|tag| tag.version.cmp(release)).is_err()
     };
     let (remote, changelog) =
@@ -30,7 +30,7 @@ pub(super) fn ensure_fetched(
         changelog.iter().flat_map(ChangelogFile::versions).collect();
     listed.retain(|release| is_missing(release));
     // The newest section may be of the release that is being prepared.
-    if version.is_none_or(|own| listed.last() == Some(&own)) {
+    if version.is_none_or(|version| listed.last() == Some(&version)) {
         listed.pop_last();
     }
     let skips_tags = remote.as_ref().is_some_and(|remote| remote.skips_tags);
@@ -41,7 +41,7 @@ pub(super) fn ensure_fetched(
     if let Some(names) = remote.and_then(|remote| remote.tags(project)) {
         let prefix = tags.first().map(|tag| tag.prefix.as_str());
         let is_own =
-            |own: &str| prefix.map_or_else(|| project.may_own(own), |prefix| prefix == own);
+            |found: &str| prefix.map_or_else(|| project.may_own(found), |prefix| prefix == found);
         let is_needed = |name: &&String| {
             Version::split_tag(name)
                 .is_some_and(|(prefix, release)| is_own(prefix) && is_missing(&release))

@@ -63,7 +63,7 @@ impl Namespace<'_> {
 
     /// Handles `f = f` and `f = decorate(f)`, which leave the definition standing.
     fn rebinds(&mut self, name: &str, value: &ast::Expr, range: TextRange) -> bool {
-        let is_itself = |node: &ast::Expr| node.as_name_expr().is_some_and(|own| own.id == name);
+        let is_itself = |node: &ast::Expr| node.as_name_expr().is_some_and(|read| read.id == name);
         let Some(earlier) = self.module.bindings.get(name) else { return false };
         let wraps = |call: &&ast::ExprCall| call.arguments.args.first().is_some_and(is_itself);
         let Some(call) =

@@ -34,7 +34,7 @@ pub(super) fn ending(node: &ast::StmtFunctionDef, body: &[Stmt]) -> Ending {
         Stmt::Expr(step) if is_straight && step.value.is_call_expr() => call(&step.value, false),
         Stmt::Return(step) => {
             let called =
-                step.value.as_deref().filter(|_| is_straight).and_then(|it| call(it, true));
+                step.value.as_deref().filter(|_| is_straight).and_then(|value| call(value, true));
             called.or(Some(Ending::Returns))
         }
         Stmt::Assign(_) | Stmt::AugAssign(_) | Stmt::AnnAssign(_) => Some(Ending::Returns),
@@ -71,7 +71,8 @@ fn returns_its_argument(node: &ast::StmtFunctionDef) -> bool {
     let mut is_untouched = is_source;
     if is_source {
         each_statement(&node.body, &mut |statement| {
-            let is_it = |target: &ast::Expr| target.as_name_expr().is_some_and(|it| it.id == name);
+            let is_it =
+                |target: &ast::Expr| target.as_name_expr().is_some_and(|target| target.id == name);
             is_untouched &= match statement {
                 Stmt::Return(_) => returned(statement).as_ref() == Some(&name),
                 Stmt::Assign(assignment) => !assignment.targets.iter().any(is_it),
@@ -94,7 +95,8 @@ fn plain_wrapper(node: &ast::StmtFunctionDef) -> Option<Vec<Name>> {
         return takes_one(inner).then(|| plain_wrapper(inner))?;
     };
     let wrapped = node.parameters.iter_non_variadic_params().next()?.name().as_str();
-    let [positionals, keywords] = [positionals, keywords].map(|it| Uses::of(it, &inner.body));
+    let [positionals, keywords] =
+        [positionals, keywords].map(|variadic| Uses::of(variadic, &inner.body));
     let only_hands_on = |uses: &Uses| {
         uses.mentions == uses.callees.len() + uses.stored.len()
             && uses.is_read()
@@ -160,10 +162,11 @@ impl Uses {
     fn read_call(&mut self, call: &ast::ExprCall) {
         let ast::Arguments { args, keywords, .. } = &call.arguments;
         let starred = args.iter().filter_map(|argument| Some(&*argument.as_starred_expr()?.value));
-        let unpacked = keywords.iter().filter(|it| it.arg.is_none()).map(|it| &it.value);
+        let unpacked =
+            keywords.iter().filter(|keyword| keyword.arg.is_none()).map(|keyword| &keyword.value);
         if starred.chain(unpacked).any(|value| self.is_it(value)) {
-            self.has_company |= args.iter().any(|it| !it.is_starred_expr())
-                || keywords.iter().any(|it| it.arg.is_some());
+            self.has_company |= args.iter().any(|argument| !argument.is_starred_expr())
+                || keywords.iter().any(|keyword| keyword.arg.is_some());
             self.callees.push(dotted(&call.func).or_else(|| inherited_method(&call.func)));
         }
         match (&*call.func, args.first()) {
@@ -196,8 +199,9 @@ impl<'n> Visitor<'n> for Uses {
                 self.pick(&item.slice);
             }
             ast::Expr::Subscript(item) if self.is_it(&item.value) && item.ctx.is_store() => {
-                self.stored
-                    .extend(item.slice.as_string_literal_expr().map(|it| it.value.to_str().into()));
+                self.stored.extend(
+                    item.slice.as_string_literal_expr().map(|key| key.value.to_str().into()),
+                );
             }
             ast::Expr::Compare(test) if self.is_it(&test.comparators[0]) => self.pick(&test.left),
             _ => {}

@@ -107,8 +107,8 @@ fn compare_version(
     right: &ast::Expr,
 ) -> Option<bool> {
     let is_version = |node: &ast::Expr| {
-        dotted(node).is_some_and(|it| {
-            it.ends_with("version_info") && it.starts_with("sys.") || it == "version_info"
+        dotted(node).is_some_and(|name| {
+            name.ends_with("version_info") && name.starts_with("sys.") || name == "version_info"
         })
     };
     let part = match left {

@@ -148,7 +148,7 @@ impl Expr {
     }
 
     pub fn is_constant(&self, code: &str) -> bool {
-        matches!(self, Self::Constant(own) if own == code)
+        matches!(self, Self::Constant(constant) if constant == code)
     }
 
     /// Python source that means the same.

@@ -20,7 +20,9 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
     let mut rest = Lookups { asked, clause: Clause::default(), forwards: false };
     let mut forwards = false;
     for statement in &node.body {
-        if let Some(choice) = statement.as_match_stmt().filter(|it| rest.is_asked(&it.subject)) {
+        if let Some(choice) =
+            statement.as_match_stmt().filter(|choice| rest.is_asked(&choice.subject))
+        {
             for case in choice.cases.iter().filter(|case| !only_raises(&case.body)) {
                 let mut branch = Lookups { asked, clause: Clause::default(), forwards: false };
                 branch.visit_pattern(&case.pattern);

@@ -35,7 +35,10 @@ impl Namespace<'_> {
         // `import a.b` binds only `a`, but needs `a.b`.
         let needs: Vec<Import> = match statement {
             Stmt::Import(node) => node.names.iter().map(whole).collect(),
-            _ => imports(statement, self.source.package).into_iter().map(|(_, it)| it).collect(),
+            _ => imports(statement, self.source.package)
+                .into_iter()
+                .map(|(_, import)| import)
+                .collect(),
         };
         self.module.needs.extend(needs.into_iter().map(|import| (import, line)));
     }

@@ -204,8 +204,9 @@ impl<'a> Namespace<'a> {
             } else {
                 binding.form.is_definition() && !earlier.form.is_definition()
             };
-            let has_value =
-                earlier.variable().is_some_and(|own| own.value.as_deref() != Some("None"));
+            let has_value = earlier
+                .variable()
+                .is_some_and(|variable| variable.value.as_deref() != Some("None"));
             let says_less = conditional
                 && (earlier.form.is_definition() && !binding.form.is_definition()
                     || has_value && binding.form == Form::Import);

@@ -33,11 +33,11 @@ pub(super) fn of<'t>(text: &'t str, piece: &Piece, waiting: &[Piece]) -> (usize,
     let mut blanked = text.as_bytes()[piece.span.clone()].to_vec();
     for member in waiting {
         let [opening, closing] = PLACEHOLDER.map(str::as_bytes);
-        let own =
+        let bytes =
             &mut blanked[member.span.start - piece.span.start..member.span.end - piece.span.start];
-        own.fill(b' ');
-        own[..opening.len()].copy_from_slice(opening);
-        own[member.span.len() - closing.len()..].copy_from_slice(closing);
+        bytes.fill(b' ');
+        bytes[..opening.len()].copy_from_slice(opening);
+        bytes[member.span.len() - closing.len()..].copy_from_slice(closing);
     }
     (piece.span.start, String::from_utf8(blanked).unwrap_or_default().into())
 }

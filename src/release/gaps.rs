@@ -67,7 +67,7 @@ impl Gaps {
     }
 
     fn add_ignored(&mut self, sides: [&Snapshot; 2], options: &Options) {
-        for (own, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
+        for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
             let has = |files: &[File], path: &String| {
                 files.binary_search_by(|file| file.path.cmp(path)).is_ok()
             };
@@ -78,7 +78,7 @@ impl Gaps {
                 !is_excluded && !has(&other.files, &file.path) && !has(&other.ignored, &file.path)
             };
             let names: Vec<&str> =
-                own.ignored.iter().filter(is_unseen).map(File::location).collect();
+                side.ignored.iter().filter(is_unseen).map(File::location).collect();
             if !names.is_empty() {
                 let (named, rest) = names.split_at(names.len().min(MOST_NAMED));
                 let more = if rest.is_empty() {

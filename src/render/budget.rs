@@ -41,7 +41,7 @@ fn keeping(all: &[Notes], mut room: usize) -> Vec<Notes> {
     let mut sections: Vec<_> = all
         .iter_mut()
         .enumerate()
-        .flat_map(|(index, notes)| notes.sections.iter_mut().map(move |own| (index, own)))
+        .flat_map(|(index, notes)| notes.sections.iter_mut().map(move |section| (index, section)))
         .collect();
     sections.sort_by_key(|(_, section)| section.category);
     for (index, section) in sections {

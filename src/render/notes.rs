@@ -51,19 +51,19 @@ pub(super) struct Item {
 }
 
 impl Item {
-    fn new(text: String, changes: &[&Entry]) -> Self {
+    fn new(text: String, entries: &[&Entry]) -> Self {
         Self {
             text,
             children: Vec::new(),
-            entries: changes.len(),
-            area: changes.first().map_or("", |first| area(first)).to_owned(),
+            entries: entries.len(),
+            area: entries.first().map_or("", |first| area(first)).to_owned(),
         }
     }
 }
 
 /// The first two parts of the module's name.
-pub(super) fn area(change: &Entry) -> &str {
-    let module = if change.noun == Noun::Module { change.path.as_str() } else { &change.module };
+pub(super) fn area(entry: &Entry) -> &str {
+    let module = if entry.noun == Noun::Module { entry.path.as_str() } else { &entry.module };
     module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
 }
 
@@ -72,18 +72,18 @@ impl Notes {
         let wording = Wording { is_sdk: release.is_sdk, full };
         let mut notes =
             Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
-        let changes: Vec<&Entry> = release.entries.iter().collect();
-        for changes in changes.chunk_by(|left, right| left.category == right.category) {
-            let category = changes[0].category;
+        let entries: Vec<&Entry> = release.entries.iter().collect();
+        for entries in entries.chunk_by(|left, right| left.category == right.category) {
+            let category = entries[0].category;
             let title = titles.get(&category).cloned().unwrap_or_default();
             let items = match category {
                 Category::Cosmetic | Category::Internal => {
-                    notes.footers.push(format!("{title}: {}.", tallies(changes)));
+                    notes.footers.push(format!("{title}: {}.", tallies(entries)));
                     continue;
                 }
-                Category::Docs => docs(changes, wording),
-                Category::Added | Category::Changed => within_budget(changes, wording),
-                _ => lines(changes, wording),
+                Category::Docs => docs(entries, wording),
+                Category::Added | Category::Changed => within_budget(entries, wording),
+                _ => lines(entries, wording),
             };
             let has_headings = !release.is_sdk
                 && category != Category::Docs
@@ -113,11 +113,11 @@ fn summary(release: &Release) -> String {
         return String::new();
     }
     let mut counts: BTreeMap<(Category, usize, String), usize> = BTreeMap::new();
-    for change in &release.entries {
-        let (rank, noun) = match (change.category, change.noun) {
+    for entry in &release.entries {
+        let (rank, noun) = match (entry.category, entry.noun) {
             (Category::Breaking, _) => (0, "breaking change".to_owned()),
             (Category::Deprecated, _) => (0, "deprecation".to_owned()),
-            (Category::Added, _) if !change.kind.row().phrase.is_empty() => {
+            (Category::Added, _) if !entry.kind.row().phrase.is_empty() => {
                 (9, "other addition".to_owned())
             }
             (Category::Added, noun) => {
@@ -136,7 +136,7 @@ fn summary(release: &Release) -> String {
                     Noun::Parameter,
                 ];
                 main.iter()
-                    .position(|own| *own == noun)
+                    .position(|ranked| *ranked == noun)
                     .map_or((9, "other addition".to_owned()), |rank| {
                         (rank, format!("new {}", noun.word()))
                     })
@@ -145,8 +145,8 @@ fn summary(release: &Release) -> String {
             (Category::Fixed, _) => (0, "fix".to_owned()),
             _ => continue,
         };
-        *counts.entry((change.category, rank, noun)).or_default() +=
-            if change.category == Category::Added { change.with_peers().count() } else { 1 };
+        *counts.entry((entry.category, rank, noun)).or_default() +=
+            if entry.category == Category::Added { entry.with_peers().count() } else { 1 };
     }
     let is_alone = |category| {
         counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1
@@ -174,70 +174,70 @@ fn summary(release: &Release) -> String {
     format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
 }
 
-fn tallies(changes: &[&Entry]) -> String {
+fn tallies(entries: &[&Entry]) -> String {
     let mut by_kind: BTreeMap<Kind, Vec<&Entry>> = BTreeMap::new();
-    for change in changes {
-        by_kind.entry(change.kind).or_default().extend(change.with_peers());
+    for entry in entries {
+        by_kind.entry(entry.kind).or_default().extend(entry.with_peers());
     }
-    let each = by_kind.into_iter().map(|(kind, changes)| match changes[0].count() {
-        Some(_) => fill(kind.row().phrase, changes[0], 1),
+    let each = by_kind.into_iter().map(|(kind, entries)| match entries[0].count() {
+        Some(_) => fill(kind.row().phrase, entries[0], 1),
         None if kind == Kind::ModuleAdded => {
-            format!("{} added with nothing new to import", counted(changes.len(), "module"))
+            format!("{} added with nothing new to import", counted(entries.len(), "module"))
         }
-        None => format!("{} × {}", number(changes.len()), kind.row().id),
+        None => format!("{} × {}", number(entries.len()), kind.row().id),
     });
     each.collect::<Vec<_>>().join("; ")
 }
 
 /// Gathers the siblings that one sentence can tell.
-fn siblings<'c>(changes: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
-    let has_few_modules = changes.iter().filter(|change| change.noun == Noun::Module).count()
-        <= MOST_DESCRIBED_MODULES;
+fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
+    let has_few_modules =
+        entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
-    for (index, change) in changes.iter().enumerate() {
-        let is_plain_addition = change.kind.row().phrase.is_empty();
-        let tells_more = change.is_grouped()
-            || change.module.is_empty()
-                && !matches!(change.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
-            || change.count().is_some()
-            || change.noun == Noun::Module && has_few_modules && !change.consequences.is_empty()
-            || change.kind.row().phrase.contains("inherit") && !change.consequences.is_empty()
+    for (index, entry) in entries.iter().enumerate() {
+        let is_plain_addition = entry.kind.row().phrase.is_empty();
+        let tells_more = entry.is_grouped()
+            || entry.module.is_empty()
+                && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
+            || entry.count().is_some()
+            || entry.noun == Noun::Module && has_few_modules && !entry.consequences.is_empty()
+            || entry.kind.row().phrase.contains("inherit") && !entry.consequences.is_empty()
             || is_plain_addition
-                && change.owner.is_some()
-                && !change.consequences.is_empty()
-                && change.noun != Noun::Parameter;
+                && entry.owner.is_some()
+                && !entry.consequences.is_empty()
+                && entry.noun != Noun::Parameter;
 
-        let shows_sides = change.kind.row().phrase.replace("{what}", "").contains('{')
-            || matches!(change.payload, Payload::OnlyRaises(_));
-        let sides = shows_sides.then(|| change.payload.sides());
+        let shows_sides = entry.kind.row().phrase.replace("{what}", "").contains('{')
+            || matches!(entry.payload, Payload::OnlyRaises(_));
+        let sides = shows_sides.then(|| entry.payload.sides());
 
         let wording = (
             sides,
-            &change.description,
-            &change.advice,
-            &change.accepted,
-            change.payload.highlight(),
-            change.breaks,
+            &entry.description,
+            &entry.advice,
+            &entry.accepted,
+            entry.payload.highlight(),
+            entry.breaks,
             // One sentence names the other classes of all its members.
-            change.is_breaking().then_some(change.twins.len()),
+            entry.is_breaking().then_some(entry.twins.len()),
         );
-        let parent = match change.payload.highlight() {
-            Some(Highlight::Deprecation) => area(change),
-            Some(_) => change.name(),
-            None if matches!(change.kind, Kind::ValueRevised | Kind::DefinitionChanged) => {
-                area(change)
+        let parent = match entry.payload.highlight() {
+            Some(Highlight::Deprecation) => area(entry),
+            Some(_) => entry.name(),
+            None if matches!(entry.kind, Kind::ValueRevised | Kind::DefinitionChanged) => {
+                area(entry)
             }
-            None => change.holder(),
+            None => entry.holder(),
         };
-        runs.entry((tells_more.then_some(index), change.kind, change.noun, parent, wording))
+        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, wording))
             .or_default()
-            .push(change);
+            .push(entry);
     }
     runs.into_values().collect()
 }
 
-fn lines(changes: &[&Entry], wording: Wording) -> Vec<Item> {
-    let mut runs = siblings(changes);
+fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
+    let mut runs = siblings(entries);
     // New things lead, then what existing things gained.
     if wording.is_sdk {
         runs.sort_by_key(|run| {
@@ -253,8 +253,7 @@ fn lines(changes: &[&Entry], wording: Wording) -> Vec<Item> {
     };
     let item = |runs: &[Vec<&Entry>]| match runs {
         [run] => Item::new(
-            wording
-                .sentence(&run.iter().flat_map(|change| change.with_peers()).collect::<Vec<_>>()),
+            wording.together(&run.iter().flat_map(|entry| entry.with_peers()).collect::<Vec<_>>()),
             run,
         ),
         _ => under_owner(runs, wording),
@@ -267,7 +266,7 @@ fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
     let all = runs.concat();
     let mut block = Wording::below_owner(all[0]);
     block = block.rfind('.').map_or("", |end| &block[..=end]);
-    while !all.iter().all(|change| Wording::below_owner(change).starts_with(block)) {
+    while !all.iter().all(|entry| Wording::below_owner(entry).starts_with(block)) {
         block = block[..block.len() - 1].rfind('.').map_or("", |end| &block[..=end]);
     }
     let owner = wording.name(all[0].owner.as_ref().map_or("", ApiPath::as_str));
@@ -277,8 +276,8 @@ fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
         None => format!("{owner}:"),
     };
     let child = |run: &Vec<&Entry>| {
-        let names = wording
-            .list(run.iter().map(|change| code(&Wording::below_owner(change)[block.len()..])));
+        let names =
+            wording.list(run.iter().map(|entry| code(&Wording::below_owner(entry)[block.len()..])));
         wording.with_description(
             if run[0].noun == Noun::Output { format!("{names} (output)") } else { names },
             run,
@@ -287,107 +286,106 @@ fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
     Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
 }
 
-fn within_budget(changes: &[&Entry], wording: Wording) -> Vec<Item> {
-    let items = lines(changes, wording);
+fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
+    let items = lines(entries, wording);
     if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
     {
         return items;
     }
-    let is_headline = |change: &&Entry| {
-        let is_top_level = change.owner.is_none()
-            && matches!(change.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
-            && change.category == Category::Added;
+    let is_headline = |entry: &&Entry| {
+        let is_top_level = entry.owner.is_none()
+            && matches!(entry.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
+            && entry.category == Category::Added;
         is_top_level
-            || change.module.is_empty()
-            || change.is_grouped()
-            || change.kind == Kind::DefaultChanged
+            || entry.module.is_empty()
+            || entry.is_grouped()
+            || entry.kind == Kind::DefaultChanged
     };
     let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
-        changes.iter().copied().partition(is_headline);
+        entries.iter().copied().partition(is_headline);
     if siblings(&headlines).len() > MOST_LINES {
         details.extend(
             headlines
-                .extract_if(.., |change| !change.module.is_empty() && change.noun != Noun::Module),
+                .extract_if(.., |entry| !entry.module.is_empty() && entry.noun != Noun::Module),
         );
     }
     let mut items = lines(&headlines, wording);
     // The finest summary that fits: a line for each resource or class, or else for each module.
-    let holder = |change: &'_ Entry| {
-        change.owner.as_ref().map_or(change.holder(), ApiPath::as_str).to_owned()
-    };
+    let holder =
+        |entry: &'_ Entry| entry.owner.as_ref().map_or(entry.holder(), ApiPath::as_str).to_owned();
     let by = |key: &dyn Fn(&Entry) -> String| {
         let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
-        for change in &details {
-            places.entry(key(change)).or_default().push(change);
+        for entry in &details {
+            places.entry(key(entry)).or_default().push(entry);
         }
         places
     };
     let places = Some(by(&holder))
         .filter(|places| places.len() <= MOST_LINES)
-        .unwrap_or_else(|| by(&|change| area(change).to_owned()));
+        .unwrap_or_else(|| by(&|entry| area(entry).to_owned()));
     items.extend(
         places
             .iter()
-            .map(|(place, changes)| Item::new(summarised(place, changes, wording), changes)),
+            .map(|(place, entries)| Item::new(summarised(place, entries, wording), entries)),
     );
     items
 }
 
-fn summarised(place: &str, changes: &[&Entry], wording: Wording) -> String {
-    if let [only] = changes {
+fn summarised(place: &str, entries: &[&Entry], wording: Wording) -> String {
+    if let [only] = entries {
         return wording.entry(only);
     }
-    let relative = |change: &&Entry| {
-        change.path.as_str().strip_prefix(place).map_or(change.path.to_string(), |rest| {
+    let relative = |entry: &&Entry| {
+        entry.path.as_str().strip_prefix(place).map_or(entry.path.to_string(), |rest| {
             rest.strip_prefix('(')
                 .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
                 .to_owned()
         })
     };
     let names: indexmap::IndexSet<String> =
-        changes.iter().map(relative).filter(|name| !name.is_empty()).collect();
+        entries.iter().map(relative).filter(|name| !name.is_empty()).collect();
     let names = wording.list(names.iter().map(|name| code(name)));
-    match changes[0].category {
+    match entries[0].category {
         Category::Added => format!("{} gained {names}.", wording.name(place)),
         _ => format!(
             "{}: {} to {}.",
             wording.name(place),
-            counted(changes.len(), "smaller change"),
+            counted(entries.len(), "smaller change"),
             if names.is_empty() { "it" } else { &names }
         ),
     }
 }
 
-fn docs(changes: &[&Entry], wording: Wording) -> Vec<Item> {
+fn docs(entries: &[&Entry], wording: Wording) -> Vec<Item> {
     let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
-        changes.iter().partition(|change| change.payload.highlight().is_some());
+        entries.iter().partition(|entry| entry.payload.highlight().is_some());
     let mut runs = siblings(&highlighted);
     runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
     if !wording.full {
         edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
     }
     let mut items: Vec<Item> =
-        runs.iter().map(|run| Item::new(wording.sentence(run), run)).collect();
+        runs.iter().map(|run| Item::new(wording.together(run), run)).collect();
     let (examples, edits): (Vec<&Entry>, Vec<&Entry>) =
-        edits.iter().partition(|change| change.kind == Kind::ExampleChanged);
-    for (changes, noun) in [(edits, "description"), (examples, "example")] {
-        if wording.full || changes.len() <= MOST_DOC_EDITS {
-            items.extend(lines(&changes, wording));
+        edits.iter().partition(|entry| entry.kind == Kind::ExampleChanged);
+    for (entries, noun) in [(edits, "description"), (examples, "example")] {
+        if wording.full || entries.len() <= MOST_DOC_EDITS {
+            items.extend(lines(&entries, wording));
             continue;
         }
         let mut areas: IndexMap<&str, usize> = IndexMap::new();
-        for change in &changes {
-            *areas.entry(area(change)).or_default() += 1;
+        for entry in &entries {
+            *areas.entry(area(entry)).or_default() += 1;
         }
         areas.sort_by(|_, left, _, right| right.cmp(left));
         let areas = wording.list(areas.keys().map(|area| wording.name(area)));
         let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
         let text = format!(
             "{} {other}{} changed in {areas}.",
-            number(changes.len()),
-            plural(noun, changes.len())
+            number(entries.len()),
+            plural(noun, entries.len())
         );
-        items.push(Item::new(capitalized(&text), &changes));
+        items.push(Item::new(capitalized(&text), &entries));
     }
     items
 }

@@ -22,7 +22,7 @@ pub struct Template {
 
 impl Template {
     pub fn built_in(name: &str) -> Option<Result<Self>> {
-        BUILT_IN[..2].iter().any(|(own, _)| *own == name).then(|| Self::new(name, None))
+        BUILT_IN[..2].iter().any(|(built_in, _)| *built_in == name).then(|| Self::new(name, None))
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -32,13 +32,13 @@ impl Wording {
     }
 
     /// One entry, with the peers that are grouped under it.
-    pub fn entry(self, change: &Entry) -> String {
-        self.sentence(&change.with_peers().collect::<Vec<_>>())
+    pub fn entry(self, entry: &Entry) -> String {
+        self.together(&entry.with_peers().collect::<Vec<_>>())
     }
 
-    /// `changes` are of one kind, and differ in nothing that the sentence tells but their names.
-    pub fn sentence(self, changes: &[&Entry]) -> String {
-        let first = changes[0];
+    /// `entries` are of one kind, and differ in nothing that the sentence tells but their names.
+    pub fn together(self, entries: &[&Entry]) -> String {
+        let first = entries[0];
         // Users must be able to find each break, unless it is one sweep over many things.
         let this = Self { full: self.full || first.is_breaking() && !first.is_grouped(), ..self };
         let phrase = first.kind.row().phrase;
@@ -47,17 +47,17 @@ impl Wording {
             Some(highlight) => {
                 let most =
                     if first.path.as_str().len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
-                let names = changes.iter().map(|change| this.name(change.path.as_str())).collect();
+                let names = entries.iter().map(|entry| this.name(entry.path.as_str())).collect();
                 format!(
                     "{}: {}",
                     capped_series(names, if this.full { usize::MAX } else { most }),
                     this.highlight(highlight)
                 )
             }
-            None if phrase.is_empty() => return this.addition(changes),
+            None if phrase.is_empty() => return this.addition(entries),
             None if first.count().is_some() => capitalized(&fill(phrase, first, 1)),
             None if phrase.contains("{what}") => {
-                fill(phrase, first, changes.len()).replacen("{what}", &this.paths(changes), 1)
+                fill(phrase, first, entries.len()).replacen("{what}", &this.paths(entries), 1)
             }
             None if phrase.starts_with(char::is_uppercase) => match &first.owner {
                 Some(extra) => {
@@ -66,7 +66,7 @@ impl Wording {
                 None => fill(phrase, first, 1),
             },
             None => {
-                let (subject, count) = this.subject(changes);
+                let (subject, count) = this.subject(entries);
                 format!("{subject} {}", fill(phrase, first, count))
             }
         };
@@ -88,12 +88,12 @@ impl Wording {
             _ => prose(&advice),
         });
         let description =
-            first.description.as_deref().filter(|_| changes.len() == 1).map(described);
+            first.description.as_deref().filter(|_| entries.len() == 1).map(described);
         let accepted =
             first.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
         let notes = [
-            this.contents(changes),
-            self.other_classes(changes),
+            this.contents(entries),
+            self.other_classes(entries),
             raising(first),
             description,
             advice,
@@ -104,41 +104,41 @@ impl Wording {
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
     }
 
-    fn paths(self, changes: &[&Entry]) -> String {
-        let parent = changes[0].holder();
-        let is_sibling = |change: &&Entry| change.holder() == parent && !change.path.is_parameter();
-        if changes.len() > 1
+    fn paths(self, entries: &[&Entry]) -> String {
+        let parent = entries[0].holder();
+        let is_sibling = |entry: &&Entry| entry.holder() == parent && !entry.path.is_parameter();
+        if entries.len() > 1
             && self.name(parent).len() > LONGEST_REPEATED
-            && changes.iter().all(is_sibling)
+            && entries.iter().all(is_sibling)
         {
-            let names = self.list(changes.iter().map(|change| code(change.name())));
+            let names = self.list(entries.iter().map(|entry| code(entry.name())));
             return format!("{names} of {}", self.name(parent));
         }
-        self.list(changes.iter().map(|change| {
-            if change.module.is_empty() {
-                code(change.path.as_str())
+        self.list(entries.iter().map(|entry| {
+            if entry.module.is_empty() {
+                code(entry.path.as_str())
             } else {
-                self.name(change.path.as_str())
+                self.name(entry.path.as_str())
             }
         }))
     }
 
     /// The part of a path below its owner: `a[].b` of `pkg.Resource.a[].b`, `x` of `pkg.f(x)`.
-    pub(super) fn below_owner(change: &Entry) -> &str {
-        change.owner.as_ref().and_then(|owner| change.path.below(owner)).unwrap_or_default()
+    pub(super) fn below_owner(entry: &Entry) -> &str {
+        entry.owner.as_ref().and_then(|owner| entry.path.below(owner)).unwrap_or_default()
     }
 
     /// Names the changed things, and says how many the verb must agree with.
-    fn subject(self, changes: &[&Entry]) -> (String, usize) {
-        let (first, count) = (changes[0], changes.len());
+    fn subject(self, entries: &[&Entry]) -> (String, usize) {
+        let (first, count) = (entries[0], entries.len());
         let (parent, name) = (first.holder(), first.name());
-        let noun = if changes.iter().all(|change| change.noun == first.noun) {
+        let noun = if entries.iter().all(|entry| entry.noun == first.noun) {
             first.noun
         } else {
             Noun::Field
         };
         let word = noun.word();
-        let names = || self.list(changes.iter().map(|change| code(change.name())));
+        let names = || self.list(entries.iter().map(|entry| code(entry.name())));
         let text = match first.owner.as_ref().map(ApiPath::as_str) {
             None if matches!(
                 noun,
@@ -151,7 +151,7 @@ impl Wording {
                     | Noun::Resource
             ) =>
             {
-                format!("The {} {}", plural(noun.word(), count), self.paths(changes))
+                format!("The {} {}", plural(noun.word(), count), self.paths(entries))
             }
             Some(owner) if count == 1 && !name.is_empty() => {
                 format!("{}: the {word} {}", self.name(owner), code(Self::below_owner(first)))
@@ -162,12 +162,12 @@ impl Wording {
             owner
                 if (owner.is_some() || noun == Noun::Field)
                     && count > 1
-                    && changes.iter().all(|change| change.name() == name) =>
+                    && entries.iter().all(|entry| entry.name() == name) =>
             {
                 let name = if name.is_empty() { String::new() } else { format!(" {}", code(name)) };
-                return (format!("The {word}{name} of {}", self.places(changes)), 1);
+                return (format!("The {word}{name} of {}", self.places(entries)), 1);
             }
-            Some(owner) if changes.iter().all(|change| change.holder() == parent) => {
+            Some(owner) if entries.iter().all(|entry| entry.holder() == parent) => {
                 let block = parent.strip_prefix(owner).and_then(|block| block.strip_prefix('.'));
                 let block = block.map(|block| format!(" of {}", code(block))).unwrap_or_default();
                 format!(
@@ -177,55 +177,53 @@ impl Wording {
                     names()
                 )
             }
-            _ => self.paths(changes),
+            _ => self.paths(entries),
         };
         (text, count)
     }
 
     /// Where a name that many things share is. Deeply nested blocks go by their resources.
-    fn places(self, changes: &[&Entry]) -> String {
-        let parents = self.list(changes.iter().map(|change| self.name(change.holder())));
-        let owners: indexmap::IndexSet<&str> = changes
-            .iter()
-            .filter_map(|change| change.owner.as_ref().map(ApiPath::as_str))
-            .collect();
-        let blocks = changes.iter().filter_map(|change| Self::below_owner(change).rsplit_once('.'));
+    fn places(self, entries: &[&Entry]) -> String {
+        let parents = self.list(entries.iter().map(|entry| self.name(entry.holder())));
+        let owners: indexmap::IndexSet<&str> =
+            entries.iter().filter_map(|entry| entry.owner.as_ref().map(ApiPath::as_str)).collect();
+        let blocks = entries.iter().filter_map(|entry| Self::below_owner(entry).rsplit_once('.'));
         match blocks.map(|(block, _)| block).min_by_key(|block| block.len()) {
             Some(block)
-                if parents.len() > LONGEST_PLACES && !self.full && !changes[0].is_breaking() =>
+                if parents.len() > LONGEST_PLACES && !self.full && !entries[0].is_breaking() =>
             {
                 let owners = self.list(owners.iter().map(|owner| self.name(owner)));
-                format!("{owners} (in {} places, such as {})", number(changes.len()), code(block))
+                format!("{owners} (in {} places, such as {})", number(entries.len()), code(block))
             }
             _ => parents,
         }
     }
 
-    fn addition(self, changes: &[&Entry]) -> String {
-        let first = changes[0];
-        let noun = plural(first.noun.word(), changes.len());
+    fn addition(self, entries: &[&Entry]) -> String {
+        let first = entries[0];
+        let noun = plural(first.noun.word(), entries.len());
         let what = match first.owner.as_ref().map(ApiPath::as_str) {
-            None => format!("{} {}", capitalized(&noun), self.paths(changes)),
-            Some(_) => self.subject(changes).0.replacen(": the ", ": new ", 1).replacen(
+            None => format!("{} {}", capitalized(&noun), self.paths(entries)),
+            Some(_) => self.subject(entries).0.replacen(": the ", ": new ", 1).replacen(
                 "The ",
                 "New ",
                 usize::from(first.is_grouped()),
             ),
         };
-        self.with_description(what, changes)
+        self.with_description(what, entries)
     }
 
     /// Follows the name of an addition with what it is for and what it brings.
-    pub(super) fn with_description(self, what: String, changes: &[&Entry]) -> String {
-        let first = changes[0];
+    pub(super) fn with_description(self, what: String, entries: &[&Entry]) -> String {
+        let first = entries[0];
         let shared = first
             .description
             .as_ref()
-            .filter(|own| changes.iter().all(|other| other.description.as_ref() == Some(own)));
+            .filter(|text| entries.iter().all(|other| other.description.as_ref() == Some(text)));
         let notes = [
             shared.map(|text| described(text)),
-            self.new_type(first).filter(|_| changes.len() == 1),
-            self.contents(changes),
+            self.new_type(first).filter(|_| entries.len() == 1),
+            self.contents(entries),
         ];
         let notes: Vec<String> = notes.into_iter().flatten().map(with_stop).collect();
         if notes.is_empty() { what + "." } else { format!("{what}: {}", notes.join(" ")) }
@@ -233,7 +231,7 @@ impl Wording {
 
     fn new_type(self, field: &Entry) -> Option<String> {
         let is_type =
-            |change: &&Entry| matches!(change.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
+            |entry: &&Entry| matches!(entry.kind, Kind::InputTypeAdded | Kind::OutputTypeAdded);
         let new_type = field.consequences.iter().find(is_type).filter(|_| field.owner.is_some())?;
         let (Payload::NewField { container, .. }, Payload::NewType { short_name, fields }) =
             (&field.payload, &new_type.payload)
@@ -261,9 +259,9 @@ impl Wording {
     }
 
     /// What a module or a base class brings or takes with it.
-    fn contents(self, changes: &[&Entry]) -> Option<String> {
-        let [change] = changes else { return None };
-        let opening = match change.kind {
+    fn contents(self, entries: &[&Entry]) -> Option<String> {
+        let [entry] = entries else { return None };
+        let opening = match entry.kind {
             Kind::ModuleAdded => "It has",
             Kind::ModuleRemoved => "It had",
             Kind::BaseAdded => "That brings",
@@ -273,7 +271,7 @@ impl Wording {
         let is_headline = |inner: &&Entry| {
             !matches!(inner.noun, Noun::Module | Noun::InputType | Noun::OutputType | Noun::Enum)
         };
-        let all = change.consequences.iter().flat_map(|inner| inner.twins.iter().chain([inner]));
+        let all = entry.consequences.iter().flat_map(|inner| inner.twins.iter().chain([inner]));
         let mut inner: Vec<&Entry> = all.filter(is_headline).collect();
         inner.sort_by_key(|inner| (inner.kind, &inner.path));
         let name = |inner: &&Entry| match &inner.payload {
@@ -288,20 +286,22 @@ impl Wording {
     }
 
     /// The other classes that a break is in. Where a public base speaks for them, a few will do.
-    fn other_classes(self, changes: &[&Entry]) -> Option<String> {
-        let first = changes[0];
+    fn other_classes(self, entries: &[&Entry]) -> Option<String> {
+        let first = entries[0];
         let inherited = first.inheritance.as_ref().filter(|_| first.is_breaking())?;
-        let class_of = |entry: &Entry| Some(entry.inheritance.as_ref()?.class.to_string());
-        let twins = changes.iter().flat_map(|change| &change.twins);
-        let mut classes: BTreeSet<String> = twins.filter_map(class_of).collect();
-        for named in changes.iter().filter_map(|change| class_of(change)) {
-            classes.remove(&named);
+        let twins = entries.iter().flat_map(|entry| &entry.twins);
+        let mut classes: BTreeSet<&ApiPath> = twins.filter_map(class_of).collect();
+        for named in entries.iter().copied().filter_map(class_of) {
+            classes.remove(named);
         }
         // "Sync and async" tells of those.
         if first.has_async_twin() {
-            classes.retain(|class| !is_async(class));
+            classes.retain(|class| !is_async(class.as_str()));
         }
-        let names = classes.iter().map(|class| self.name(class));
+        let names = classes.iter().map(|class| {
+            let is_neighbour = class.parent_text() == inherited.class.parent_text();
+            if is_neighbour { code(class.name()) } else { self.name(class.as_str()) }
+        });
         let this = Self { full: self.full || inherited.distance > 0, ..self };
         (!classes.is_empty()).then(|| format!("Also in {}", this.list(names)))
     }
@@ -325,16 +325,20 @@ impl Wording {
     }
 }
 
+fn class_of(entry: &Entry) -> Option<&ApiPath> {
+    Some(&entry.inheritance.as_ref()?.class)
+}
+
 fn raising(entry: &Entry) -> Option<String> {
     let Payload::OnlyRaises(exception) = &entry.payload else { return None };
     Some(format!("It now only raises {}", code(exception)))
 }
 
-fn commit(change: &Entry) -> String {
-    let url = if let Payload::Commit { url } = &change.payload { url.as_ref() } else { None };
-    let mut subject = change.description.as_deref().unwrap_or_default();
+fn commit(entry: &Entry) -> String {
+    let url = if let Payload::Commit { url } = &entry.payload { url.as_ref() } else { None };
+    let mut subject = entry.description.as_deref().unwrap_or_default();
     let mut references = vec![
-        url.map_or_else(|| code(change.path.as_str()), |url| format!("[{}]({url})", change.path)),
+        url.map_or_else(|| code(entry.path.as_str()), |url| format!("[{}]({url})", entry.path)),
     ];
     // A squash merge on GitHub ends its subject with the number of the pull request.
     let pull = subject
@@ -346,11 +350,11 @@ fn commit(change: &Entry) -> String {
         references.insert(0, format!("[#{number}]({home}/pull/{number})"));
         subject = rest;
     }
-    let notes = change
+    let notes = entry
         .advice
         .iter()
         .map(|advice| prose(advice))
-        .chain(change.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
+        .chain(entry.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
     notes.fold(
         format!("{} ({}).", prose(subject.trim_end_matches('.')), references.join(", ")),
         |text, note| format!("{text} {}", with_stop(note)),
@@ -358,17 +362,17 @@ fn commit(change: &Entry) -> String {
 }
 
 /// Fills a phrase in for `count` things.
-pub(super) fn fill(phrase: &str, change: &Entry, count: usize) -> String {
-    let count = change.count().unwrap_or(count);
-    let difference = change.payload.retyping().and_then(|types| types.difference.as_deref());
+pub(super) fn fill(phrase: &str, entry: &Entry, count: usize) -> String {
+    let count = entry.count().unwrap_or(count);
+    let difference = entry.payload.retyping().and_then(|types| types.difference.as_deref());
     let mut text = String::new();
     for part in phrase.split_inclusive([']', '}']) {
         let (before, slot) = part.split_at(part.find(['[', '{']).unwrap_or(part.len()));
         text.push_str(before);
         match (slot, slot.trim_matches(['[', ']']).split_once('|')) {
             (_, Some((one, more))) => text.push_str(if count == 1 { one } else { more }),
-            ("{old}", _) => text.extend(change.payload.old().as_ref().map(shown)),
-            ("{new}", _) => text.extend(change.payload.now().as_ref().map(shown)),
+            ("{old}", _) => text.extend(entry.payload.old().as_ref().map(shown)),
+            ("{new}", _) => text.extend(entry.payload.now().as_ref().map(shown)),
             ("{difference}", _) => text.extend(difference.map(short_code)),
             ("{count}", _) => text.push_str(&number(count)),
             _ => text.push_str(slot),

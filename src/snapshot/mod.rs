@@ -117,7 +117,7 @@ impl Snapshot {
         let mut pairs = self.files.iter().zip(&other.files);
         pairs.try_fold(
             same_paths && self.metadata == other.metadata && self.unseen == other.unseen,
-            |same, (own, other)| Ok(same && own.same_bytes(other)?),
+            |same, (file, other)| Ok(same && file.same_bytes(other)?),
         )
     }
 

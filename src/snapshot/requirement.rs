@@ -55,16 +55,24 @@ pub(super) fn with_own_extras_spelled_out(
     project: Option<&str>,
 ) -> BTreeSet<Dependency> {
     let project = project.map(normalize_name);
-    let (links, mut spelled): (BTreeSet<_>, BTreeSet<_>) = all.into_iter().partition(|own| {
-        Some(&own.name) == project.as_ref() && own.extra.is_some() && own.constraint.ends_with(']')
-    });
+    let (links, mut spelled): (BTreeSet<_>, BTreeSet<_>) =
+        all.into_iter().partition(|dependency| {
+            Some(&dependency.name) == project.as_ref()
+                && dependency.extra.is_some()
+                && dependency.constraint.ends_with(']')
+        });
     // An extra may name one that names another.
     loop {
         let known = spelled.len();
         for link in &links {
             let named: Vec<&str> = link.constraint.trim_matches(['[', ']']).split(',').collect();
-            let is_named = |own: &&Dependency| named.contains(&own.extra.as_deref().unwrap_or("-"));
-            let copy = |own: &Dependency| Dependency { extra: link.extra.clone(), ..own.clone() };
+            let is_named = |dependency: &&Dependency| {
+                named.contains(&dependency.extra.as_deref().unwrap_or("-"))
+            };
+            let copy = |dependency: &Dependency| Dependency {
+                extra: link.extra.clone(),
+                ..dependency.clone()
+            };
             let copies: Vec<Dependency> = spelled.iter().filter(is_named).map(copy).collect();
             spelled.extend(copies);
         }

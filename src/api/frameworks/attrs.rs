@@ -9,7 +9,8 @@ use crate::python::{Code, Expr, Name, Passing};
 /// A field that is declared again goes to the end.
 pub(super) fn add_fields<'a>(fields: &mut Fields<'a>, class: DefinedClass<'a>, recipe: &Recipe) {
     let all = declarations(class, &[]);
-    let is_bare_call = |it: &Declaration| it.has_specifier() && !it.is_annotated();
+    let is_bare_call =
+        |declaration: &Declaration| declaration.has_specifier() && !declaration.is_annotated();
     let reads_annotations = recipe
         .option("auto_attribs")
         .unwrap_or(recipe.maker == Maker::ModernAttrs && !all.iter().any(is_bare_call));
@@ -48,7 +49,9 @@ fn default_by_method(class: DefinedClass, declaration: &Declaration) -> Option<C
     let members = class.class.members.keys().filter_map(|name| class.definition.member(name));
     let mut methods = members.filter(|member| member.text().contains(&mark));
     let is_marked = methods.any(|method| {
-        method.function().is_some_and(|function| function.decorators.iter().any(|it| *it == mark))
+        method
+            .function()
+            .is_some_and(|function| function.decorators.iter().any(|decorator| *decorator == mark))
     });
     is_marked.then(|| "...".into())
 }

@@ -37,8 +37,10 @@ fn proper_name(scope: Scope, name: &str) -> Name {
 
 impl<'a> Declaration<'a> {
     fn read(definition: Definition<'a>, specifiers: &[Name]) -> Option<Self> {
-        let variable =
-            definition.binding.variable().filter(|it| it.origin == Origin::Assignment)?;
+        let variable = definition
+            .binding
+            .variable()
+            .filter(|variable| variable.origin == Origin::Assignment)?;
         let scope = definition.scope;
         let is_specifier = |call: &Expr| {
             let Expr::Call { callee, .. } = call else { return false };

@@ -69,7 +69,8 @@ pub(in crate::api) fn is_model_machinery(member: Definition) -> bool {
     };
     let may_be_hook = member.binding.form == Form::Function && member.text().starts_with('@');
     matches!(member.name, "Config" | "model_config")
-        || may_be_hook && member.function().is_some_and(|it| it.decorators.iter().any(is_hook))
+        || may_be_hook
+            && member.function().is_some_and(|function| function.decorators.iter().any(is_hook))
 }
 
 fn is_first_version(view: &ClassView) -> bool {
@@ -133,8 +134,10 @@ impl Config {
         let parsed = |name: &str, code: &Code| (Name::from(name), Expr::parse(code));
         for DefinedClass { definition, class } in view.defined_classes() {
             options.extend(class.keywords.iter().map(|(name, code)| parsed(name, code)));
-            let table =
-                class.members.get("model_config").and_then(|it| it.variable()?.value.as_ref());
+            let table = class
+                .members
+                .get("model_config")
+                .and_then(|binding| binding.variable()?.value.as_ref());
             match table.map(|code| Expr::parse(code)) {
                 Some(Expr::Call { keywords, .. }) => options.extend(keywords),
                 Some(Expr::Dict(items)) => options.extend(
@@ -147,7 +150,9 @@ impl Config {
             let inner = definition.member("Config").and_then(Definition::class);
             for (name, binding) in inner.iter().flat_map(|inner| &inner.class.members) {
                 options.extend(
-                    binding.variable().and_then(|it| Some(parsed(name, it.value.as_ref()?))),
+                    binding
+                        .variable()
+                        .and_then(|option| Some(parsed(name, option.value.as_ref()?))),
                 );
             }
         }

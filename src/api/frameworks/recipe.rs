@@ -72,7 +72,8 @@ impl Recipe {
             let metaclass =
                 metaclass.and_then(|name| ancestor.definition.scope.resolve(name).definition());
             let marked = [Some(ancestor), metaclass.and_then(Definition::class)];
-            let mut decorators = marked.into_iter().flatten().flat_map(|it| &it.class.decorators);
+            let mut decorators =
+                marked.into_iter().flatten().flat_map(|defined| &defined.class.decorators);
             decorators.find(|code| crate::python::is_transform_mark(code)).cloned()
         };
         // Most lineages have no mark, and then need no view of each class.

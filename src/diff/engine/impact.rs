@@ -91,9 +91,9 @@ impl<'a> Impact<'a> {
         }
         while let Some(next) = pending.pop() {
             if self.reached.insert(next) {
-                let own = heirs.remove(&next).unwrap_or_default();
-                self.heirs.extend(&own);
-                pending.extend(own);
+                let its_heirs = heirs.remove(&next).unwrap_or_default();
+                self.heirs.extend(&its_heirs);
+                pending.extend(its_heirs);
             }
         }
     }

@@ -121,7 +121,8 @@ impl<'s, 'a> Search<'s, 'a> {
             };
             let definitions = scope.definitions().take_while(|_| !places.is_empty());
             found.extend(
-                definitions.filter(|it| has_place(it) && it.identity() != target.identity()),
+                definitions
+                    .filter(|holder| has_place(holder) && holder.identity() != target.identity()),
             );
         }
         found
@@ -130,7 +131,9 @@ impl<'s, 'a> Search<'s, 'a> {
 
 fn extends<'a>(heir: Definition<'a>, base: Definition<'a>) -> bool {
     let mut bases = heir.class().into_iter().flat_map(crate::api::DefinedClass::bases);
-    bases.any(|named| named.defined().is_some_and(|it| it.definition.identity() == base.identity()))
+    bases.any(|named| {
+        named.defined().is_some_and(|defined| defined.definition.identity() == base.identity())
+    })
 }
 
 /// Whether `holder`, or a public member of it, gives an instance of `class`.
@@ -140,15 +143,17 @@ fn hands_out<'a>(holder: Definition<'a>, class: Definition<'a>) -> bool {
     let names_it = |code: &str| {
         let annotation = Type::read(scope, code, &[]);
         let mut parts = annotation.parts().into_iter();
-        parts.any(|part| matches!(part, Type::Defined(it, _) if it.identity() == class.identity()))
+        parts.any(
+            |part| matches!(part, Type::Defined(named, _) if named.identity() == class.identity()),
+        )
     };
     match holder.item() {
         Some(Item::Function(function)) => {
-            function.signatures().filter_map(|it| it.returns.as_deref()).any(names_it)
+            function.signatures().filter_map(|signature| signature.returns.as_deref()).any(names_it)
         }
         Some(Item::Variable(variable)) => {
             let call =
-                variable.value.as_deref().map(Expr::parse).filter(|it| it.called().is_some());
+                variable.value.as_deref().map(Expr::parse).filter(|value| value.called().is_some());
             let maker = call.as_ref().and_then(Expr::head).or(variable.made_by.as_deref());
             variable.annotation.as_deref().is_some_and(names_it) || maker.is_some_and(is_it)
         }

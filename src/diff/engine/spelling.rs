@@ -102,7 +102,9 @@ impl<'a> Comparison<'a> {
         let mut groups: IndexMap<_, Vec<usize>, FxBuildHasher> = IndexMap::default();
         for id in self.modules().filter(is_readable) {
             let stars = self.apis.try_map(|api| {
-                let scope = api.scope(id).filter(|it| !it.is_package && it.module.all.is_none())?;
+                let scope = api
+                    .scope(id)
+                    .filter(|scope| !scope.is_package && scope.module.all.is_none())?;
                 Some(&scope.module.stars).filter(|stars| !stars.is_empty())
             });
             groups.entry(stars.ok_or(id)).or_default().push(id);
@@ -117,11 +119,13 @@ impl<'a> Comparison<'a> {
         if let [first, others @ ..] = &modules[..]
             && !others.is_empty()
         {
-            let touched =
-                spellings.iter().filter(|it| self.is_touched(it) || it.standing != Standing::Same);
+            let touched = spellings.iter().filter(|spelling| {
+                self.is_touched(spelling) || spelling.standing != Standing::Same
+            });
             let scopes = self.apis.both().into_iter().filter_map(|api| api.scope(*first));
             let hidden = scopes.flat_map(|scope| scope.module.bindings.keys());
-            let wanted: Vec<Name> = touched.map(|it| &it.name).chain(hidden).cloned().collect();
+            let wanted: Vec<Name> =
+                touched.map(|spelling| &spelling.name).chain(hidden).cloned().collect();
             spellings.par_extend(
                 others.par_iter().flat_map_iter(|id| self.spellings(*id, Some(&wanted))),
             );
@@ -136,11 +140,12 @@ impl<'a> Comparison<'a> {
         // A name of its own may hide a starred one in the other version.
         let wanted = wanted.map(|names| {
             let bound =
-                scopes.both().into_iter().flatten().flat_map(|it| it.module.bindings.keys());
+                scopes.both().into_iter().flatten().flat_map(|scope| scope.module.bindings.keys());
             names.iter().chain(bound).cloned().collect::<Vec<Name>>()
         });
-        let offered = scopes
-            .map(|scope| scope.map(|it| it.public_names(wanted.as_deref())).unwrap_or_default());
+        let offered = scopes.map(|scope| {
+            scope.map(|scope| scope.public_names(wanted.as_deref())).unwrap_or_default()
+        });
         let added = offered.new.keys().filter(|name| !offered.old.contains_key(*name));
         let mut spellings = Vec::new();
         for name in offered.old.keys().chain(added) {

@@ -101,7 +101,7 @@ pub(super) fn compare<'a>(
     };
     match verdict {
         Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new)
-            .map(|it| fact(subject, it, rules))
+            .map(|verdict| fact(subject, verdict, rules))
             .into_iter()
             .collect(),
         Some(verdict) => fact(subject, verdict, rules).into(),
@@ -141,9 +141,12 @@ fn only_in<'a>(api: Api<'a>, from: &[&Type<'a>], other: &[&Type<'a>]) -> Type<'a
     let [from_set, other_set] =
         [from, other].map(|side| side.iter().copied().collect::<FxHashSet<_>>());
     let unmatched = other.iter().filter(|member| !from_set.contains(**member));
-    let namesakes: FxHashMap<String, &Type> = unmatched.map(|it| (it.to_string(), *it)).collect();
+    let namesakes: FxHashMap<String, &Type> =
+        unmatched.map(|member| (member.to_string(), *member)).collect();
     let has_moved = |member: &Type<'a>| {
-        namesakes.get(&member.to_string()).is_some_and(|it| api.fits(member, it) != Fit::No)
+        namesakes
+            .get(&member.to_string())
+            .is_some_and(|namesake| api.fits(member, namesake) != Fit::No)
     };
     let missing = from.iter().filter(|member| !other_set.contains(**member) && !has_moved(member));
     Type::union(missing.map(|member| (*member).clone()))
@@ -206,10 +209,10 @@ pub(super) fn judge<'a>(
     let length = old.to_string().len().max(new.to_string().len());
     let is_long = length > LONGEST_SHOWN;
     let shares_much = !only_gains && !only_loses && lost.members().len() + 1 < old.members().len();
-    let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, own)| match () {
-        () if length > LONGEST_KEPT && own.members().is_empty() => "…".to_owned(),
-        () if length > LONGEST_KEPT && (only_gains || only_loses) => format!("… | {own}"),
-        () if is_long && shares_much => format!("… | {own}"),
+    let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, alone)| match () {
+        () if length > LONGEST_KEPT && alone.members().is_empty() => "…".to_owned(),
+        () if length > LONGEST_KEPT && (only_gains || only_loses) => format!("… | {alone}"),
+        () if is_long && shares_much => format!("… | {alone}"),
         // A schema speaks of optional fields, not of unions with `None`.
         () if rules.breaks == Breaks::Runtime && is_optional(old) && is_optional(new) => {
             whole.clone().without_none().to_string()

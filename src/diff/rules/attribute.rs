@@ -66,8 +66,11 @@ pub(super) fn new_field<'a>(
 fn has_lost_value(KeptMember { name, classes, members, kinds }: KeptMember) -> bool {
     let Pair { old, new } = classes;
     // A bare `name = None` only announces what subclasses set.
-    let had_value = members.old.definition.binding.variable().is_some_and(|it| {
-        it.value.as_deref().is_some_and(|value| value != "None" || it.annotation.is_some())
+    let had_value = members.old.definition.binding.variable().is_some_and(|variable| {
+        variable
+            .value
+            .as_deref()
+            .is_some_and(|value| value != "None" || variable.annotation.is_some())
     });
     had_value
         && kinds.new == MemberKind::Attribute

@@ -90,7 +90,9 @@ pub(super) fn with_keywords(
         _ => fact,
     });
     let signatures = callables.old.implementation.iter();
-    let picked = signatures.filter_map(|it| it.extra_keywords.as_ref()).flat_map(|it| &it.picked);
+    let picked = signatures
+        .filter_map(|source| source.extra_keywords.as_ref())
+        .flat_map(|source| &source.picked);
     let is_told =
         found.facts.iter().any(|fact| fact.is_breaking() && fact.parameter().starts_with("**"));
     let mut lost: Vec<&str> = picked.map(Name::as_str).collect();

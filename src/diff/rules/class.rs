@@ -49,8 +49,8 @@ pub(super) fn compare_instances<'a>(
             Kind::FieldRequired | Kind::InputMadeOptional | Kind::AbstractMemberAdded
         )
     };
-    let found =
-        member::compare(comparison, subject, classes.as_ref()).filter(|it| !is_for_builders(it));
+    let found = member::compare(comparison, subject, classes.as_ref())
+        .filter(|fact| !is_for_builders(fact));
     let as_output = |fact: Fact| match fact.kind {
         Kind::RequiredFieldAdded => fact.recast(Kind::FieldAdded),
         _ => fact,

@@ -25,7 +25,9 @@ pub(super) fn of_some_calls(subject: &Subject, callables: Pair<&Callable>) -> Ve
     let mut facts = Vec::new();
     // With all its overloads, the function itself is deprecated.
     let is_whole = new.overloads.iter().all(|overload| overload.deprecation.is_some());
-    for overload in new.overloads.iter().filter(|it| it.deprecation.is_some() && !is_whole) {
+    for overload in
+        new.overloads.iter().filter(|overload| overload.deprecation.is_some() && !is_whole)
+    {
         let was_deprecated = |before: &Signature| {
             before.deprecation == overload.deprecation
                 || before.deprecation.is_some() && before.parameters == overload.parameters
@@ -40,7 +42,8 @@ pub(super) fn of_some_calls(subject: &Subject, callables: Pair<&Callable>) -> Ve
             );
         }
     }
-    let Some(Pair { old, new }) = callables.try_map(|it| it.implementation.as_ref()) else {
+    let Some(Pair { old, new }) = callables.try_map(|callable| callable.implementation.as_ref())
+    else {
         return facts;
     };
     for ConditionalWarning { parameter, condition, message } in &new.conditional_warnings {
@@ -48,7 +51,7 @@ pub(super) fn of_some_calls(subject: &Subject, callables: Pair<&Callable>) -> Ve
             before.message == *message || before.condition == condition
         };
         let before = old.parameters.iter().find(|before| before.name == parameter);
-        if before.is_some_and(|it| it.deprecation.is_none())
+        if before.is_some_and(|before| before.deprecation.is_none())
             && !old.conditional_warnings.iter().any(is_same)
         {
             let calls = Payload::OnlyFor(summary::one_line(condition));

@@ -79,7 +79,12 @@ fn may_differ<'a>(
     let definitions = members.map(|member| member.definition);
     classes.both().iter().any(|class| class.generated.fields.contains_key(name))
         || definitions.map(|definition| definition.binding.typing_only).differs()
-        || members.new.definition.binding.variable().is_some_and(|it| it.value.is_none())
+        || members
+            .new
+            .definition
+            .binding
+            .variable()
+            .is_some_and(|variable| variable.value.is_none())
         || may_pass_up(definitions.new.text())
         || !comparison.is_same_member(definitions)
 }
@@ -273,6 +278,7 @@ fn holds_data(member: &Member) -> bool {
         other => matches!(other, Type::None | Type::Literal(_)),
     };
     let annotation =
-        variable.annotation.as_ref().map(|it| Type::read(member.definition.scope, it, &[]));
-    value::is_data(variable) || annotation.is_some_and(|it| it.members().iter().all(is_data))
+        variable.annotation.as_ref().map(|code| Type::read(member.definition.scope, code, &[]));
+    value::is_data(variable)
+        || annotation.is_some_and(|annotated| annotated.members().iter().all(is_data))
 }

@@ -104,7 +104,7 @@ fn are_served_together<'a>(
     old.parameters.iter().all(|parameter| {
         let mut accepted = Vec::new();
         for (overload, alignment) in
-            overloads.iter().zip(&alignments).filter(|(_, it)| takes_a_share(it))
+            overloads.iter().zip(&alignments).filter(|(_, alignment)| takes_a_share(alignment))
         {
             let taker = alignment.kept.iter().find(|kept| std::ptr::eq(kept.old, parameter));
             accepted.extend(taker.map(|kept| type_of(callables.new, overload, kept.new)));

@@ -23,7 +23,8 @@ pub(super) fn compare<'a>(
 ) -> Findings {
     let alignment = signature::align(subject, signatures);
     let mut found = Findings::from_iter(alignment.facts);
-    let variables = callables.zip(signatures).map(|(side, own)| side.type_parameters(own));
+    let variables =
+        callables.zip(signatures).map(|(side, signature)| side.type_parameters(signature));
     let sides = callables.zip(variables.as_ref());
     for parameters in alignment.kept.into_iter().filter(|kept| !kept.new.is_private()) {
         let annotations = sides
@@ -121,7 +122,9 @@ fn awaiting(
     let is_used_alike = if asynchronous.is_generator {
         !plain.is_generator
     } else {
-        plain_result.read(TypeRules::plain(Direction::Output)).is_some_and(|it| is_awaitable(&it))
+        plain_result
+            .read(TypeRules::plain(Direction::Output))
+            .is_some_and(|result| is_awaitable(&result))
     };
     let returns_call = |rest: &str| rest.lines().next().is_some_and(|value| value.contains('('));
     if is_used_alike {

@@ -119,9 +119,9 @@ fn routes<'a>(
 
 fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
     let FieldFact { mut change, role, objects: [_, object], name, direction, types } = fact;
-    let own = [Route { root: object, path: public_path(object), through_state: false }];
+    let direct = [Route { root: object, path: public_path(object), through_state: false }];
     let routes = if matches!(role, Role::Resource | Role::Function) {
-        &own[..]
+        &direct[..]
     } else {
         routes.get(&object.identity()).map_or(&[][..], Vec::as_slice)
     };
@@ -248,12 +248,12 @@ impl Placed<'_> {
         let word = |entry: &Self| {
             entry.change.owner.as_ref().map_or("", ApiPath::name).replace('_', "").to_lowercase()
         };
-        let (own, other) = (word(self), word(copy));
-        let [own, other] =
-            [&own, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
+        let (ours, other) = (word(self), word(copy));
+        let [ours, other] =
+            [&ours, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
         let names = self.change.path.names().rev().zip(copy.change.path.names().rev());
-        let shared = names.take_while(|(own, other)| own == other);
-        (own.contains(other) || other.contains(own), shared.count())
+        let shared = names.take_while(|(ours, other)| ours == other);
+        (ours.contains(other) || other.contains(ours), shared.count())
     }
 }
 

@@ -56,14 +56,15 @@ fn object<'a>(apis: Pair<Api<'a>>, kept: &Kept<'a>) -> Option<Object<'a>> {
             sides: [resource, apis.new.counterpart(resource)?],
         });
     }
-    let own = role(sides[1]).filter(|own| *own != Role::Enum)?;
-    let new = roles::primary(sides[1], own)?;
+    let its_role = role(sides[1]).filter(|its_role| *its_role != Role::Enum)?;
+    let new = roles::primary(sides[1], its_role)?;
     let old = role(sides[0])
-        .and_then(|own| roles::primary(sides[0], own))
+        .and_then(|its_role| roles::primary(sides[0], its_role))
         .or_else(|| apis.old.counterpart(new))?;
     // A twin is compared only where it changed by itself.
-    if matches!(own, Role::DictTwin | Role::OutputForm) && old.binding.hash == new.binding.hash {
-        return Some(Object { role: own, sides });
+    if matches!(its_role, Role::DictTwin | Role::OutputForm) && old.binding.hash == new.binding.hash
+    {
+        return Some(Object { role: its_role, sides });
     }
     Some(Object { role: role(new)?, sides: [old, new] })
 }
@@ -102,7 +103,9 @@ fn compare<'a>(comparison: &Comparison<'a>, object: &Object<'a>) -> (Findings, V
         (Role::Resource, ..) => compare_resources(comparison, &subject, object.sides, &mut out),
         (_, Some(Item::Function(before)), Some(Item::Function(after))) => {
             let [before, after] = [before, after].map(|function| {
-                schema::schema_parameters(function).map(|own| &own.name).collect::<Vec<_>>()
+                schema::schema_parameters(function)
+                    .map(|parameter| &parameter.name)
+                    .collect::<Vec<_>>()
             });
             if before
                 .iter()
@@ -137,8 +140,10 @@ fn compare_resources<'a>(
         !is_generated
             && matches!(binding.parsed(), Some(Item::Function(function)) if !function.is_property())
     };
-    let members =
-        [old, new].into_iter().filter_map(Definition::class).flat_map(|own| &own.class.members);
+    let members = [old, new]
+        .into_iter()
+        .filter_map(Definition::class)
+        .flat_map(|defined| &defined.class.members);
     let methods: Vec<_> =
         members.filter(is_method).map(|(name, _)| subject.path().member(name)).collect();
     if !methods.is_empty() {
@@ -163,10 +168,15 @@ fn compare_fields<'a>(
 ) {
     // A constructor also tells whether a field is required or deprecated.
     let [old_inputs, new_inputs] = holders.map(|holder| {
-        let constructor = holder.class().and_then(|own| own.class.method("__init__"));
+        let constructor = holder.class().and_then(|defined| defined.class.method("__init__"));
         let inputs = constructor.into_iter().flat_map(schema::schema_parameters);
         inputs
-            .map(|own| (own.name.as_str(), (&own.annotation, own.is_required(), &own.deprecation)))
+            .map(|parameter| {
+                (
+                    parameter.name.as_str(),
+                    (&parameter.annotation, parameter.is_required(), &parameter.deprecation),
+                )
+            })
             .collect::<FxHashMap<_, _>>()
     });
     let may_differ = |name: &str| match holders.map(|holder| holder.member(name)) {

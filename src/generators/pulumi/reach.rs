@@ -160,8 +160,8 @@ fn edges_from<'a>(
 
 /// How many lists and maps lie around the class in a type, if it is there.
 fn containers<'a>(annotation: &Type<'a>, class: &Identity<'a>) -> Option<usize> {
-    if let Type::Defined(own, _) = annotation {
-        (own.identity() == *class).then_some(0)
+    if let Type::Defined(named, _) = annotation {
+        (named.identity() == *class).then_some(0)
     } else {
         let inner = annotation.arguments().iter().find_map(|inner| containers(inner, class))?;
         Some(inner + usize::from(matches!(annotation, Type::Known(..))))

@@ -134,7 +134,7 @@ pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
 }
 
 /// The resource, function or nested type that a definition is part of.
-pub(super) fn primary(definition: Definition<'_>, own: Role) -> Option<Definition<'_>> {
+pub(super) fn primary(definition: Definition<'_>, its_role: Role) -> Option<Definition<'_>> {
     let (scope, name) = (definition.scope, definition.name);
     let returning = |result: &str| {
         let returns_it =
@@ -143,7 +143,7 @@ pub(super) fn primary(definition: Definition<'_>, own: Role) -> Option<Definitio
             .filter(|function| role(*function) == Some(Role::Function))
             .find(returns_it)
     };
-    match own {
+    match its_role {
         Role::Arguments => resource_taking(definition),
         Role::State => sibling(scope, name.strip_prefix('_')?.strip_suffix("State")?),
         Role::OutputForm => sibling(scope, name.strip_suffix("_output")?),

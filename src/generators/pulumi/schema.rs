@@ -33,16 +33,16 @@ fn simplify(annotation: Type<'_>, direction: Direction) -> Type<'_> {
         }
         Type::Union(members) if direction == Direction::Input => {
             let has_input_type = members.iter().any(
-                |member| matches!(member, Type::Defined(own, _) if own.name.ends_with("Args")),
+                |member| matches!(member, Type::Defined(class, _) if class.name.ends_with("Args")),
             );
-            let is_twin = |own: &Definition| {
-                own.name.ends_with("Dict") && role(*own) == Some(Role::DictTwin)
-                    || has_input_type && last_part(own.scope.name) == "outputs"
+            let is_twin = |class: &Definition| {
+                class.name.ends_with("Dict") && role(*class) == Some(Role::DictTwin)
+                    || has_input_type && last_part(class.scope.name) == "outputs"
             };
             Type::union(
                 members
                     .into_iter()
-                    .filter(|member| !matches!(member, Type::Defined(own, _) if is_twin(own))),
+                    .filter(|member| !matches!(member, Type::Defined(class, _) if is_twin(class))),
             )
             .without_none()
         }
@@ -53,10 +53,10 @@ fn simplify(annotation: Type<'_>, direction: Direction) -> Type<'_> {
 /// The definition that holds the fields of a resource, function or type in one direction.
 pub(super) fn holder(
     primary: Definition<'_>,
-    own: Role,
+    its_role: Role,
     direction: Direction,
 ) -> Option<Definition<'_>> {
-    match (own, direction) {
+    match (its_role, direction) {
         (Role::Resource, Direction::Input) => arguments_of(primary).or(Some(primary)),
         (Role::Function, Direction::Output) => result_of(primary),
         (Role::Resource | Role::OutputType, Direction::Output)
@@ -133,15 +133,15 @@ fn parameters<'a>(
 }
 
 fn attributes<'a>(holder: Definition<'a>, wanted: &dyn Fn(&str) -> bool) -> Vec<Field<'a>> {
-    let Some(own) = holder.class() else { return Vec::new() };
-    let warned = own
+    let Some(defined) = holder.class() else { return Vec::new() };
+    let warned = defined
         .class
         .method("__init__")
         .into_iter()
         .flat_map(schema_parameters)
-        .filter(|own| own.deprecation.is_some());
+        .filter(|parameter| parameter.deprecation.is_some());
     let warned: Vec<&Parameter> = warned.collect();
-    let each = own
+    let each = defined
         .class
         .members
         .iter()
@@ -184,7 +184,7 @@ pub(super) fn classes_in<'a>(annotation: &Type<'a>) -> Vec<Definition<'a>> {
     annotation
         .parts()
         .into_iter()
-        .filter_map(|part| if let Type::Defined(own, _) = part { Some(*own) } else { None })
+        .filter_map(|part| if let Type::Defined(class, _) = part { Some(*class) } else { None })
         .collect()
 }
 

@@ -30,11 +30,11 @@ pub(super) fn stem(name: &str) -> &str {
 
 /// `DeploymentConfig` of `HubConfigDeploymentConfigArgs`, under `HubConfig`.
 pub(super) fn short_name<'n>(name: &'n str, parent_stem: &str) -> &'n str {
-    let own = stem(name)
+    let rest_of_name = stem(name)
         .strip_prefix(parent_stem)
         .or_else(|| stem(name).strip_prefix(&function_stem(parent_stem)))
         .filter(|rest| rest.starts_with(char::is_uppercase));
-    own.unwrap_or(name)
+    rest_of_name.unwrap_or(name)
 }
 
 /// `GetCluster` of `get_cluster`.
@@ -116,7 +116,7 @@ impl<'a> Unclaimed<'a> {
             let Some(mut found) = self
                 .all
                 .get_mut(&key(class))
-                .and_then(|slot| slot.take_if(|own| own.role.is_nested_type()))
+                .and_then(|slot| slot.take_if(|waiting| waiting.role.is_nested_type()))
             else {
                 continue;
             };

@@ -71,15 +71,20 @@ pub(super) fn packages_of_project(tree: &SourceTree, name: &str, known: &[&str])
     if let Some(root) = SOURCE_FOLDERS.iter().find(|root| !is_flat && holds_packages(tree, root)) {
         return everything_in(tree, root);
     }
-    let is_ordinary = |own: &str| !BESIDE_PACKAGE.contains(&own) && !PROJECT_SCRIPTS.contains(&own);
-    let is_named =
-        |own: &str| own.eq_ignore_ascii_case(&name) || name.split('_').next() == Some(own);
+    let is_ordinary = |top_level: &str| {
+        !BESIDE_PACKAGE.contains(&top_level) && !PROJECT_SCRIPTS.contains(&top_level)
+    };
+    let is_named = |top_level: &str| {
+        top_level.eq_ignore_ascii_case(&name) || name.split('_').next() == Some(top_level)
+    };
     let rules: [&dyn Fn(&str) -> bool; 3] = [
-        &|own| known.contains(&own),
-        &|own| is_named(own) || top.packages.contains(own) && is_ordinary(own),
+        &|top_level| known.contains(&top_level),
+        &|top_level| {
+            is_named(top_level) || top.packages.contains(top_level) && is_ordinary(top_level)
+        },
         &is_ordinary,
     ];
-    let rule = rules.into_iter().find(|rule| top.all.iter().any(|own| rule(own)));
+    let rule = rules.into_iter().find(|rule| top.all.iter().any(|top_level| rule(top_level)));
     rule.map(|rule| top.ship(tree, "", rule)).unwrap_or_default()
 }
 

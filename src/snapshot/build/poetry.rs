@@ -93,7 +93,7 @@ fn requirements(settings: Table) -> (Vec<String>, Extras) {
     for (name, forms) in settings.at("dependencies").entries().filter(|(name, _)| *name != "python")
     {
         let is_listed = |names: Table| {
-            names.texts().iter().any(|own| normalize_name(own) == normalize_name(name))
+            names.texts().iter().any(|listed| normalize_name(listed) == normalize_name(name))
         };
         for form in forms.items() {
             let line = requirement(name, form);
