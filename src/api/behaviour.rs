@@ -36,21 +36,28 @@ pub enum Fate {
 impl<'a> Scope<'a> {
     /// What a function of this module raises, if that is all it can do.
     pub fn only_raises(self, function: &'a Function) -> Option<&'a Raise> {
-        let (mut scope, mut function) = (self, function);
+        let (mut scope, mut function, mut name) = (self, function, "");
         for _ in 0..MAX_CALLS {
-            if !function.decorators.iter().all(|name| scope.keeps_calls(name)) {
+            let is_rebound = || !name.is_empty() && scope.hints().globals.contains(name);
+            let may_raise = matches!(function.ending, Ending::Raises(_) | Ending::Calls { .. });
+            if !may_raise || !function.decorators.iter().all(|name| scope.keeps_calls(name)) {
                 return None;
             }
             match &function.ending {
-                Ending::Raises(raise) => return Some(raise),
+                Ending::Raises(raise) => return (!is_rebound()).then_some(raise),
                 Ending::Calls { callee, .. } => {
-                    let helper = scope.resolve(callee).definition()?;
-                    (scope, function) = (helper.scope, helper.function()?);
+                    let helper = scope.certain(callee)?;
+                    (scope, function, name) = (helper.scope, helper.function()?, helper.name);
                 }
                 _ => return None,
             }
         }
         None
+    }
+
+    /// What a name stands for, unless a branch may bind it otherwise.
+    fn certain(self, name: &str) -> Option<Definition<'a>> {
+        self.resolve(name).definition().filter(|found| !found.binding.is_conditional)
     }
 
     /// Whether a decorator leaves a definition what it is, and its calls as the signature says.
@@ -111,7 +118,7 @@ impl Callable<'_> {
             let inherited = Self::new(definition, definition.function()?, Some(method));
             return Some(Self { owner: owner.defined(), ..inherited });
         }
-        let definition = self.scope.resolve(name).definition()?;
+        let definition = self.scope.certain(name)?;
         match definition.class().map(Interface::new) {
             // A model ignores the keywords that it does not know.
             Some(class) if class.flavor() == Some(super::Flavor::Model) => None,

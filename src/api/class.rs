@@ -180,7 +180,9 @@ impl<'a> ClassView<'a> {
                 variable.origin == Origin::Instance && variable.annotation.is_none()
             })
         };
-        let mut members: IndexMap<&str, Member, FxBuildHasher> = IndexMap::default();
+        let count = self.defined_classes().map(|owner| owner.class.members.len()).sum();
+        let mut members =
+            IndexMap::<&str, Member, _>::with_capacity_and_hasher(count, FxBuildHasher);
         for owner in self.defined_classes() {
             for (name, binding) in &owner.class.members {
                 let outer = owner.definition.outer.or(Some(owner.definition.name));

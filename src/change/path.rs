@@ -55,7 +55,7 @@ impl Role {
 
 impl ApiPath {
     pub fn module(dotted: &str) -> Self {
-        let mut path = Self::default();
+        let mut path = Self { text: String::with_capacity(dotted.len()), segments: Vec::new() };
         dotted.split('.').for_each(|name| path.push(Role::Module, name));
         path
     }

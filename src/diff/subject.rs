@@ -81,7 +81,10 @@ impl<'a> Subject<'a> {
 /// The path of a definition in the module that has it, which need not be public.
 pub(super) fn home_path(definition: Definition) -> ApiPath {
     let module = ApiPath::module(definition.scope.name);
-    definition.outer.map_or(module.clone(), |outer| module.member(outer)).member(definition.name)
+    match definition.outer {
+        Some(outer) => module.member(outer).member(definition.name),
+        None => module.member(definition.name),
+    }
 }
 
 /// Where a class has its member from.

@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Stmt};
 
 use super::expression::{callee_name, dotted};
 use super::function::each_statement;
+use super::imports::imports;
 use super::{Ending, ExtraKeywords, Name, Raise, deprecation};
 
 /// `body` is without its docstring.
@@ -18,15 +19,16 @@ pub(super) fn ending(node: &ast::StmtFunctionDef, body: &[Stmt]) -> Ending {
     }
     let is_step = |statement: &Stmt| match statement {
         Stmt::Expr(step) => step.value.is_call_expr(),
-        Stmt::Assign(step) => step.targets.iter().all(ast::Expr::is_name_expr),
+        Stmt::Assign(step) => {
+            let yields = step.value.is_yield_expr() || step.value.is_yield_from_expr();
+            !yields && step.targets.iter().all(ast::Expr::is_name_expr)
+        }
         Stmt::Import(_) | Stmt::ImportFrom(_) => true,
         _ => false,
     };
     let call = |value: &ast::Expr, gives_value| {
         let callee = dotted(&value.as_call_expr()?.func)?;
-        // A parameter may hide a function of the module.
-        let is_parameter = node.parameters.includes(callee.split('.').next()?);
-        (!is_parameter).then_some(Ending::Calls { callee, gives_value })
+        (!is_local(node, &callee)).then_some(Ending::Calls { callee, gives_value })
     };
     let is_straight = before.iter().all(is_step);
     let ending = match last {
@@ -45,6 +47,22 @@ pub(super) fn ending(node: &ast::StmtFunctionDef, body: &[Stmt]) -> Ending {
         each_statement(body, &mut |statement| returns |= statement.is_return_stmt());
         if returns { Ending::Returns } else { Ending::Other }
     })
+}
+
+/// Whether a function binds the start of a dotted name itself, and so hides that of its module.
+fn is_local(node: &ast::StmtFunctionDef, dotted: &str) -> bool {
+    let name = dotted.split('.').next().unwrap_or_default();
+    let is_named =
+        |target: &ast::Expr| target.as_name_expr().is_some_and(|target| target.id == name);
+    let mut is_bound = node.parameters.includes(name);
+    each_statement(&node.body, &mut |statement| {
+        is_bound |= match statement {
+            Stmt::Assign(assignment) => assignment.targets.iter().any(is_named),
+            Stmt::FunctionDef(inner) => inner.name.id == name,
+            _ => imports(statement, "").iter().any(|(bound, _)| *bound == name),
+        };
+    });
+    is_bound
 }
 
 fn read_raise(exception: &ast::Expr) -> Option<Ending> {
@@ -144,9 +162,13 @@ impl Uses {
         self.is_taken_apart || !self.callees.is_empty()
     }
 
-    pub(super) fn into_keywords(mut self) -> ExtraKeywords {
+    pub(super) fn into_keywords(mut self, node: &ast::StmtFunctionDef) -> ExtraKeywords {
         let is_understood = self.callees.len() == 1 && self.mentions == self.picked.len() + 1;
-        let passed_only_to = self.callees.pop().flatten().filter(|_| is_understood);
+        // A `try` may catch the refusal of a keyword.
+        let mut tries = false;
+        each_statement(&node.body, &mut |statement| tries |= statement.is_try_stmt());
+        let callee = self.callees.pop().flatten().filter(|_| is_understood && !tries);
+        let passed_only_to = callee.filter(|name| !is_local(node, name));
         ExtraKeywords { picked: self.picked, passed_only_to }
     }
 

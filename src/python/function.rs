@@ -114,7 +114,7 @@ fn signature(namespace: &Namespace, node: &ast::StmtFunctionDef, body: &str) -> 
             Some(_) => Variadics::Collected,
             None => Variadics::Unused,
         },
-        extra_keywords: keywords.map(|uses| Box::new(uses.into_keywords())),
+        extra_keywords: keywords.map(|uses| Box::new(uses.into_keywords(node))),
         deprecation: None,
         conditional_warnings: Vec::new(),
         is_async: node.is_async,

@@ -93,6 +93,8 @@ pub struct Binding {
     pub typing_only: bool,
     /// This definition is the one for type checkers, and something else may run.
     pub is_declaration: bool,
+    /// It is in a branch, so the name may stand for something else.
+    pub is_conditional: bool,
     /// When it was bound, to tell the branches of one statement apart.
     pub(super) serial: u32,
     pub(super) item: OnceLock<Option<Item>>,
@@ -213,16 +215,12 @@ pub enum Ending {
     /// Every call gets to this `raise`.
     Raises(Box<Raise>),
     /// Every call gets to this call, and nothing follows it.
-    Calls {
-        callee: Name,
-        gives_value: bool,
-    },
+    Calls { callee: Name, gives_value: bool },
     /// It is a decorator that gives back what it gets, or it makes one.
     ReturnsArgument,
     /// It is a decorator whose wrapper hands on all arguments, with these keywords added.
-    ReturnsWrapper {
-        supplied: Vec<Name>,
-    },
+    ReturnsWrapper { supplied: Vec<Name> },
+    /// Some calls get to a `return`, or past an assignment at its end.
     Returns,
     #[default]
     Other,

@@ -124,6 +124,7 @@ impl<'a> Namespace<'a> {
             line,
             typing_only: false,
             is_declaration: false,
+            is_conditional: false,
             serial,
             item: OnceLock::new(),
         };
@@ -155,6 +156,7 @@ impl<'a> Namespace<'a> {
             line: self.line_at(range.start().into()),
             typing_only: self.typing_only,
             is_declaration: self.typing_only && item.form().is_definition(),
+            is_conditional: !self.other_branches.is_empty(),
             serial: self.next_serial(),
             item: OnceLock::from(Some(item)),
         }

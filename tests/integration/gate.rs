@@ -181,3 +181,13 @@ fn settings_act_on_each_class_and_acceptance_follows_inheritance_down() {
     let only_heir = check("check: {accept: [{path: pkg.Client.run, reason: Unused.}]}");
     assert_has(&only_heir.out, &["method-removed pkg.Base.run"]);
 }
+
+#[test]
+fn the_notes_name_every_class_that_lost_a_member_of_a_private_base() {
+    let heirs =
+        (0..12).fold(String::new(), |text, index| text + &format!("\nclass C{index}(_Base): ..."));
+    let [old, new] =
+        ["def run(self): ...", "pass"].map(|body| format!("class _Base:\n    {body}{heirs}"));
+    let notes = Scratch::pair(&old, &new).run(&["gen", "old", "new"]).success();
+    assert_has(&notes, &["`pkg.C0.run` was removed. Also in `C1`, `C10`,", "`C8` and `C9`."]);
+}

@@ -2,8 +2,11 @@
 
 use super::GeneratedField;
 use crate::api::{DefinedClass, Definition, Scope, Target};
-use crate::python::{Code, Expr, Name, Origin, Parameter, Passing, Variable, last_part};
+use crate::python::{
+    Code, Ending, Expr, Name, Origin, Parameter, Passing, Variable, is_word, last_part,
+};
 
+const WRAPPERS: &[&str] = &["Annotated", "Final", "NotRequired", "ReadOnly", "Required"];
 const SPECIFIERS: &[&str] = &["field", "Field", "FieldInfo", "ib", "attrib", "attr"];
 
 pub(super) struct Declaration<'a> {
@@ -35,6 +38,14 @@ fn proper_name(scope: Scope, name: &str) -> Name {
     }
 }
 
+/// What to assume of a helper that returns a specifier with options that we do not read: its field
+/// needs no argument, and takes no position.
+fn behind_helper(scope: Scope, call: &Expr) -> Option<Expr> {
+    let helper = scope.resolve(call.head()?).definition()?.function()?;
+    let Ending::Calls { callee, .. } = &helper.ending else { return None };
+    SPECIFIERS.contains(&last_part(callee)).then(|| Expr::parse("field(kw_only=True, **options)"))
+}
+
 impl<'a> Declaration<'a> {
     fn read(definition: Definition<'a>, specifiers: &[Name]) -> Option<Self> {
         let variable = definition
@@ -48,17 +59,31 @@ impl<'a> Declaration<'a> {
             SPECIFIERS.contains(&name.as_str()) || specifiers.contains(&name)
         };
         let call = variable.value.as_deref().filter(|value| value.ends_with(')'));
-        let specifier = call.map(Expr::parse).filter(is_specifier);
+        let specifier = call.map(Expr::parse).and_then(|call| {
+            if is_specifier(&call) { Some(call) } else { behind_helper(scope, &call) }
+        });
         let mut declaration =
             Self { definition, variable, qualifiers: Vec::new(), specifier, extras: Vec::new() };
         if let Some(annotation) = variable.annotation.as_deref().filter(|code| !code.is_empty()) {
-            declaration.unwrap(&Expr::parse(annotation));
+            declaration.read_wrappers(annotation);
         }
         Some(declaration)
     }
 
+    /// Most annotations are no wrapper, which their first name shows without parsing the rest.
+    fn read_wrappers(&mut self, code: &str) {
+        let (head, rest) = code.split_at(code.find('[').unwrap_or(code.len()));
+        let is_name = head.chars().all(|letter| is_word(letter) || letter == '.');
+        match is_name.then(|| proper_name(self.definition.scope, head)) {
+            Some(name) if !WRAPPERS.contains(&name.as_str()) => self.qualifiers.push(name),
+            Some(name) if name.ends_with("Required") && !rest.contains('(') => {
+                self.qualifiers.push(name)
+            }
+            _ => self.unwrap(&Expr::parse(code)),
+        }
+    }
+
     fn unwrap(&mut self, annotation: &Expr) {
-        const WRAPPERS: &[&str] = &["Annotated", "Final", "NotRequired", "ReadOnly", "Required"];
         if let Some(quoted) = annotation.as_str() {
             return self.unwrap(&Expr::parse(quoted.trim()));
         }

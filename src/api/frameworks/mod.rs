@@ -42,6 +42,7 @@ pub struct GeneratedField<'a> {
 
 /// What a class gets beyond its written members. An ordinary class gets nothing.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of the generators")]
 pub struct Generated<'a> {
     pub flavor: Option<Flavor>,
     pub fields: Fields<'a>,
@@ -51,6 +52,8 @@ pub struct Generated<'a> {
     pub is_ordered: bool,
     /// `None` where no class that we can see decides it.
     pub is_hashable: Option<bool>,
+    /// Computed options may make the last three untrue.
+    pub is_uncertain: bool,
 }
 
 impl<'a> Generated<'a> {
@@ -98,6 +101,7 @@ impl<'a> Generated<'a> {
             has_constructor: has_constructor == Some(true),
             is_frozen: is_frozen(lineage),
             is_ordered: recipes().any(Recipe::is_ordered),
+            is_uncertain: recipes().any(|recipe| recipe.is_uncertain),
             is_hashable,
         }
     }

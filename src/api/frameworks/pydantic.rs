@@ -55,6 +55,7 @@ pub(super) fn generated<'a>(view: &ClassView<'a>) -> Option<Generated<'a>> {
         is_frozen: config.flag("frozen") == Some(true)
             || config.flag("allow_mutation") == Some(false),
         is_ordered: false,
+        is_uncertain: config.option(Expr::UNPACKED).is_some(),
         is_hashable: Some(
             is_hashed || view.defined_classes().find_map(written_hashing) == Some(true),
         ),

@@ -6,6 +6,8 @@ use crate::python::{Expr, Name, last_part};
 
 /// How far `model = partial(dataclass, ...)` and its like are followed.
 const MAX_ALIASES: usize = 4;
+/// The options that decide what instances allow.
+const DECIDING: &[&str] = &["eq", "frozen", "hash", "order", "unsafe_hash", Expr::UNPACKED];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Maker {
@@ -24,6 +26,8 @@ pub(super) struct Recipe {
     options: Vec<(Name, bool)>,
     /// The last names of the calls that declare a field, beside the usual ones.
     pub specifiers: Vec<Name>,
+    /// Some option is computed.
+    pub is_uncertain: bool,
 }
 
 impl Recipe {
@@ -96,18 +100,22 @@ impl Recipe {
             maker: Maker::Transform,
             options: defaults.collect(),
             specifiers: specifiers.collect(),
+            is_uncertain: false,
         }
     }
 
     fn new(maker: Maker, turned_on: &[&str]) -> Self {
         let options = turned_on.iter().map(|name| ((*name).into(), true)).collect();
-        Self { maker, options, specifiers: Vec::new() }
+        Self { maker, options, specifiers: Vec::new(), is_uncertain: false }
     }
 
     fn with_options(mut self, keywords: &[(Name, Expr)]) -> Self {
         let given =
             keywords.iter().filter_map(|(name, value)| Some((name.clone(), value.as_bool()?)));
         self.options.splice(..0, given);
+        self.is_uncertain |= keywords.iter().any(|(name, value)| {
+            DECIDING.contains(&name.as_str()) && !matches!(value, Expr::Constant(_))
+        });
         self
     }
 

@@ -8,6 +8,9 @@ use crate::python::{Ending, Function, Name, Passing, Raise, last_part};
 /// What the message of a function says that is only kept to tell of its removal.
 const FAREWELLS: &[&str] = &["removed", "no longer", "deprecated", "renamed", "obsolete", "moved"];
 
+/// What the names of functions that never return tend to have in them.
+const WAYS_OUT: &[&str] = &["abort", "die", "error", "exit", "fail", "quit", "raise", "throw"];
+
 fn only_raises(definition: Definition<'_>) -> Option<&Raise> {
     definition.scope.only_raises(definition.function()?)
 }
@@ -58,14 +61,18 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
 /// Whether the old function did something else than raise, perhaps through a call out of sight.
 fn could_return(old: &Function, now: &Raise) -> bool {
     let is_abstract = old.decorators.iter().any(|name| last_part(name).starts_with("abstract"));
-    let gives_value =
-        matches!(old.ending, Ending::Returns | Ending::Calls { gives_value: true, .. });
+    let could_end = match &old.ending {
+        Ending::Calls { callee, .. } => {
+            let name = last_part(callee).to_lowercase();
+            !WAYS_OUT.iter().any(|word| name.contains(word))
+        }
+        Ending::Other => old.body_hash.is_none() || is_farewell(now),
+        _ => true,
+    };
     let is_generator = old.signatures().any(|signature| signature.is_generator);
     let mut results = old.signatures().filter_map(|signature| signature.returns.as_deref());
     let never_returns = results.any(|code| matches!(last_part(code), "NoReturn" | "Never"));
-    !is_abstract
-        && !never_returns
-        && (gives_value || is_generator || old.body_hash.is_none() || is_farewell(now))
+    !is_abstract && !never_returns && (could_end || is_generator)
 }
 
 /// The findings on two signatures, corrected by what the new body does with its `**kwargs`.

@@ -84,6 +84,9 @@ fn abilities<'a>(subject: &Subject<'a>, classes: Pair<&Interface<'a>>) -> Findin
     if is_final.is_gained() {
         found.push(subject.fact(Kind::MadeFinal));
     }
+    if classes.both().iter().any(|class| class.generated.is_uncertain) {
+        return found;
+    }
     let method = |name| subject.member(Noun::Method, name, classes.new.view.class.definition);
     if classes.map(Interface::is_ordered).is_lost() && !classes.new.members.contains_key("__lt__") {
         found.push(method("__lt__").fact(Kind::MethodRemoved));

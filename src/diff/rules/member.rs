@@ -79,12 +79,6 @@ fn may_differ<'a>(
     let definitions = members.map(|member| member.definition);
     classes.both().iter().any(|class| class.generated.fields.contains_key(name))
         || definitions.map(|definition| definition.binding.typing_only).differs()
-        || members
-            .new
-            .definition
-            .binding
-            .variable()
-            .is_some_and(|variable| variable.value.is_none())
         || may_pass_up(definitions.new.text())
         || !comparison.is_same_member(definitions)
 }

@@ -2,7 +2,7 @@
 
 use super::signature;
 use crate::api::{Callable, Fate, Pair, is_quoted};
-use crate::change::{Breaks, Fact, Kind};
+use crate::change::{Breaks, Fact, Kind, Noun, Thing};
 use crate::diff::{Findings, Subject};
 use crate::python::{Passing, Variadics, last_part};
 
@@ -24,8 +24,24 @@ pub(super) fn weigh(subject: &Subject, callables: Pair<&Callable>, found: Findin
     // The new fact shows both signatures, which tells of the shim's own parameters too.
     let is_of_shim =
         |fact: &Fact| fact.kind == Kind::InputMadeOptional || fact.parameter().starts_with('*');
+    let undecided = match found.facts.iter().filter(|fact| is_shimmed(fact)).collect::<Vec<_>>()[..]
+    {
+        [only] if only.kind == Kind::FunctionMadeAsync => {
+            let things = Pair { old: Thing::A(Noun::Function), new: Thing::AsyncFunction };
+            subject.replacement(Kind::DefinitionChanged, things)
+        }
+        [only] if only.kind == Kind::FunctionMadeSync => {
+            let things = Pair { old: Thing::AsyncFunction, new: Thing::PlainFunction };
+            subject.replacement(Kind::DefinitionChanged, things)
+        }
+        _ => signature::undecided(subject, signatures),
+    };
     let certain = found.filter(|fact| !is_shimmed(fact) && !is_of_shim(fact));
-    certain.merged(signature::undecided(subject, signatures).into())
+    certain.merged(undecided.into())
+}
+
+fn is_about_awaiting(fact: &Fact) -> bool {
+    matches!(fact.kind, Kind::FunctionMadeAsync | Kind::FunctionMadeSync)
 }
 
 /// A new decorator, or a body that looks the old keyword up, may well keep old calls working.
@@ -39,8 +55,8 @@ fn may_be_shimmed(fact: &Fact, callables: Pair<&Callable>) -> bool {
         .any(|name| !old.scope.keeps_calls(name) && !new.decorators.contains(name));
     let is_new_wrapper = |name: &str| {
         let is_ours = || new.scope.resolve(name).definition().is_some();
-        let is_seen_through =
-            new.scope.keeps_calls(name) || new.scope.hands_on(name, fact.parameter());
+        let is_seen_through = new.scope.keeps_calls(name)
+            || !is_about_awaiting(fact) && new.scope.hands_on(name, fact.parameter());
         !had(last_part(name)) && (!is_seen_through || was_wrapped && is_ours())
     };
     if new.decorators.iter().any(|name| is_new_wrapper(name) || supplies_arguments(last_part(name)))
