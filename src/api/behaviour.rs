@@ -45,7 +45,7 @@ impl<'a> Scope<'a> {
             }
             match &function.ending {
                 Ending::Raises(raise) => return (!is_rebound()).then_some(raise),
-                Ending::Calls { callee, .. } => {
+                Ending::Calls { callee } => {
                     let helper = scope.certain(callee)?;
                     (scope, function, name) = (helper.scope, helper.function()?, helper.name);
                 }

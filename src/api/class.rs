@@ -1,6 +1,7 @@
 //! What an instance of a class offers, through its method resolution order.
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
@@ -187,13 +188,15 @@ impl<'a> ClassView<'a> {
             for (name, binding) in &owner.class.members {
                 let outer = owner.definition.outer.or(Some(owner.definition.name));
                 let definition = Definition { outer, name, binding, ..owner.definition };
-                if members.get(name.as_str()).is_none_or(is_bare) {
+                let member = || {
                     let value = binding.variable().and_then(|variable| variable.value.as_deref());
                     let made_static = value.is_some_and(|value| value.starts_with("staticmethod("));
-                    members.insert(
-                        name,
-                        Member { definition: owner.dealias(definition), owner, made_static },
-                    );
+                    Member { definition: owner.dealias(definition), owner, made_static }
+                };
+                match members.entry(name) {
+                    Entry::Vacant(slot) => _ = slot.insert(member()),
+                    Entry::Occupied(mut slot) if is_bare(slot.get()) => _ = slot.insert(member()),
+                    Entry::Occupied(_) => {}
                 }
             }
         }

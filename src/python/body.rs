@@ -26,17 +26,16 @@ pub(super) fn ending(node: &ast::StmtFunctionDef, body: &[Stmt]) -> Ending {
         Stmt::Import(_) | Stmt::ImportFrom(_) => true,
         _ => false,
     };
-    let call = |value: &ast::Expr, gives_value| {
+    let call = |value: &ast::Expr| {
         let callee = dotted(&value.as_call_expr()?.func)?;
-        (!is_local(node, &callee)).then_some(Ending::Calls { callee, gives_value })
+        (!is_local(node, &callee)).then_some(Ending::Calls { callee })
     };
     let is_straight = before.iter().all(is_step);
     let ending = match last {
         Stmt::Raise(raise) if is_straight => raise.exc.as_deref().and_then(read_raise),
-        Stmt::Expr(step) if is_straight && step.value.is_call_expr() => call(&step.value, false),
+        Stmt::Expr(step) if is_straight && step.value.is_call_expr() => call(&step.value),
         Stmt::Return(step) => {
-            let called =
-                step.value.as_deref().filter(|_| is_straight).and_then(|value| call(value, true));
+            let called = step.value.as_deref().filter(|_| is_straight).and_then(call);
             called.or(Some(Ending::Returns))
         }
         Stmt::Assign(_) | Stmt::AugAssign(_) | Stmt::AnnAssign(_) => Some(Ending::Returns),

@@ -166,7 +166,7 @@ fn bind_instance(
 fn note_maker(namespace: &mut Namespace, name: &str, statement: &Stmt) {
     let call = statement.as_assign_stmt().and_then(|assignment| assignment.value.as_call_expr());
     if let (Some(call), Some(variable)) = (call, variable_mut(namespace, name)) {
-        variable.made_by = variable.made_by.take().or_else(|| dotted(&call.func));
+        variable.made_by = variable.made_by.take().or_else(|| Some(dotted(&call.func)?.into()));
     }
 }
 

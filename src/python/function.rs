@@ -62,7 +62,7 @@ fn read(namespace: &Namespace, node: &ast::StmtFunctionDef) -> Function {
         node.decorator_list.iter().map(|decorator| &namespace.text[decorator.expression.range()]);
     let mut function = Function {
         decorators: decorators
-            .map(|decorator| callee_name(decorator).unwrap_or_else(|| namespace.code(decorator)))
+            .map(|node| callee_name(node).unwrap_or_else(|| namespace.code(node)))
             .collect(),
         prose,
         body_hash: (!body.is_empty()).then(|| xxh3_64(body.as_bytes())),

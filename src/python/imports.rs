@@ -8,10 +8,11 @@ use super::{Export, Getattr, Import, Item, Name};
 
 impl Namespace<'_> {
     pub(super) fn read_import(&mut self, statement: &Stmt) {
+        let imports = imports(statement, self.source.package);
         if self.other_branches.is_empty() && !self.is_in_with && !self.is_class {
-            self.note_needs(statement);
+            self.note_needs(statement, &imports);
         }
-        for (name, import) in imports(statement, self.source.package) {
+        for (name, import) in imports {
             match name {
                 "*" => {
                     self.module.stars.push(import.module);
@@ -25,22 +26,20 @@ impl Namespace<'_> {
         }
     }
 
-    fn note_needs(&mut self, statement: &Stmt) {
+    fn note_needs(&mut self, statement: &Stmt, imports: &[(&str, Import)]) {
+        let top = self.source.package.split('.').next().unwrap_or_default();
+        if !imports.iter().any(|(_, import)| import.module.starts_with(top)) {
+            return;
+        }
         let line = self.line_at(statement.start().into());
-        let whole = |alias: &ast::Alias| Import {
-            module: alias.name.as_str().into(),
-            name: None,
-            explicit: false,
-        };
-        // `import a.b` binds only `a`, but needs `a.b`.
-        let needs: Vec<Import> = match statement {
-            Stmt::Import(node) => node.names.iter().map(whole).collect(),
-            _ => imports(statement, self.source.package)
-                .into_iter()
-                .map(|(_, import)| import)
-                .collect(),
-        };
-        self.module.needs.extend(needs.into_iter().map(|import| (import, line)));
+        let needs = &mut self.module.needs;
+        match statement {
+            // `import a.b` binds only `a`, but needs `a.b`.
+            Stmt::Import(node) => needs.extend(node.names.iter().map(|alias| {
+                (Import { module: alias.name.as_str().into(), name: None, explicit: false }, line)
+            })),
+            _ => needs.extend(imports.iter().map(|(_, import)| (import.clone(), line))),
+        }
     }
 }
 

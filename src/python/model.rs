@@ -18,7 +18,7 @@ pub struct Module {
     pub bindings: Bindings,
     /// The modules that are imported with `*`.
     pub stars: Vec<Name>,
-    /// The imports that must succeed for the module to load, each with its line.
+    /// The imports from its own package that must succeed for the module to load, each with its line.
     pub needs: Vec<(Import, u32)>,
     /// The steps that build `__all__`.
     pub all: Option<Vec<Export>>,
@@ -176,9 +176,9 @@ pub struct Variable {
     /// Some method sets it on `self`.
     pub is_set_on_self: bool,
     /// What is called to make the value that is set on `self`.
-    pub made_by: Option<Name>,
+    pub made_by: Option<Box<str>>,
     /// Those of a `type` statement.
-    pub type_parameters: Vec<TypeParameter>,
+    pub type_parameters: Box<[TypeParameter]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -206,7 +206,7 @@ pub struct Function {
     pub body_hash: Option<u64>,
     pub ending: Ending,
     /// Its `dataclass_transform(...)` decorator.
-    pub transform: Option<Code>,
+    pub transform: Option<Box<str>>,
 }
 
 /// How a body ends.
@@ -215,7 +215,7 @@ pub enum Ending {
     /// Every call gets to this `raise`.
     Raises(Box<Raise>),
     /// Every call gets to this call, and nothing follows it.
-    Calls { callee: Name, gives_value: bool },
+    Calls { callee: Name },
     /// It is a decorator that gives back what it gets, or it makes one.
     ReturnsArgument,
     /// It is a decorator whose wrapper hands on all arguments, with these keywords added.
@@ -262,8 +262,8 @@ pub struct ConditionalWarning {
 
 /// Whether a decorator is `dataclass_transform`, under this name or that of its draft.
 pub fn is_transform_mark(decorator: &str) -> bool {
-    let name = last_part(decorator.split('(').next().unwrap_or_default());
-    name.trim_matches('_') == "dataclass_transform"
+    let name = || last_part(decorator.split('(').next().unwrap_or_default());
+    decorator.ends_with(')') && name().trim_matches('_') == "dataclass_transform"
 }
 
 impl Function {

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Binding, Code, Expr, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
-    function, getattr, last_part, stand_in,
+    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
+    function, getattr, is_word, last_part, stand_in,
 };
 
 pub(super) struct Namespace<'a> {
@@ -264,7 +264,8 @@ impl<'a> Namespace<'a> {
                         type_parameters: function::type_parameters(
                             self,
                             node.type_params.as_deref(),
-                        ),
+                        )
+                        .into(),
                         ..<_>::default()
                     };
                     self.bind(&self.code(&*node.name), Item::Variable(alias), range);
@@ -280,7 +281,11 @@ impl<'a> Namespace<'a> {
 /// Whether a variable is only another name for something in particular.
 fn is_alias(binding: &Binding) -> bool {
     let value = binding.variable().and_then(|variable| variable.value.as_deref());
-    matches!(value.map(Expr::parse), Some(Expr::Name(name)) if last_part(&name) != "Any")
+    let name = value.filter(|code| code.chars().all(|letter| is_word(letter) || letter == '.'));
+    name.is_some_and(|name| {
+        !matches!(last_part(name), "Any" | "None" | "True" | "False" | "")
+            && !name.starts_with(|first: char| first.is_ascii_digit())
+    })
 }
 
 pub(super) fn elements(node: &ast::Expr) -> Option<&[ast::Expr]> {

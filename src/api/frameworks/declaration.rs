@@ -42,7 +42,7 @@ fn proper_name(scope: Scope, name: &str) -> Name {
 /// needs no argument, and takes no position.
 fn behind_helper(scope: Scope, call: &Expr) -> Option<Expr> {
     let helper = scope.resolve(call.head()?).definition()?.function()?;
-    let Ending::Calls { callee, .. } = &helper.ending else { return None };
+    let Ending::Calls { callee } = &helper.ending else { return None };
     SPECIFIERS.contains(&last_part(callee)).then(|| Expr::parse("field(kw_only=True, **options)"))
 }
 
@@ -77,7 +77,7 @@ impl<'a> Declaration<'a> {
         match is_name.then(|| proper_name(self.definition.scope, head)) {
             Some(name) if !WRAPPERS.contains(&name.as_str()) => self.qualifiers.push(name),
             Some(name) if name.ends_with("Required") && !rest.contains('(') => {
-                self.qualifiers.push(name)
+                self.qualifiers.push(name);
             }
             _ => self.unwrap(&Expr::parse(code)),
         }

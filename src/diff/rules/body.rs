@@ -62,7 +62,7 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
 fn could_return(old: &Function, now: &Raise) -> bool {
     let is_abstract = old.decorators.iter().any(|name| last_part(name).starts_with("abstract"));
     let could_end = match &old.ending {
-        Ending::Calls { callee, .. } => {
+        Ending::Calls { callee } => {
             let name = last_part(callee).to_lowercase();
             !WAYS_OUT.iter().any(|word| name.contains(word))
         }
