@@ -122,6 +122,11 @@ impl<'a> Library<'a> {
         files.into_iter().par_bridge().for_each(|index| _ = self.load(index));
     }
 
+    /// Dropping every model on one core would take a twentieth of a comparison.
+    pub fn free_on_all_cores(self) {
+        self.files.pages.into_par_iter().for_each(drop);
+    }
+
     /// Fails if a file that was needed could not be read.
     pub fn finish(&self) -> Result<()> {
         let errors =

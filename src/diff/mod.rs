@@ -88,5 +88,7 @@ fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Findings {
         comparison.find_responses();
         settled.extend(provisional.into_iter().map(|(kept, _)| compare(kept)));
     }
-    settled.into_iter().map(|(_, found)| found).fold(Findings::default(), Findings::merged)
+    let mut all = Findings::default();
+    all.facts.reserve(settled.iter().map(|(_, found)| found.facts.len()).sum::<usize>());
+    settled.into_iter().map(|(_, found)| found).fold(all, Findings::merged)
 }

@@ -13,7 +13,10 @@ use crate::python::{is_dunder, is_word};
 
 /// Every fact is in exactly one of the entries.
 pub(super) fn fold(facts: Vec<Fact>, generator: Generator) -> Vec<Entry> {
-    let ids: FxHashSet<FactId> = facts.iter().map(|fact| fact.id).collect();
+    let targets: FxHashSet<FactId> =
+        facts.iter().filter_map(|fact| fact.link).map(Link::target).collect();
+    let ids: FxHashSet<FactId> =
+        facts.iter().map(|fact| fact.id).filter(|id| targets.contains(id)).collect();
     let mut folder = Folder { linked: FxHashMap::default(), generator };
     let mut leaders = Vec::new();
     for entry in facts.into_iter().map(Entry::new) {

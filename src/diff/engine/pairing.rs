@@ -55,13 +55,15 @@ impl<'a> Comparison<'a> {
     pub fn pairing(&self) -> Pairing<'a> {
         let spellings = self.all_spellings();
         let mut pairing = Pairing::default();
+        pairing.public.old.reserve(spellings.len());
+        pairing.public.new.reserve(spellings.len());
         let mut groups = Groups::default();
         for spelling in &spellings {
             if spelling.standing != Standing::Same {
                 pairing.restated.push((subject(&mut [spelling]), spelling.standing));
             }
             let Pair { old, new } =
-                spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
+                spelling.targets.as_ref().map(|end| Some(end.as_ref()?.definition()?.identity()));
             pairing.public.old.extend(old);
             pairing.public.new.extend(new);
             if self.is_touched(spelling) {

@@ -2,6 +2,7 @@
 //!
 //! It searches backwards from the classes that changed, so that little needs parsing.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Comparison, Kept, Pairing};
@@ -14,31 +15,22 @@ use crate::python::{Expr, Form, Item};
 impl<'a> Comparison<'a> {
     pub(in crate::diff) fn add_reached_classes(&self, pairing: &mut Pairing<'a>) {
         let public = &pairing.public;
-        let mut candidates = Vec::new();
-        for id in self.modules.iter().filter(|id| self.is_compared(**id)) {
-            let Some(scopes) = self.apis.try_map(|api| api.scope(*id)) else { continue };
-            for new in scopes.new.definitions().filter(|new| new.binding.form == Form::Class) {
-                let Some(old) = scopes.old.definition(new.name) else { continue };
-                let is_named =
-                    public.old.contains(&old.identity()) || public.new.contains(&new.identity());
-                if !is_named
-                    && old.binding.form == Form::Class
-                    && self.may_differ(Pair { old, new })
-                {
-                    candidates.push(Pair { old, new });
-                }
-            }
-        }
+        let candidates =
+            self.modules.par_iter().flat_map_iter(|id| self.unnamed_classes(*id, public));
+        let mut candidates: Vec<_> = candidates.collect();
         if candidates.is_empty() {
             return;
         }
-        let mut searches = self
-            .apis
-            .zip(public.as_ref())
-            .map(|(api, public)| Search::new(api, self.modules, public));
-        candidates.retain(|class| {
-            searches.new.is_handed_out(class.new) && searches.old.is_handed_out(class.old)
-        });
+        let handed_out = |api, public, class_in: fn(&Pair<Definition<'a>>) -> Definition<'a>| {
+            let mut search = Search::new(api, self.modules, public);
+            candidates.iter().map(|class| search.is_handed_out(class_in(class))).collect::<Vec<_>>()
+        };
+        let (before, after) = rayon::join(
+            || handed_out(self.apis.old, &public.old, |class| class.old),
+            || handed_out(self.apis.new, &public.new, |class| class.new),
+        );
+        let mut in_both = before.into_iter().zip(after);
+        candidates.retain(|_| in_both.next() == Some((true, true)));
         pairing.kept.extend(candidates.into_iter().map(|class| Kept {
             subject: Subject::new(
                 vec![home_path(class.new)],
@@ -49,6 +41,27 @@ impl<'a> Comparison<'a> {
             targets: class.map(Target::Definition),
             is_unnamed: true,
         }));
+    }
+
+    /// The classes of a module that may have changed, and that no public name leads to.
+    fn unnamed_classes(
+        &self,
+        id: usize,
+        public: &Pair<FxHashSet<Identity<'a>>>,
+    ) -> Vec<Pair<Definition<'a>>> {
+        let scopes = self.apis.try_map(|api| api.scope(id)).filter(|_| self.is_compared(id));
+        let Some(scopes) = scopes else { return Vec::new() };
+        let classes = scopes.new.definitions().filter(|new| new.binding.form == Form::Class);
+        let pairs =
+            classes.filter_map(|new| Some(Pair { old: scopes.old.definition(new.name)?, new }));
+        let is_named = |class: &Pair<Definition<'a>>| {
+            public.old.contains(&class.old.identity()) || public.new.contains(&class.new.identity())
+        };
+        pairs
+            .filter(|class| {
+                class.old.binding.form == Form::Class && self.may_differ(*class) && !is_named(class)
+            })
+            .collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::{Api, Pair, Presence, Scope};
@@ -13,12 +14,11 @@ pub(in crate::diff) fn compare(comparison: &Comparison) -> Findings {
     let apis = comparison.apis;
     let scopes = comparison.modules().filter_map(|id| apis.new.source(id));
     let scopes: Vec<Scope> = scopes.collect();
-    let mut broken = Vec::new();
-    for scope in &scopes {
+    let broken = scopes.par_iter().filter_map(|scope| {
         let mut imports = scope.module.needs.iter();
-        broken
-            .extend(imports.find_map(|(import, line)| Some((*scope, lost(apis, import)?, *line))));
-    }
+        imports.find_map(|(import, line)| Some((*scope, lost(apis, import)?, *line)))
+    });
+    let broken: Vec<_> = broken.collect();
     if broken.is_empty() {
         return Findings::default();
     }
