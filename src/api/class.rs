@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target, is_quoted};
-use crate::python::{Class, Expr, Form, Function, Name, Origin, last_part};
+use crate::python::{Class, Expr, Form, Function, Name, Origin, is_dotted, last_part};
 
 #[derive(Clone, Copy)]
 pub struct DefinedClass<'a> {
@@ -120,9 +120,7 @@ impl<'a> DefinedClass<'a> {
             let wrapped =
                 ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
             let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
-            name.chars()
-                .all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'))
-                .then_some(())?;
+            is_dotted(name).then_some(())?;
             let sibling = self.definition.member(name);
             let found = sibling.or_else(|| member.scope.resolve(name).definition())?;
             (found.binding.form == Form::Function).then_some(found)
@@ -137,9 +135,7 @@ impl<'a> Member<'a> {
     }
 
     pub fn is_abstract(&self) -> bool {
-        self.function().is_some_and(|function| {
-            function.decorators.iter().any(|name| last_part(name).starts_with("abstract"))
-        })
+        self.function().is_some_and(Function::is_abstract)
     }
 }
 
@@ -148,7 +144,7 @@ impl<'a> ClassView<'a> {
         self.lineage.iter().filter_map(Ancestor::defined)
     }
 
-    fn kndefined_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
+    fn known_classes(&self) -> impl Iterator<Item = KnownClass> + '_ {
         self.lineage.iter().filter_map(|ancestor| {
             if let Ancestor::Known(known) = ancestor { Some(*known) } else { None }
         })
@@ -162,7 +158,7 @@ impl<'a> ClassView<'a> {
     }
 
     pub fn is_a(&self, known: &str) -> bool {
-        known == "object" || self.kndefined_classes().any(|class| class.is_a(known))
+        known == "object" || self.known_classes().any(|class| class.is_a(known))
     }
 
     /// Whether `object` or another standard class provides the member.
@@ -170,7 +166,7 @@ impl<'a> ClassView<'a> {
         // `object` has the ordering methods, but they refuse every operand.
         let is_ordering = matches!(member, "__lt__" | "__le__" | "__gt__" | "__ge__");
         let provides = |class: KnownClass| class.has(member) && !(is_ordering && class.is_marker());
-        self.kndefined_classes().chain(stdlib::find("object")).any(provides)
+        self.known_classes().chain(stdlib::find("object")).any(provides)
     }
 
     /// Every member that the package's own classes give, private ones too.

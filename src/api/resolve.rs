@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Api, DefinedClass, Scope};
-use crate::python::{Binding, Form, Function, Import, Item, Name, Origin};
+use crate::python::{Binding, Form, Function, Import, Item, Name, Origin, is_dotted};
 
 /// The longest chain of imports and aliases that is followed.
 const MAX_STEPS: usize = 200;
@@ -243,10 +243,7 @@ impl<'a> Scope<'a> {
     /// What `alias = other.name` leads to, if that is in the package.
     fn aliased(self, binding: &Binding, trail: &mut Trail) -> Option<Target<'a>> {
         let variable = binding.variable().filter(|variable| variable.origin != Origin::Leftover)?;
-        let is_name = |value: &&str| {
-            value.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'))
-        };
-        let value = variable.value.as_deref().filter(is_name)?;
+        let value = variable.value.as_deref().filter(|value| is_dotted(value))?;
         let is_declared = variable
             .annotation
             .as_ref()

@@ -4,7 +4,7 @@ use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Stmt};
 
 use super::expression::{callee_name, dotted};
-use super::function::each_statement;
+use super::function::{each_statement, has_return};
 use super::imports::imports;
 use super::{Ending, ExtraKeywords, Name, Raise, deprecation};
 
@@ -41,11 +41,7 @@ pub(super) fn ending(node: &ast::StmtFunctionDef, body: &[Stmt]) -> Ending {
         Stmt::Assign(_) | Stmt::AugAssign(_) | Stmt::AnnAssign(_) => Some(Ending::Returns),
         _ => None,
     };
-    ending.unwrap_or_else(|| {
-        let mut returns = false;
-        each_statement(body, &mut |statement| returns |= statement.is_return_stmt());
-        if returns { Ending::Returns } else { Ending::Other }
-    })
+    ending.unwrap_or_else(|| if has_return(body) { Ending::Returns } else { Ending::Other })
 }
 
 /// Whether a function binds the start of a dotted name itself, and so hides that of its module.

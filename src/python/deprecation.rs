@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
 use super::expression::{callee_name, dotted};
+use super::function::has_return;
 use super::{ConditionalWarning, Docstring, Parameter, Prose, Signature, last_part};
 
 /// Words in a decorator's name or a message that point at a parameter, not at the function.
@@ -40,13 +41,7 @@ pub(super) fn read_function(
 
 pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
     // After a branch that may return, a warning no longer reaches every caller.
-    let may_leave = |statement: &Stmt| {
-        let mut leaves = false;
-        super::function::each_statement(std::slice::from_ref(statement), &mut |inner| {
-            leaves |= inner.is_return_stmt();
-        });
-        leaves
-    };
+    let may_leave = |statement: &Stmt| has_return(std::slice::from_ref(statement));
     let reached = body.iter().enumerate().take_while(|(_, statement)| !may_leave(statement));
     reached.into_iter().find_map(|(index, statement)| {
         let call = statement.as_expr_stmt()?.value.as_call_expr()?;

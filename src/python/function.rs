@@ -151,6 +151,12 @@ fn yields(body: &[Stmt]) -> bool {
     found
 }
 
+pub(super) fn has_return(body: &[Stmt]) -> bool {
+    let mut found = false;
+    each_statement(body, &mut |statement| found |= statement.is_return_stmt());
+    found
+}
+
 /// Visits the statements of a body at any depth, but not those of the definitions in it.
 pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n Stmt)) {
     for statement in body {

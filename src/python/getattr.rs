@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Stmt};
 
 use super::deprecation::unconditional_warning;
 use super::expression::dotted;
-use super::function::each_statement;
+use super::function::{each_statement, has_return};
 use super::imports::imports;
 use super::namespace::elements;
 use super::{Clause, Getattr};
@@ -62,9 +62,7 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
 }
 
 fn only_raises(body: &[Stmt]) -> bool {
-    let mut returns = false;
-    each_statement(body, &mut |statement| returns |= statement.is_return_stmt());
-    !returns && body.last().is_some_and(Stmt::is_raise_stmt)
+    !has_return(body) && body.last().is_some_and(Stmt::is_raise_stmt)
 }
 
 /// Collects what the asked-for name is compared with or looked up in.

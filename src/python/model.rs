@@ -271,6 +271,10 @@ impl Function {
         self.decorators.iter().any(|decorator| last_part(decorator) == name)
     }
 
+    pub fn is_abstract(&self) -> bool {
+        self.decorators.iter().any(|name| last_part(name).starts_with("abstract"))
+    }
+
     pub fn is_property(&self) -> bool {
         self.setter.is_some()
             || self.decorators.iter().any(|name| is_property_maker(last_part(name)))
@@ -397,6 +401,11 @@ pub fn parent_part(dotted: &str) -> &str {
 
 pub fn is_dunder(name: &str) -> bool {
     name.len() > 4 && name.starts_with("__") && name.ends_with("__")
+}
+
+/// Whether code has nothing but the characters of a dotted name.
+pub fn is_dotted(code: &str) -> bool {
+    code.chars().all(|letter| is_word(letter) || letter == '.')
 }
 
 /// Whether a character can be part of a name.

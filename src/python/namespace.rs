@@ -13,7 +13,7 @@ use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
     Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
-    function, getattr, is_word, last_part, stand_in,
+    function, getattr, is_dotted, last_part, stand_in,
 };
 
 pub(super) struct Namespace<'a> {
@@ -281,7 +281,7 @@ impl<'a> Namespace<'a> {
 /// Whether a variable is only another name for something in particular.
 fn is_alias(binding: &Binding) -> bool {
     let value = binding.variable().and_then(|variable| variable.value.as_deref());
-    let name = value.filter(|code| code.chars().all(|letter| is_word(letter) || letter == '.'));
+    let name = value.filter(|code| is_dotted(code));
     name.is_some_and(|name| {
         !matches!(last_part(name), "Any" | "None" | "True" | "False" | "")
             && !name.starts_with(|first: char| first.is_ascii_digit())

@@ -3,7 +3,7 @@
 use super::GeneratedField;
 use crate::api::{DefinedClass, Definition, Scope, Target};
 use crate::python::{
-    Code, Ending, Expr, Name, Origin, Parameter, Passing, Variable, is_word, last_part,
+    Code, Ending, Expr, Name, Origin, Parameter, Passing, Variable, is_dotted, last_part,
 };
 
 const WRAPPERS: &[&str] = &["Annotated", "Final", "NotRequired", "ReadOnly", "Required"];
@@ -73,8 +73,7 @@ impl<'a> Declaration<'a> {
     /// Most annotations are no wrapper, which their first name shows without parsing the rest.
     fn read_wrappers(&mut self, code: &str) {
         let (head, rest) = code.split_at(code.find('[').unwrap_or(code.len()));
-        let is_name = head.chars().all(|letter| is_word(letter) || letter == '.');
-        match is_name.then(|| proper_name(self.definition.scope, head)) {
+        match is_dotted(head).then(|| proper_name(self.definition.scope, head)) {
             Some(name) if !WRAPPERS.contains(&name.as_str()) => self.qualifiers.push(name),
             Some(name) if name.ends_with("Required") && !rest.contains('(') => {
                 self.qualifiers.push(name);

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Comparison, Kept};
 use crate::api::{DefinedClass, Definition, Flavor, Interface, Scope};
-use crate::python::Item;
+use crate::python::{Item, is_word};
 
 /// The names in a module's annotations.
 #[derive(Default)]
@@ -75,19 +75,12 @@ impl<'a> Comparison<'a> {
 }
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| word.starts_with(char::is_uppercase))
+    code.split(|letter| !is_word(letter)).filter(|word| word.starts_with(char::is_uppercase))
 }
 
 fn mentions(scope: Scope<'_>) -> Mentions<'_> {
     let mut found = Mentions::default();
-    let top_level = scope.module.bindings.iter().map(|(name, binding)| Definition {
-        scope,
-        outer: None,
-        name,
-        binding,
-    });
-    let mut pending: Vec<Definition> = top_level.collect();
+    let mut pending: Vec<Definition> = scope.definitions().collect();
     while let Some(definition) = pending.pop() {
         let holder = definition.outer.unwrap_or(definition.name);
         match definition.item() {

@@ -60,7 +60,6 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
 
 /// Whether the old function did something else than raise, perhaps through a call out of sight.
 fn could_return(old: &Function, now: &Raise) -> bool {
-    let is_abstract = old.decorators.iter().any(|name| last_part(name).starts_with("abstract"));
     let could_end = match &old.ending {
         Ending::Calls { callee } => {
             let name = last_part(callee).to_lowercase();
@@ -72,7 +71,7 @@ fn could_return(old: &Function, now: &Raise) -> bool {
     let is_generator = old.signatures().any(|signature| signature.is_generator);
     let mut results = old.signatures().filter_map(|signature| signature.returns.as_deref());
     let never_returns = results.any(|code| matches!(last_part(code), "NoReturn" | "Never"));
-    !is_abstract && !never_returns && (could_end || is_generator)
+    !old.is_abstract() && !never_returns && (could_end || is_generator)
 }
 
 /// The findings on two signatures, corrected by what the new body does with its `**kwargs`.
