@@ -194,6 +194,7 @@ impl Settings {
         Ok(Options {
             example_markers: Some(markers),
             excluded: self.excluded()?,
+            judges_each_heir: !self.exclude.is_empty() || !self.check.accept.is_empty(),
             ..Options::default()
         })
     }

@@ -1,7 +1,7 @@
 //! What the body of a function shows, with the package's other functions followed.
 
 use super::{Callable, Definition, Interface, Scope};
-use crate::python::{Ending, Function, Passing, Raise, last_part};
+use crate::python::{Ending, Function, Parameter, Passing, Raise, Signature, last_part};
 
 /// How many calls deep a body is followed.
 const MAX_CALLS: usize = 4;
@@ -78,6 +78,56 @@ impl<'a> Scope<'a> {
 }
 
 impl Callable<'_> {
+    /// The callee of a function that has only variadic parameters, and hands them on.
+    pub(super) fn forwarded_to(&self) -> Option<&str> {
+        let signature = self.implementation.as_ref().filter(|_| self.overloads.is_empty())?;
+        let callee = signature.forwarded_to.as_deref()?;
+        signature.parameters.iter().all(Parameter::is_variadic).then_some(callee)
+    }
+
+    /// A function that only hands its arguments on, with the parameters of what gets them.
+    pub fn as_its_callee(&self) -> Option<Self> {
+        self.as_callee_within(MAX_CALLS)
+    }
+
+    fn as_callee_within(&self, calls_left: usize) -> Option<Self> {
+        let callee = self.seen_callee().filter(|_| calls_left > 0)?;
+        self.with_parameters_of(&callee.as_callee_within(calls_left - 1).unwrap_or(callee))
+    }
+
+    fn seen_callee(&self) -> Option<Self> {
+        // What `super()` leads to depends on the instance, so its `Interface` follows that.
+        let name = self.forwarded_to().filter(|name| !name.starts_with("super()."))?;
+        let callee = self.callee(name)?;
+        callee.decorators.iter().all(|name| callee.scope.keeps_calls(name)).then_some(callee)
+    }
+
+    fn with_parameters_of(&self, callee: &Self) -> Option<Self> {
+        let (own, other) = (self.implementation.as_ref()?, callee.explicit()?);
+        let (by_position, by_keyword) =
+            (self.takes(Passing::Positionals), self.takes(Passing::Keywords));
+        let reached = other.parameters.iter().filter_map(|parameter| {
+            let passing = match parameter.passing {
+                Passing::Either if !by_keyword => Passing::PositionalOnly,
+                Passing::Either if !by_position => Passing::KeywordOnly,
+                Passing::PositionalOnly | Passing::Positionals if !by_position => return None,
+                Passing::KeywordOnly | Passing::Keywords if !by_keyword => return None,
+                passing => passing,
+            };
+            // Its types and values are written for another scope, and are not the forwarder's promise.
+            let default = parameter.default.as_ref().map(|_| "...".into());
+            Some(Parameter { passing, default, annotation: None, ..parameter.clone() })
+        });
+        let signature = Signature {
+            parameters: reached.collect(),
+            variadics: other.variadics,
+            forwarded_to: None,
+            extra_keywords: None,
+            ..own.clone()
+        };
+        Some(Self { implementation: Some(signature), overloads: Vec::new(), ..*self })
+    }
+
     pub fn fate_of(&self, keyword: &str) -> Fate {
         self.fate_within(keyword, MAX_CALLS)
     }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Ancestor, Callable, ClassView, DefinedClass, Flavor, Generated, Member};
-use crate::python::{Function, Parameter, Signature, Variadics};
+use crate::python::{Function, Passing, Signature, Variadics};
 
 /// One version of a class, with all that it inherits.
 pub struct Interface<'a> {
@@ -65,15 +65,11 @@ impl<'a> Interface<'a> {
             owner: Some(owner),
             ..Callable::new(definition, function, Some(name).filter(|_| !member.made_static))
         };
-        let passes_all = |signature: &Signature| {
-            signature.forwards()
-                && signature.parameters.len() == 2
-                && signature.parameters.iter().all(Parameter::is_variadic)
-        };
         let is_forwarder = |callable: &Callable| {
-            callable.overloads.is_empty()
-                && callable.implementation.as_ref().is_some_and(passes_all)
-                && may_pass_up(callable.text)
+            let callee = callable.forwarded_to().and_then(|callee| callee.strip_prefix("super()."));
+            callee == Some(name)
+                && callable.takes(Passing::Positionals)
+                && callable.takes(Passing::Keywords)
         };
         let mut callable = read(member.owner, member.definition, member.function()?);
         for base in self
@@ -131,9 +127,4 @@ impl<'a> Interface<'a> {
         self.view.is_a("abc.ABC")
             || self.view.defined_classes().any(|class| class.class.keyword("metaclass").is_some())
     }
-}
-
-/// Whether a method may take its signature from a base, so that its own text does not settle it.
-pub fn may_pass_up(method: &str) -> bool {
-    method.contains("**") && method.contains("super(")
 }

@@ -1,5 +1,6 @@
 //! Loads modules on first use. A file that both versions share is loaded once.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -70,6 +71,8 @@ pub struct Library<'a> {
     vague: Slots<bool>,
     bytes_read: [AtomicU64; 2],
     errors: Mutex<Vec<(usize, anyhow::Error)>>,
+    /// The modules in which a name, a type or a class could not be followed to its end.
+    tangled: Mutex<BTreeSet<usize>>,
 }
 
 impl<'a> Library<'a> {
@@ -84,6 +87,7 @@ impl<'a> Library<'a> {
             vague: Slots::new(versions.modules.len()),
             bytes_read: <_>::default(),
             errors: Mutex::default(),
+            tangled: Mutex::default(),
         }
     }
 
@@ -132,6 +136,11 @@ impl<'a> Library<'a> {
         let errors =
             std::mem::take(&mut *self.errors.lock().unwrap_or_else(PoisonError::into_inner));
         errors.into_iter().min_by_key(|(file, _)| *file).map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// The modules that have met a limit on tangled code since the last call.
+    pub fn take_tangled(&self) -> BTreeSet<usize> {
+        std::mem::take(&mut self.tangled.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Why a file is unknown, with the side at fault.
@@ -314,6 +323,11 @@ impl<'a> Scope<'a> {
             max_nesting: self.api.versions().limits.nesting,
             python_floor: self.api.versions().python_floor,
         }
+    }
+
+    /// Records that something in this module is past a limit on tangled code.
+    pub fn note_limit(self) {
+        self.api.library.tangled.lock().unwrap_or_else(PoisonError::into_inner).insert(self.id);
     }
 
     pub fn is_stub(self) -> bool {

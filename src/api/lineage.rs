@@ -38,7 +38,10 @@ impl<'a> Linearizer<'a> {
                 self.ancestors.push(ancestor);
                 order.extend(merge(class.bases().map(|base| self.order_of(base)).collect()));
             }
-            Ancestor::Defined(_) => self.ancestors.push(Ancestor::Unknown(ancestor.name().into())),
+            Ancestor::Defined(class) => {
+                class.definition.scope.note_limit();
+                self.ancestors.push(Ancestor::Unknown(ancestor.name().into()));
+            }
             foreign => self.ancestors.push(foreign),
         }
         self.orders.insert(identity, order.clone());

@@ -23,14 +23,14 @@ pub use callable::Callable;
 pub use class::{Ancestor, ClassView, DefinedClass, Member};
 pub use exports::Presence;
 pub use frameworks::{Flavor, Generated};
-pub use interface::{Interface, may_pass_up};
+pub use interface::Interface;
 pub use library::{Api, Layer, Library, Scope, Strategy};
 pub use member::{MemberKind, is_public_member};
 pub use pair::Pair;
 pub use resolve::{Definition, Identity, Target};
 pub use subtype::Fit;
 pub use types::{MAX_TYPE_DEPTH, Type};
-pub use versions::{FilePair, ModuleEntry, Side, Versions};
+pub use versions::{FilePair, ModuleEntry, Side, Versions, is_in_test_suite};
 
 use crate::python::is_word;
 

@@ -221,7 +221,11 @@ impl<'a> Scope<'a> {
             return Some(define(found));
         }
         let step = FxBuildHasher.hash_one((self.id, name));
-        if trail.steps > MAX_STEPS || trail.open.contains(&step) {
+        if trail.open.contains(&step) {
+            return None;
+        }
+        if trail.steps > MAX_STEPS {
+            self.note_limit();
             return None;
         }
         trail.open.push(step);

@@ -226,6 +226,7 @@ impl<'a> Reader<'a, '_> {
     fn read(&mut self, scope: Scope<'a>, expression: &Expr) -> Type<'a> {
         self.parts += 1;
         if self.parts > MAX_PARTS || self.depth > MAX_TYPE_DEPTH {
+            scope.note_limit();
             return Type::Any;
         }
         self.depth += 1;

@@ -131,15 +131,21 @@ impl<'s> Versions<'s> {
     pub fn is_public_module(&self, name: &str) -> bool {
         let last = last_part(name);
         let is_test = last.starts_with("test_") || last.ends_with("_test") || last == "conftest";
-        let is_hidden = |part: &str| {
-            part == "tests"
-                || part.starts_with(|first: char| first == '_' || first.is_ascii_digit())
-        };
+        let is_hidden =
+            |part: &str| part.starts_with(|first: char| first == '_' || first.is_ascii_digit());
         let (top, inner) = name.split_once('.').unwrap_or((name, ""));
         let is_beside = self.has_real_package && BESIDE_PACKAGE.contains(&top);
         let is_vendored = inner.split('.').any(|part| matches!(part, "vendor" | "vendored"));
-        !is_test && !is_beside && !is_vendored && !name.split('.').any(is_hidden)
+        !is_test
+            && !is_in_test_suite(name)
+            && !is_beside
+            && !is_vendored
+            && !name.split('.').any(is_hidden)
     }
+}
+
+pub fn is_in_test_suite(module: &str) -> bool {
+    module.split('.').any(|part| part == "tests")
 }
 
 fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHasher> {

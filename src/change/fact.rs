@@ -1,5 +1,6 @@
 //! One difference between two versions. Facts are flat: each is true by itself, and holds no other.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{ApiPath, Breaks, Category, Kind, Noun, Payload, Trait, summary};
@@ -54,6 +55,8 @@ pub struct Inheritance {
     pub root: ApiPath,
     /// How many classes lie between the subject and that ancestor.
     pub distance: usize,
+    /// Other subclasses with the very same change, where there are too many for a fact each.
+    pub siblings: Option<Arc<[ApiPath]>>,
 }
 
 /// How a fact relates to another, which may then speak for it in the notes.
@@ -143,6 +146,14 @@ impl Fact {
     /// Its path, then its other spellings.
     pub fn paths(&self) -> impl Iterator<Item = &ApiPath> {
         std::iter::once(&self.path).chain(&self.spellings)
+    }
+
+    /// The same thing in each sibling of its class.
+    pub fn paths_in_siblings(&self) -> impl Iterator<Item = ApiPath> {
+        self.inheritance.iter().flat_map(|inherited| {
+            let siblings = inherited.siblings.as_deref().unwrap_or_default();
+            siblings.iter().map(|sibling| self.path.rebased(&inherited.class, sibling))
+        })
     }
 
     /// How many things a counted fact stands for.

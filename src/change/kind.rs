@@ -87,6 +87,7 @@ kinds! {
         NameRemoved "name-removed" "[was|were] removed" "A public variable, alias or re-export is gone.";
         NameMoved "name-moved" "must now be imported from {new}" "A name is gone from one module, and another has it.";
         NameRenamed "name-renamed" "is now called {new}" "The same definition has another name.";
+        NameRestricted "name-restricted" "[is|are] now defined only on some platforms or Python versions" "Linux, with the oldest or the newest supported Python, no longer gets a name or a member.";
         MethodRemoved "method-removed" "[was|were] removed" "No class in the resolution order has the method any more.";
         AttributeRemoved "attribute-removed" "[was|were] removed" "An attribute, property or nested class is gone.";
         ValueRemoved "value-removed" "no longer [has|have] a value, so reading [it|them] fails" "Only the annotation of a variable or attribute is left.";
@@ -161,7 +162,7 @@ kinds! {
     }
     Changed {
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
-        LimitReached "limit-reached" "changed, but [is|are] too tangled to compare" "Its overloads or nested classes are past a [limit](limits.md#tangled-code). `check` and `bump` exit 2 until it is excluded.";
+        LimitReached "limit-reached" "may have changed, but [is|are] too tangled to compare" "Its overloads, aliases, types or classes are past a [limit](limits.md#tangled-code). `check` and `bump` exit 2 until it is excluded.";
         PythonFloorRaised "python-floor-raised" "Python {new} or later is now required" "`Requires-Python` has a higher floor. This asks for a minor step.";
         PythonRangeChanged "python-range-changed" "The supported Python versions are now {new} (were {old})" "`Requires-Python` changed in another way.";
         DependencyAdded "dependency-added" "Now requires {new}" "A new dependency.";

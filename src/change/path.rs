@@ -79,6 +79,16 @@ impl ApiPath {
         self.with(Role::Item, "")
     }
 
+    /// The same path below `new`, where this one is below `old`.
+    #[must_use]
+    pub fn rebased(&self, old: &Self, new: &Self) -> Self {
+        let mut path = new.clone();
+        for segment in self.segments.iter().skip(old.segments.len()) {
+            path.push(segment.role, &self.text[segment.name()]);
+        }
+        path
+    }
+
     fn with(&self, role: Role, name: &str) -> Self {
         let mut path = Self {
             text: String::with_capacity(self.text.len() + name.len() + 2),

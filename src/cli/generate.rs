@@ -37,8 +37,9 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     let changelog = changelog.transpose()?;
     let mut releases = super::releases(&plan, &request, settings, console)?;
     for file in releases.iter().flat_map(|release| &release.unparsed) {
-        console
-            .warn(&format!("the API changes of a file that cannot be parsed are unknown: {file}"));
+        console.warn(&format!(
+            "the API changes of a file that cannot be parsed or compared are unknown: {file}"
+        ));
     }
     for release in releases.iter().filter(|release| release.heading.previous.is_some()) {
         let name = release

@@ -53,6 +53,11 @@ impl Findings {
         self.counted_files.insert(file);
     }
 
+    pub(super) fn is_all_inherited(&self) -> bool {
+        self.facts.iter().all(|fact| fact.inheritance.is_some())
+            && self.counted.values().flatten().all(|thing| thing.provider.is_some())
+    }
+
     pub(super) fn accounts_for(&self, file: usize) -> bool {
         self.counted_files.contains(&file)
     }

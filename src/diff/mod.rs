@@ -5,6 +5,8 @@ mod findings;
 pub mod rules;
 mod subject;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,7 +15,7 @@ pub use engine::{Comparison, Kept, Options, Pairing, Unpaired};
 pub use findings::Findings;
 pub use subject::Subject;
 
-use crate::api::{Layer, Library, ModuleEntry};
+use crate::api::{Layer, Library, ModuleEntry, is_in_test_suite};
 use crate::change::{ApiPath, Breaks, Category, Fact, Trait};
 
 /// Compares the Python of any library.
@@ -23,9 +25,10 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Resul
         return Ok(Findings::default());
     }
     // A test suite is large and offers nothing, so only its changed files are looked at.
-    let relevant = modules.iter().enumerate().filter(|(_, (name, module))| {
-        module.changed || !name.split('.').any(|part| part == "tests")
-    });
+    let relevant = modules
+        .iter()
+        .enumerate()
+        .filter(|(_, (name, module))| module.changed || !is_in_test_suite(name));
     let relevant: Vec<usize> = relevant.map(|(id, _)| id).collect();
     let in_layer = |layer| {
         let comparison = Comparison::new(library, layer, &relevant, options);
@@ -72,23 +75,46 @@ pub fn judge<'a>(
     found.append(of_modules);
     let unexplained = rules::module::unexplained(comparison, &found);
     found.append(unexplained);
+    found.append(rules::module::tangled(comparison));
     library.finish()?;
     Ok(found)
 }
 
 fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Findings {
-    let compare = |kept| (kept, rules::definition::compare(comparison, kept));
+    let groups = comparison.alike(kept);
+    let compare = |group| (group, judge_alike(comparison, group));
     // Finding the response models takes the whole package, so it waits until a verdict needs them.
-    let is_provisional = |(kept, found): &(&Kept<'a>, Findings)| {
-        found.facts.iter().any(|fact| fact.kind.is(Trait::ForBuilders)) && kept.may_be_response()
+    let is_provisional = |(group, found): &(&[&Kept<'a>], Findings)| {
+        found.facts.iter().any(|fact| fact.kind.is(Trait::ForBuilders))
+            && group[0].may_be_response()
     };
     let (provisional, mut settled): (Vec<_>, Vec<_>) =
-        kept.par_iter().map(compare).partition(is_provisional);
+        groups.par_iter().map(Vec::as_slice).map(compare).partition(is_provisional);
     if !provisional.is_empty() {
         comparison.find_responses();
-        settled.extend(provisional.into_iter().map(|(kept, _)| compare(kept)));
+        settled.par_extend(provisional.into_par_iter().map(|(group, _)| compare(group)));
     }
     let mut all = Findings::default();
     all.facts.reserve(settled.iter().map(|(_, found)| found.facts.len()).sum::<usize>());
     settled.into_iter().map(|(_, found)| found).fold(all, Findings::merged)
+}
+
+/// Compares subclasses that inherit the same changes. In a crowd, the facts of one stand for all.
+fn judge_alike<'a>(comparison: &Comparison<'a>, group: &[&Kept<'a>]) -> Findings {
+    const MOST_REPEATED_FACTS: usize = 2000;
+    let (found, others) = (rules::definition::compare(comparison, group[0]), &group[1..]);
+    let is_crowd = found.facts.len() * others.len() > MOST_REPEATED_FACTS
+        && !comparison.options.judges_each_heir;
+    if !found.is_all_inherited() || !is_crowd && !found.facts.is_empty() {
+        let each = others.iter().map(|kept| rules::definition::compare(comparison, kept));
+        return each.fold(found, Findings::merged);
+    }
+    let siblings: Arc<[ApiPath]> =
+        others.iter().flat_map(|kept| &kept.subject.paths).cloned().collect();
+    found.map(|mut fact| {
+        if let Some(inheritance) = &mut fact.inheritance {
+            inheritance.siblings = Some(siblings.clone());
+        }
+        fact
+    })
 }

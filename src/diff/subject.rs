@@ -36,6 +36,7 @@ impl<'a> Subject<'a> {
             provider: extend(&inherited.provider),
             root: extend(&inherited.root),
             distance: inherited.distance,
+            siblings: None,
         });
         let paths = self.paths.iter().map(&extend).collect();
         let old_path = self.old_path.as_ref().map(&extend);
@@ -97,5 +98,6 @@ pub(super) fn inheritance(subject: &Subject, class: &Interface, name: &str) -> O
         provider: home_path(class.members.get(name)?.owner.definition).member(name),
         root: home_path(root.definition).member(name),
         distance,
+        siblings: None,
     })
 }

@@ -124,6 +124,35 @@ fn takes_one(node: &ast::StmtFunctionDef) -> bool {
     node.parameters.len() == 1
 }
 
+/// The one call that gets all of a function's variadic parameters as they are, and nothing else.
+pub(super) fn forwarded_to(
+    node: &ast::StmtFunctionDef,
+    variadics: [&Option<Uses>; 2],
+) -> Option<Box<str>> {
+    let uses = || variadics.into_iter().flatten();
+    let callee = uses().next()?.callees.first()?.as_ref()?;
+    // An override may adjust some keywords on their way up.
+    let may_adjust = callee.starts_with("super().");
+    let hands_on = |uses: &Uses| {
+        !uses.has_company
+            && (may_adjust || uses.mentions == 1)
+            && uses.callees.iter().all(|other| other.as_ref() == Some(callee))
+            && !uses.callees.is_empty()
+    };
+    let declared = node.parameters.vararg.iter().chain(&node.parameters.kwarg).count();
+    let is_plain = uses().count() == declared
+        && uses().all(hands_on)
+        && (may_adjust || !has_try(&node.body) && !is_local(node, callee));
+    is_plain.then(|| callee.as_str().into())
+}
+
+/// A `try` may catch the refusal of an argument.
+fn has_try(body: &[Stmt]) -> bool {
+    let mut found = false;
+    each_statement(body, &mut |statement| found |= statement.is_try_stmt());
+    found
+}
+
 /// How a body uses one variadic parameter.
 #[derive(Default)]
 pub(super) struct Uses {
@@ -159,10 +188,7 @@ impl Uses {
 
     pub(super) fn into_keywords(mut self, node: &ast::StmtFunctionDef) -> ExtraKeywords {
         let is_understood = self.callees.len() == 1 && self.mentions == self.picked.len() + 1;
-        // A `try` may catch the refusal of a keyword.
-        let mut tries = false;
-        each_statement(&node.body, &mut |statement| tries |= statement.is_try_stmt());
-        let callee = self.callees.pop().flatten().filter(|_| is_understood && !tries);
+        let callee = self.callees.pop().flatten().filter(|_| is_understood && !has_try(&node.body));
         let passed_only_to = callee.filter(|name| !is_local(node, name));
         ExtraKeywords { picked: self.picked, passed_only_to }
     }

@@ -5,7 +5,22 @@ use ruff_python_ast::{self as ast, Stmt};
 use super::condition::{World, is_never_taken};
 
 use super::namespace::Namespace;
-use super::{Expr, Item, Name, Origin};
+use super::{Absence, Expr, Item, Name, Origin};
+
+/// One of several alternatives.
+#[derive(Default)]
+struct Branch<'n> {
+    bodies: Vec<&'n [Stmt]>,
+    /// Only type checkers take it.
+    typing_only: bool,
+    absence: Absence,
+}
+
+impl<'n> Branch<'n> {
+    fn of(bodies: &[&'n [Stmt]]) -> Self {
+        Self { bodies: bodies.to_vec(), ..Self::default() }
+    }
+}
 
 impl Namespace<'_> {
     pub(super) fn read_compound(&mut self, statement: &Stmt) {
@@ -16,14 +31,14 @@ impl Namespace<'_> {
                     .handlers
                     .iter()
                     .map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
-                let mut branches = vec![(vec![&node.body[..], &node.orelse[..]], false)];
-                branches.extend(handlers.map(|body| (vec![&body[..]], false)));
+                let mut branches = vec![Branch::of(&[&node.body, &node.orelse])];
+                branches.extend(handlers.map(|body| Branch::of(&[body])));
                 self.read_branches(branches);
                 self.read(&node.finalbody);
             }
             Stmt::Match(node) => {
                 self.read_branches(
-                    node.cases.iter().map(|case| (vec![&case.body[..]], false)).collect(),
+                    node.cases.iter().map(|case| Branch::of(&[&case.body])).collect(),
                 );
             }
             Stmt::With(node) => {
@@ -66,6 +81,8 @@ impl Namespace<'_> {
             node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let running = World::at_run_time(self.source.python_floor);
         let (mut preferred, mut fallbacks, mut is_settled) = (Vec::new(), Vec::new(), false);
+        let ends = World::at_both_ends(self.source.python_floor);
+        let mut is_taken = [false; 2];
         for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
             if test.is_some_and(is_never_taken) {
                 continue;
@@ -75,23 +92,32 @@ impl Namespace<'_> {
             let never_runs = is_settled || holds_in(running) == Some(false);
             is_settled |= holds_in(running) == Some(true);
             let is_typical = holds_in(World::TYPICAL) != Some(false);
-            if is_typical { &mut preferred } else { &mut fallbacks }.push((vec![body], never_runs));
+            let [on_oldest, on_newest] = [0, 1].map(|end| {
+                let holds = holds_in(ends[end]);
+                let is_skipped = is_taken[end] || holds == Some(false);
+                is_taken[end] |= holds == Some(true);
+                is_skipped
+            });
+            let absence = Absence { on_oldest, on_newest };
+            let branch = Branch { bodies: vec![body], typing_only: never_runs, absence };
+            if is_typical { &mut preferred } else { &mut fallbacks }.push(branch);
         }
         preferred.append(&mut fallbacks);
         self.read_branches(preferred);
     }
 
-    /// Reads alternatives, the preferred one first. Each says whether only type checkers take it.
-    fn read_branches(&mut self, branches: Vec<(Vec<&[Stmt]>, bool)>) {
-        let (first, outer_typing_only) = (self.serial, self.typing_only);
-        for (bodies, typing_only) in branches {
+    /// Reads alternatives, the preferred one first.
+    fn read_branches(&mut self, branches: Vec<Branch>) {
+        let (first, typing_only, absence) = (self.serial, self.typing_only, self.absence);
+        for branch in branches {
             self.other_branches.push(first..self.serial);
-            self.typing_only = outer_typing_only || typing_only;
-            for body in bodies {
+            self.typing_only = typing_only || branch.typing_only;
+            self.absence = absence.or(branch.absence);
+            for body in branch.bodies {
                 self.read(body);
             }
             self.other_branches.pop();
         }
-        self.typing_only = outer_typing_only;
+        (self.typing_only, self.absence) = (typing_only, absence);
     }
 }

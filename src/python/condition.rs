@@ -25,6 +25,15 @@ impl World {
         Self { is_type_checker: false, pythons: (floor, NEWEST), is_linux: false }
     }
 
+    /// The oldest and the newest interpreter that the package supports on Linux.
+    pub(super) fn at_both_ends(floor: u64) -> [Self; 2] {
+        [floor, NEWEST].map(|minor| Self {
+            is_type_checker: false,
+            pythons: (minor, minor),
+            is_linux: true,
+        })
+    }
+
     /// The view whose branch describes a name best: a type checker's, for a new Python on Linux.
     pub(super) const TYPICAL: Self =
         Self { is_type_checker: true, pythons: (NEWEST, NEWEST), is_linux: true };

@@ -108,6 +108,7 @@ fn signature(namespace: &Namespace, node: &ast::StmtFunctionDef, body: &str) -> 
         named.map(|variadic| Uses::of(variadic, &node.body)).filter(Uses::is_read)
     });
     Signature {
+        forwarded_to: body::forwarded_to(node, [&positionals, &keywords]),
         variadics: match &positionals {
             _ if keywords.is_some() => Variadics::Forwarded,
             Some(uses) if uses.is_selective() => Variadics::Forwarded,

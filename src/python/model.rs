@@ -95,12 +95,41 @@ pub struct Binding {
     pub is_declaration: bool,
     /// It is in a branch, so the name may stand for something else.
     pub is_conditional: bool,
+    pub absence: Absence,
     /// When it was bound, to tell the branches of one statement apart.
     pub(super) serial: u32,
     pub(super) item: OnceLock<Option<Item>>,
 }
 
+/// The supported interpreters on Linux that surely do not bind a name.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Absence {
+    pub(super) on_oldest: bool,
+    pub(super) on_newest: bool,
+}
+
+impl Absence {
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            on_oldest: self.on_oldest || other.on_oldest,
+            on_newest: self.on_newest || other.on_newest,
+        }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            on_oldest: self.on_oldest && other.on_oldest,
+            on_newest: self.on_newest && other.on_newest,
+        }
+    }
+}
+
 impl Binding {
+    /// Whether some interpreter lacks the name, which all had `before`.
+    pub fn is_restricted_since(&self, before: &Self) -> bool {
+        self.absence != Absence::default() && !self.typing_only && !before.is_conditional
+    }
+
     /// The item of an import, a variable or a dunder; the parsing of other definitions may have been put off.
     pub fn parsed(&self) -> Option<&Item> {
         self.item.get()?.as_ref()
@@ -299,6 +328,8 @@ pub struct Signature {
     pub is_generator: bool,
     pub variadics: Variadics,
     pub extra_keywords: Option<Box<ExtraKeywords>>,
+    /// The one call that gets its `*args` and `**kwargs`, and no other argument.
+    pub forwarded_to: Option<Box<str>>,
     /// That of this overload or setter alone.
     pub deprecation: Option<Box<str>>,
     pub conditional_warnings: Vec<ConditionalWarning>,

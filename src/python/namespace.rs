@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class, exports,
-    function, getattr, is_dotted, last_part, stand_in,
+    Absence, Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class,
+    exports, function, getattr, is_dotted, last_part, stand_in,
 };
 
 pub(super) struct Namespace<'a> {
@@ -30,6 +30,7 @@ pub(super) struct Namespace<'a> {
     /// The serials bound by earlier branches of the `if` and `try` statements that we are in.
     pub other_branches: Vec<Range<u32>>,
     pub typing_only: bool,
+    pub absence: Absence,
     pub is_class: bool,
     /// We are in a `with`, which may swallow a failed import.
     pub is_in_with: bool,
@@ -50,6 +51,7 @@ impl<'a> Namespace<'a> {
             serial: 0,
             other_branches,
             typing_only: false,
+            absence: Absence::default(),
             is_class: false,
             is_in_with: false,
             loop_variable: <_>::default(),
@@ -125,6 +127,7 @@ impl<'a> Namespace<'a> {
             typing_only: false,
             is_declaration: false,
             is_conditional: false,
+            absence: Absence::default(),
             serial,
             item: OnceLock::new(),
         };
@@ -157,6 +160,7 @@ impl<'a> Namespace<'a> {
             typing_only: self.typing_only,
             is_declaration: self.typing_only && item.form().is_definition(),
             is_conditional: !self.other_branches.is_empty(),
+            absence: self.absence,
             serial: self.next_serial(),
             item: OnceLock::from(Some(item)),
         }
@@ -179,6 +183,7 @@ impl<'a> Namespace<'a> {
             binding.span.end = self.offset + usize::from(range.end());
         }
         binding.typing_only &= self.typing_only;
+        binding.absence = binding.absence.and(self.absence);
         binding.item.get_mut()?.as_mut()
     }
 
@@ -213,8 +218,9 @@ impl<'a> Namespace<'a> {
                 && (earlier.form.is_definition() && !binding.form.is_definition()
                     || has_value && binding.form == Form::Import);
             binding.typing_only &= earlier.typing_only;
+            binding.absence = binding.absence.and(earlier.absence);
             if is_from_other_branch && !says_more || says_less {
-                earlier.typing_only = binding.typing_only;
+                (earlier.typing_only, earlier.absence) = (binding.typing_only, binding.absence);
                 return;
             }
         }

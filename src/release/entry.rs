@@ -1,5 +1,6 @@
 //! One line of the notes: a fact, and the other facts that it speaks for.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use rustc_hash::FxHashSet;
@@ -57,9 +58,11 @@ impl Entry {
     }
 
     /// Its other spellings and those of its twins, in order. A counted fact has the things counted.
-    pub fn other_paths(&self) -> Vec<&ApiPath> {
+    pub fn other_paths(&self) -> Vec<Cow<'_, ApiPath>> {
         let of_twins = self.twins.iter().flat_map(|twin| twin.paths());
-        let mut paths: Vec<&ApiPath> = self.spellings.iter().chain(of_twins).collect();
+        let mut paths: Vec<_> = self.spellings.iter().chain(of_twins).map(Cow::Borrowed).collect();
+        let of_siblings = self.twins.iter().chain([self]).flat_map(|twin| twin.paths_in_siblings());
+        paths.extend(of_siblings.map(Cow::Owned));
         if self.count().is_none() {
             paths.retain(|path| **path != self.path);
             paths.sort_unstable();

@@ -1,5 +1,6 @@
 //! One self-contained page that holds every entry, for releases too large for Markdown.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -30,7 +31,7 @@ struct Row<'r> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     words: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    related: Vec<&'r str>,
+    related: Vec<Cow<'r, ApiPath>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     more: Option<usize>,
 }
@@ -66,8 +67,8 @@ pub(super) fn page(
 }
 
 fn row(release: usize, entry: &Entry, wording: Wording) -> Row<'_> {
-    let included = entry.descendants().into_iter().map(|inner| &inner.path);
-    let mut related: Vec<&str> = included.chain(entry.other_paths()).map(ApiPath::as_str).collect();
+    let included = entry.descendants().into_iter().map(|inner| Cow::Borrowed(&inner.path));
+    let mut related: Vec<_> = included.chain(entry.other_paths()).collect();
     let most = if entry.category == Category::Docs { 3 } else { MOST_SYMBOLS };
     let more = related.len().checked_sub(most).filter(|more| *more > 0);
     related.truncate(most);

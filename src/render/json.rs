@@ -51,7 +51,7 @@ pub(super) struct Change<'e> {
     line: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     url: Option<&'e str>,
-    symbols: Vec<&'e ApiPath>,
+    symbols: Vec<Cow<'e, ApiPath>>,
     includes: Vec<Change<'e>>,
 }
 

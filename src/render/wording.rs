@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
 use crate::change::{ApiPath, Breaks, Category, Container, Highlight, Kind, Noun, Payload, Shown};
 use crate::generators::twins::is_async;
@@ -290,7 +292,12 @@ impl Wording {
         let first = entries[0];
         let inherited = first.inheritance.as_ref().filter(|_| first.is_breaking())?;
         let twins = entries.iter().flat_map(|entry| &entry.twins);
-        let mut classes: BTreeSet<&ApiPath> = twins.filter_map(class_of).collect();
+        let mut classes: BTreeSet<&ApiPath> = twins.clone().filter_map(class_of).collect();
+        // Many facts share one list of siblings.
+        let all = twins.chain(entries.iter().copied());
+        let lists = all.filter_map(|entry| entry.inheritance.as_ref()?.siblings.as_deref());
+        let lists: FxHashMap<_, _> = lists.map(|list| (list.as_ptr(), list)).collect();
+        classes.extend(lists.into_values().flatten());
         for named in entries.iter().copied().filter_map(class_of) {
             classes.remove(named);
         }

@@ -153,3 +153,52 @@ fn a_break_among_many_overloads_is_found_or_the_gate_says_that_it_cannot_tell() 
     assert_eq!(check(&overloads(200, &|index| if index == 7 { "b" } else { "a" })).code, Some(1));
     check(&overloads(200, &|_| "b")).refused(&["pkg.f is too tangled to compare", "exclude"]);
 }
+
+#[test]
+fn a_change_behind_a_limit_does_not_pass_in_silence() {
+    let chain = |link: &str, count: usize| -> String {
+        let steps = (1..=count).map(|step| {
+            link.replace("{new}", &format!("_A{step}"))
+                .replace("{last}", &format!("_A{}", step - 1))
+        });
+        steps.collect::<Vec<_>>().join("\n")
+    };
+    for (first, tangle) in [
+        (
+            ["_A0 = int | str", "_A0 = int"],
+            chain("{new} = list[{last}]", 100) + "\ndef f(x: _A100): ...",
+        ),
+        (["def _A0(a): ...", "def _A0(): ..."], chain("{new} = {last}", 300) + "\nf = _A300"),
+        (
+            ["class _A0:\n  x = 1", "class _A0: ..."],
+            chain("class {new}({last}): ...", 300) + "\nclass C(_A300): ...",
+        ),
+    ] {
+        let [old, new] = first.map(|first| format!("{first}\n{tangle}"));
+        Scratch::pair(&old, &new)
+            .run(&["check", "old", "new"])
+            .refused(&["pkg/__init__.py", "too tangled"]);
+    }
+}
+
+#[test]
+fn a_crowd_of_subclasses_gives_the_notes_that_judging_each_would() {
+    let package = |parameters: &str| {
+        let mut text = "class Base:\n".to_owned();
+        for index in 0..60 {
+            writeln!(text, "    def m{index}({parameters}): ...").unwrap();
+        }
+        for index in 0..60 {
+            writeln!(text, "class Sub{index}(Base):\n    def own{index}(self): ...").unwrap();
+        }
+        text + "class Odd(Base):\n    def m0(self, a): ..."
+    };
+    let scratch = Scratch::pair(&package("self, a"), &package("self"));
+    let shared = scratch.releases(&PAIR);
+    let symbols = shared[0]["changes"][0]["symbols"].as_array().unwrap();
+    assert!(
+        symbols.contains(&"pkg.Sub59.m0(a)".into()) && !symbols.contains(&"pkg.Odd.m0(a)".into())
+    );
+    scratch.write("changelog.yaml", "exclude: [unrelated]");
+    assert_eq!(shared, scratch.releases(&PAIR));
+}

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::{Words, places_of};
 use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Scope, Strategy};
-use crate::python::{Binding, Form, is_word, last_part};
+use crate::python::{Binding, Form, is_dotted, is_word, last_part};
 
 /// A module and a top-level name in it.
 type Key<'a> = (usize, &'a str);
@@ -169,7 +169,7 @@ impl<'a> Shifts<'a> {
 
     fn spread_through_aliases(&mut self, scopes: &[[Scope<'a>; 2]], links: &[Link<'a>]) {
         // Longer chains of aliases are not expanded when types are read, either.
-        for _ in 0..MAX_TYPE_DEPTH {
+        for round in 0..=MAX_TYPE_DEPTH {
             let shifted: Vec<&Link> =
                 links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
             let is_own =
@@ -192,6 +192,13 @@ impl<'a> Shifts<'a> {
             let found: Vec<Key> = scopes.par_iter().flat_map_iter(newly_altered).collect();
             if found.is_empty() {
                 break;
+            }
+            if round == MAX_TYPE_DEPTH {
+                let api = scopes[0][1].api;
+                found
+                    .iter()
+                    .filter_map(|(module, _)| api.scope(*module))
+                    .for_each(Scope::note_limit);
             }
             self.altered.extend(found);
         }
@@ -241,21 +248,22 @@ impl<'a> Shifts<'a> {
     }
 }
 
-/// Each base or borrowed function and its heir, nested classes counting as the class around them. A base that is no
-/// longer the same class is `None`.
+/// Each base, borrowed function or callee of a forwarder, and its heir. Nested classes count as the
+/// class around them. A base that is no longer the same class is `None`.
 fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
     let new = pair[1];
     let finder = memmem::Finder::new("class ");
     let mut resolved: FxHashMap<&str, [Identity; 2]> = FxHashMap::default();
     let mut edges = Vec::new();
     for (name, binding) in
-        new.module.bindings.iter().filter(|(_, binding)| binding.form == Form::Class)
+        new.module.bindings.iter().filter(|(_, binding)| binding.form.is_definition())
     {
         let text = &new.text[binding.span.clone()];
+        let class = if binding.form == Form::Class { text } else { "" };
         let bases = finder
-            .find_iter(text.as_bytes())
-            .flat_map(|at| header_names(&text[at + "class ".len()..]));
-        for base in bases.chain(borrowed_names(text)) {
+            .find_iter(class.as_bytes())
+            .flat_map(|at| header_names(&class[at + "class ".len()..]));
+        for base in bases.chain(borrowed_names(class)).chain(callees(text)) {
             let [old, now] = resolved
                 .entry(base)
                 .or_insert_with(|| pair.map(|scope| scope.resolve_base(base).identity()));
@@ -308,4 +316,24 @@ fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
             && stands_alone())
         .then_some(name)
     })
+}
+
+/// The names that are called with unpacked arguments first: `run(*args, **kwargs)`.
+fn callees(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memchr_iter(b'*', text.as_bytes()).filter_map(|star| {
+        let call = text[..star].trim_ascii_end().strip_suffix('(')?;
+        let before = call.trim_end_matches(|letter| is_word(letter) || letter == '.');
+        (!before.ends_with("def ")).then(|| &call[before.len()..])
+    })
+}
+
+/// Whether a function may take its signature from another, so that its own text does not settle it.
+pub(super) fn may_forward(text: &str) -> bool {
+    callees(text).next().is_some()
+}
+
+/// Whether the value of a class attribute may be a function from elsewhere.
+pub(super) fn may_borrow(value: &str) -> bool {
+    let is_name = is_dotted(value) && !value.starts_with(|first: char| first.is_ascii_digit());
+    is_name && !matches!(value, "None" | "True" | "False") || value.contains("method(")
 }

@@ -1,5 +1,6 @@
 //! Decides what is compared with what, and what can be passed over. It gives no verdict.
 
+mod heirs;
 mod impact;
 mod pairing;
 mod reach;
@@ -28,6 +29,8 @@ pub struct Options {
     pub example_markers: Option<Regex>,
     /// Files that are not compared.
     pub excluded: GlobSet,
+    /// The settings name single things, so each subclass needs facts of its own.
+    pub judges_each_heir: bool,
     pub strategy: Strategy,
 }
 
@@ -102,6 +105,7 @@ impl<'a> Comparison<'a> {
         old.binding.hash == new.binding.hash
             && self.impact.means_the_same(old.scope, new.scope, new.text())
             && !self.impact.inherits_change(new)
+            && !impact::may_forward(new.text())
     }
 
     /// Whether `code` surely means the same in both versions of a module.
@@ -133,7 +137,7 @@ impl<'a> Comparison<'a> {
         self.modules().filter(|id| self.apis.new.versions().modules[*id].changed)
     }
 
-    fn is_compared(&self, module: usize) -> bool {
+    pub(super) fn is_compared(&self, module: usize) -> bool {
         !self.excluded.contains(&module)
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Comparison;
 use crate::api::{Pair, Presence, Scope, Target};
-use crate::change::ApiPath;
+use crate::change::{ApiPath, Breaks};
 use crate::python::{Name, last_part, parent_part};
 
 /// What happened to a name that is still there.
@@ -17,6 +17,8 @@ pub(in crate::diff) enum Standing<'a> {
     Unlisted,
     /// Code that we cannot follow may still bind it.
     Unconfirmed,
+    /// Only some platforms or Pythons get it now.
+    Restricted(Breaks),
     /// Only `__getattr__` serves it now, with this warning.
     Deprecated(&'a str),
 }
@@ -59,6 +61,10 @@ impl<'a> Spelling<'a> {
         {
             self.standing = Standing::Deprecated(message);
         }
+        if is_restricted(name, Pair { old, new }) {
+            self.standing =
+                Standing::Restricted(if new.is_stub() { Breaks::Typing } else { Breaks::Runtime });
+        }
         let is_lost = |target: &Target| matches!(target, Target::Unknown(_));
         if after.as_ref().is_some_and(|after| !is_lost(after) || is_lost(before)) {
             return;
@@ -81,6 +87,18 @@ impl<'a> Spelling<'a> {
             }
         }
     }
+}
+
+/// Whether a module now binds a name only in a branch that some interpreters skip.
+fn is_restricted(name: &str, Pair { old, new }: Pair<Scope>) -> bool {
+    let module = new.module;
+    let may_be_served =
+        !module.stars.is_empty() || module.getattr.is_some() || module.computes_names;
+    let Some(binding) = module.bindings.get(name).filter(|binding| binding.is_conditional) else {
+        return false;
+    };
+    !may_be_served
+        && old.module.bindings.get(name).is_some_and(|before| binding.is_restricted_since(before))
 }
 
 /// Whether the target is imported from a module of the package that certainly lost it.

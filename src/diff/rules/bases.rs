@@ -184,6 +184,7 @@ fn inherited(mut fact: Fact, base: &Ancestor, class: &Interface) -> Option<Fact>
         provider: heir.clone(),
         root: heir,
         distance,
+        siblings: None,
     }));
     Some(fact)
 }

@@ -126,6 +126,7 @@ fn functions<'a>(
             provider: method.clone(),
             root: method,
             distance: 0,
+            siblings: None,
         }
     });
     let subject = Subject { inheritance, ..subject.clone() };

@@ -46,6 +46,9 @@ pub(super) fn calls<'a>(
     subject: &Subject<'a>,
     callables: Pair<&Callable<'a>>,
 ) -> Findings {
+    let forwarders = callables.map(Callable::as_its_callee);
+    let callables =
+        callables.zip(forwarders.as_ref()).map(|(own, other)| other.as_ref().unwrap_or(own));
     let has_overloads = callables.map(|callable| !callable.overloads.is_empty());
     let is_overloaded = has_overloads.old || has_overloads.new;
     let implementations = callables.try_map(Callable::explicit);

@@ -10,7 +10,7 @@ use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Import, parent_part};
 
-pub(in crate::diff) fn compare(comparison: &Comparison) -> Findings {
+pub fn compare(comparison: &Comparison) -> Findings {
     let apis = comparison.apis;
     let scopes = comparison.modules().filter_map(|id| apis.new.source(id));
     let scopes: Vec<Scope> = scopes.collect();

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{attribute, body, class, definition, function, value};
-use crate::api::{Interface, Member, MemberKind, Pair, Type, may_pass_up};
+use crate::api::{Interface, Member, MemberKind, Pair, Type};
 use crate::change::{Breaks, Fact, Kind, Noun, Payload, Reason, Thing};
 use crate::diff::engine::is_same_function;
 use crate::diff::subject::inheritance;
@@ -78,8 +78,7 @@ fn may_differ<'a>(
 ) -> bool {
     let definitions = members.map(|member| member.definition);
     classes.both().iter().any(|class| class.generated.fields.contains_key(name))
-        || definitions.map(|definition| definition.binding.typing_only).differs()
-        || may_pass_up(definitions.new.text())
+        || definitions.map(|member| (member.binding.typing_only, member.binding.absence)).differs()
         || !comparison.is_same_member(definitions)
 }
 
@@ -178,6 +177,21 @@ fn kept<'a>(
     if is_only_declared.is_gained() && members.new.definition.binding.form == Form::Function {
         let reason = Payload::Unconfirmed(Reason::CodeOutsideClass);
         found.push(subject.fact(Kind::RemovalUnconfirmed).with(reason));
+    }
+    let is_inherited = || {
+        classes
+            .new
+            .view
+            .defined_classes()
+            .filter(|class| class.class.members.contains_key(pair.name))
+            .count()
+            > 1
+            || classes.new.view.inherits_known(pair.name)
+            || classes.new.view.unknown_base().is_some()
+    };
+    if definitions.new.binding.is_restricted_since(definitions.old.binding) && !is_inherited() {
+        let breaks = if definitions.new.scope.is_stub() { Breaks::Typing } else { Breaks::Runtime };
+        found.push(subject.fact(Kind::NameRestricted).breaking_at(breaks));
     }
     if members.map(Member::is_abstract).is_gained() {
         found.push(made_abstract(subject, classes.new, members.new));

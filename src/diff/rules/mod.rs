@@ -12,7 +12,7 @@ pub mod docs;
 pub mod field;
 mod function;
 mod highlight;
-pub(super) mod imports;
+pub mod imports;
 mod member;
 pub(super) mod module;
 pub(super) mod names;

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::{deprecation, docs, imports};
-use crate::api::{Api, Pair, Side, is_quoted};
+use crate::api::{Api, Pair, Side, is_in_test_suite, is_quoted};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place, Reason, Thing};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Failure, Prose, last_part, parent_part};
@@ -42,10 +42,24 @@ pub(in crate::diff) fn unexplained(comparison: &Comparison, found: &Findings) ->
     rest
 }
 
+/// The modules in which something was not followed to its end, and so may hide a change.
+pub(in crate::diff) fn tangled(comparison: &Comparison) -> Findings {
+    let api = comparison.apis.new;
+    let modules = api.library.take_tangled().into_iter().filter(|id| comparison.is_compared(*id));
+    let each = modules.filter_map(|id| {
+        let scope = api.scope(id).or_else(|| comparison.apis.old.scope(id))?;
+        let subject =
+            Subject::new(vec![ApiPath::module(scope.name)], Noun::Module, scope.name, None);
+        let place = Some(Place { file: scope.location(), line: 1 });
+        Some(Fact { place, ..subject.fact(Kind::LimitReached) })
+    });
+    each.collect()
+}
+
 fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
     let versions = api.versions();
     // Test suites keep files that are broken on purpose.
-    let is_test = api.module_name(id).split('.').any(|part| part == "tests");
+    let is_test = is_in_test_suite(api.module_name(id));
     let mut found = Findings::default();
     for index in versions.modules[id].files() {
         let pair = &versions.files[index];

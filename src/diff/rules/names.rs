@@ -82,6 +82,7 @@ fn addition(name: &Unpaired) -> Fact {
 fn restated(subject: &Subject, standing: Standing) -> Fact {
     match standing {
         Standing::Deprecated(message) => subject.fact(Kind::NameDeprecated).advised(Some(message)),
+        Standing::Restricted(breaks) => subject.fact(Kind::NameRestricted).breaking_at(breaks),
         Standing::Unconfirmed => {
             subject.fact(Kind::RemovalUnconfirmed).with(Payload::Unconfirmed(Reason::CodeOnImport))
         }

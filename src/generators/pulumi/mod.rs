@@ -57,7 +57,8 @@ pub(super) fn compare(versions: &Versions, options: &Options) -> Result<Findings
         let library = Library::new(versions, options.strategy);
         let comparison = Comparison::new(&library, Layer::Runtime, modules, options);
         let mut pairing = comparison.pairing();
-        let found = objects::take(&comparison, modules, &mut pairing);
+        let found = objects::take(&comparison, modules, &mut pairing)
+            .merged(diff::rules::imports::compare(&comparison));
         (index, diff::judge(&comparison, pairing, found))
     };
     let mut results: Vec<_> =
