@@ -290,9 +290,10 @@ impl<'a> Scope<'a> {
             .is_some_and(|variable| variable.value.as_deref() == Some("None"));
         let is_filled_in = || {
             let assignment = format!("{}.{name} = ", last_part(self.name));
+            let finder = memchr::memmem::Finder::new(&assignment);
             (0..self.api.versions().modules.len())
                 .filter_map(|id| self.api.scope(id))
-                .any(|other| other.text.contains(&assignment))
+                .any(|other| finder.find(other.text.as_bytes()).is_some())
         };
         self.hints().globals.contains(name)
             || (was_placeholder || self.module.bindings.contains_key(name)) && is_filled_in()

@@ -25,7 +25,7 @@ pub enum Strategy {
 
 impl Default for Strategy {
     fn default() -> Self {
-        Self::OnDemand { cut_from: 2048 }
+        Self::OnDemand { cut_from: 256 }
     }
 }
 

@@ -188,8 +188,8 @@ fn is_computed(value: &str) -> bool {
 }
 
 pub fn is_public_member(name: &str) -> bool {
-    let stem = name.trim_matches('_');
     let is_protocol = || {
+        let stem = name.trim_matches('_');
         PROTOCOL_STEMS.contains(&stem)
             || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']))
     };

@@ -67,7 +67,7 @@ impl<'a> Definition<'a> {
     }
 
     pub fn item(self) -> Option<&'a Item> {
-        self.binding.parse(self.scope.source())
+        self.binding.parsed().or_else(|| self.binding.parse(self.scope.source()))
     }
 
     pub fn text(self) -> &'a str {

@@ -1,6 +1,7 @@
 //! What a fact says beyond its kind.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -49,8 +50,8 @@ pub enum Payload {
     OnlyFor(String),
     Unconfirmed(Reason),
     Described {
-        old: Option<String>,
-        new: Option<String>,
+        old: Option<Arc<str>>,
+        new: Option<Arc<str>>,
         highlight: Option<Box<Highlight>>,
     },
     /// A generated field that is new, with its type.
@@ -150,9 +151,8 @@ impl Payload {
             Self::Revalued { old, .. } | Self::Lost(old) | Self::ClaimedFrom(old) => {
                 Some(Shown::code(old))
             }
-            Self::Renamed { from: old, .. } | Self::Described { old, .. } => {
-                old.as_ref().map(Shown::code)
-            }
+            Self::Renamed { from: old, .. } => old.as_ref().map(Shown::code),
+            Self::Described { old, .. } => old.as_ref().map(Shown::code),
             Self::Retyped(types) => Some(Shown::code(&types.old)),
             Self::Replaced { old, .. } => Some(Shown::thing(old)),
             Self::PythonFloor { old, .. } => old.as_deref().map(Shown::words),
@@ -174,9 +174,8 @@ impl Payload {
             | Self::OnlyRaises(new)
             | Self::NewField { annotation: new, .. }
             | Self::Unconfirmed(Reason::ForeignBase(new)) => Shown::code(new),
-            Self::Described { new, .. } | Self::NewType { short_name: new, .. } => {
-                Shown::code(new.as_ref()?)
-            }
+            Self::Described { new, .. } => Shown::code(new.as_ref()?),
+            Self::NewType { short_name, .. } => Shown::code(short_name.as_ref()?),
             Self::Retyped(types) => Shown::code(&types.new),
             Self::Replaced { new, .. } => Shown::thing(new),
             Self::Relaxed(WayToPass::ByKeyword) => Shown::words("by keyword"),

@@ -422,12 +422,17 @@ impl Class {
 
 /// `c` of `a.b.c`.
 pub fn last_part(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or(dotted)
+    last_dot(dotted).map_or(dotted, |dot| &dotted[dot + 1..])
 }
 
 /// `a.b` of `a.b.c`, and nothing of `a`.
 pub fn parent_part(dotted: &str) -> &str {
-    dotted.rsplit_once('.').map_or("", |(parent, _)| parent)
+    last_dot(dotted).map_or("", |dot| &dotted[..dot])
+}
+
+/// On names this short, a plain loop is several times quicker than `rfind`.
+fn last_dot(dotted: &str) -> Option<usize> {
+    dotted.bytes().rposition(|byte| byte == b'.')
 }
 
 pub fn is_dunder(name: &str) -> bool {

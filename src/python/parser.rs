@@ -32,7 +32,7 @@ impl fmt::Display for Failure {
 }
 
 pub(super) fn parse(text: &str, mode: Mode, max_nesting: usize) -> Result<Mod, Failure> {
-    let measure_first = text.len() > MEASURE_FIRST_BYTES;
+    let measure_first = text.len() > MEASURE_FIRST_BYTES && code_bytes(text) > MEASURE_FIRST_BYTES;
     if measure_first {
         let mut lexer = lexer::lex(text, mode);
         let tokens = std::iter::repeat_with(|| lexer.next_token())
@@ -55,6 +55,14 @@ pub(super) fn parse(text: &str, mode: Mode, max_nesting: usize) -> Result<Mod, F
             Err(Failure::Syntax { line: 1 + count_lines(before), reason: error.error.to_string() })
         }
     }
+}
+
+/// At most this many bytes of `text` can nest: spaces and plain docstrings cannot.
+fn code_bytes(text: &str) -> usize {
+    let filled = |text: &str| text.len() - memchr::memchr_iter(b' ', text.as_bytes()).count();
+    let strings = super::long_strings(text).unwrap_or_default().into_iter();
+    let plain = strings.filter(|string| !text[..string.start].ends_with(char::is_alphabetic));
+    filled(text) - plain.map(|string| filled(&text[string])).sum::<usize>()
 }
 
 pub(super) fn count_lines(text: &[u8]) -> u32 {

@@ -2,6 +2,7 @@
 
 mod heirs;
 mod impact;
+mod memo;
 mod pairing;
 mod reach;
 mod relocation;
@@ -9,11 +10,11 @@ mod responses;
 mod spelling;
 mod words;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use globset::GlobSet;
 use regex::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
@@ -21,8 +22,10 @@ pub(super) use spelling::Standing;
 
 use crate::api::{Api, Definition, FilePair, Layer, Library, Pair, Scope, Strategy};
 use crate::change::{Kind, Retyping};
+use crate::diff::rules::docs::DocEdit;
 use crate::python::Code;
 use impact::Impact;
+use memo::Memo;
 
 #[derive(Default)]
 pub struct Options {
@@ -60,7 +63,10 @@ pub struct Comparison<'a> {
     excluded: FxHashSet<usize>,
     impact: Impact<'a>,
     responses: OnceLock<FxHashSet<&'a str>>,
-    type_verdicts: Mutex<FxHashMap<TypeUse, Option<(Kind, Retyping)>>>,
+    /// A large alias may have thousands of uses, which all get one verdict.
+    pub(super) type_verdicts: Memo<TypeUse, Option<(Kind, Retyping)>>,
+    /// By the hashes of two docstrings.
+    pub(super) doc_edits: Memo<Pair<u128>, Arc<[DocEdit]>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -91,7 +97,8 @@ impl<'a> Comparison<'a> {
             excluded,
             impact,
             responses: OnceLock::new(),
-            type_verdicts: Mutex::default(),
+            type_verdicts: Memo::new(),
+            doc_edits: Memo::new(),
         }
     }
 
@@ -111,21 +118,6 @@ impl<'a> Comparison<'a> {
     /// Whether `code` surely means the same in both versions of a module.
     pub(super) fn means_the_same(&self, scopes: Pair<Scope>, code: &str) -> bool {
         self.impact.means_the_same(scopes.old, scopes.new, code)
-    }
-
-    /// A large alias may have thousands of uses, which all get one verdict.
-    pub(super) fn judge_once(
-        &self,
-        key: TypeUse,
-        judge: impl FnOnce() -> Option<(Kind, Retyping)>,
-    ) -> Option<(Kind, Retyping)> {
-        let known = || self.type_verdicts.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = known().get(&key).cloned();
-        found.unwrap_or_else(|| {
-            let verdict = judge();
-            known().insert(key, verdict.clone());
-            verdict
-        })
     }
 
     /// Without those that the settings exclude.

@@ -92,8 +92,8 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     fn is_handed_out(&mut self, class: Definition<'a>) -> bool {
-        let holders = self.mentions(class).into_iter().filter(|holder| hands_out(*holder, class));
-        holders.collect::<Vec<_>>().into_iter().any(|holder| self.exposes(holder))
+        let mut mentions = self.mentions(class).into_iter();
+        mentions.any(|(holder, word)| hands_out(holder, class, word) && self.exposes(holder))
     }
 
     /// Whether a definition is public, or a public one hands it out or inherits from it.
@@ -107,17 +107,22 @@ impl<'s, 'a> Search<'s, 'a> {
                 return true;
             }
             if known.is_none() && current.binding.form != Form::Function {
-                let mut holders = self.mentions(current);
-                holders.retain(|holder| hands_out(*holder, current) || extends(*holder, current));
-                pending.extend(holders.into_iter().filter(|holder| seen.insert(holder.identity())));
+                for (holder, word) in self.mentions(current) {
+                    let leads_here =
+                        || hands_out(holder, current, word) || extends(holder, current);
+                    if !seen.contains(&holder.identity()) && leads_here() {
+                        seen.insert(holder.identity());
+                        pending.push(holder);
+                    }
+                }
             }
         }
         self.is_exposed.extend(seen.into_iter().map(|identity| (identity, false)));
         false
     }
 
-    /// The top-level definitions whose text may name `target`.
-    fn mentions(&self, target: Definition<'a>) -> Vec<Definition<'a>> {
+    /// The top-level definitions whose text may name `target`, each with the word for it there.
+    fn mentions(&self, target: Definition<'a>) -> Vec<(Definition<'a>, &'a str)> {
         let importers = |name: &str| self.importers.get(name).into_iter().flatten().copied();
         let module = crate::python::last_part(target.scope.name);
         let by_module =
@@ -135,7 +140,8 @@ impl<'s, 'a> Search<'s, 'a> {
             let definitions = scope.definitions().take_while(|_| !places.is_empty());
             found.extend(
                 definitions
-                    .filter(|holder| has_place(holder) && holder.identity() != target.identity()),
+                    .filter(|holder| has_place(holder) && holder.identity() != target.identity())
+                    .map(|holder| (holder, word)),
             );
         }
         found
@@ -149,11 +155,14 @@ fn extends<'a>(heir: Definition<'a>, base: Definition<'a>) -> bool {
     })
 }
 
-/// Whether `holder`, or a public member of it, gives an instance of `class`.
-fn hands_out<'a>(holder: Definition<'a>, class: Definition<'a>) -> bool {
+/// Whether `holder`, or a public member of it, gives an instance of `class`, which its module calls `word`.
+fn hands_out<'a>(holder: Definition<'a>, class: Definition<'a>, word: &str) -> bool {
     let scope = holder.scope;
     let is_it = |name: &str| scope.resolve(name).identity() == class.identity();
     let names_it = |code: &str| {
+        if find_word(code, word).next().is_none() {
+            return false;
+        }
         let annotation = Type::read(scope, code, &[]);
         let mut parts = annotation.parts().into_iter();
         parts.any(
@@ -173,7 +182,12 @@ fn hands_out<'a>(holder: Definition<'a>, class: Definition<'a>) -> bool {
         Some(Item::Class(body)) => {
             let names = body.members.keys().filter(|name| crate::api::is_public_member(name));
             let mut members = names.filter_map(|name| holder.member(name));
-            members.any(|member| hands_out(member, class))
+
+            // Only the definitions among them still need parsing.
+            members.any(|member| {
+                (!member.binding.form.is_definition() || member.text().contains(word))
+                    && hands_out(member, class, word)
+            })
         }
         _ => false,
     }

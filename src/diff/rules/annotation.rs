@@ -97,7 +97,7 @@ pub(super) fn compare<'a>(
             is_given: rules.direction != Direction::Input,
             defaults_to_none: sides.new.defaults_to_none,
         };
-        comparison.judge_once(key, judge)
+        comparison.type_verdicts.get(key, judge)
     };
     match verdict {
         Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new)

@@ -108,7 +108,7 @@ fn is_nameable(ancestor: &Ancestor) -> bool {
 
 fn descends_from<'a>(class: &Interface<'a>, ancestor: &Ancestor<'a>, new: &Interface<'a>) -> bool {
     let api = new.view.class.definition.scope.api;
-    let is_among_bases = match ancestor {
+    let is_among_bases = || match ancestor {
         Ancestor::Known(known) => class.view.is_a(known.name),
         Ancestor::Defined(base) => {
             let mut defined = class.view.defined_classes();
@@ -118,7 +118,7 @@ fn descends_from<'a>(class: &Interface<'a>, ancestor: &Ancestor<'a>, new: &Inter
     };
     // A class of the same name elsewhere is the same class, moved.
     let is_namesake = |other: &Ancestor| last_part(other.name()) == last_part(ancestor.name());
-    is_among_bases || class.view.lineage[1..].iter().any(is_namesake)
+    class.view.lineage[1..].iter().any(is_namesake) || is_among_bases()
 }
 
 fn loss<'a>(subject: &Subject, base: &Ancestor<'a>, classes: Pair<&Interface<'a>>) -> Option<Fact> {

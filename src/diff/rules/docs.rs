@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::highlight;
 use crate::api::Pair;
 use crate::change::{Kind, Payload, summary};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::Docstring;
+use crate::python::{Docstring, Name};
 
 pub(super) fn same_words(old: &str, new: &str) -> bool {
     // Most of two long texts is equal, and equal runs are passed over a block at a time.
@@ -46,32 +48,63 @@ pub(super) fn compare_with_parts<'a>(
     if !docs.differs() {
         return found;
     }
+    let read = || Arc::from(edits(comparison, docs));
+    // Each subclass has the descriptions of its base.
+    let edits = match subject.inheritance {
+        Some(_) => comparison.doc_edits.get(docs.map(|doc| xxh3_128(doc.as_bytes())), read),
+        None => read(),
+    };
+    for DocEdit { part: name, kind, payload } in &*edits {
+        let part = name.as_deref().map(&part);
+        let Some(subject) = part.as_ref().map_or(Some(subject), Option::as_ref) else { continue };
+        match payload {
+            Payload::Counted => found.count(*kind, subject),
+            payload => found.push(subject.fact(*kind).with(payload.clone())),
+        }
+    }
+    found
+}
+
+/// One difference between two docstrings.
+pub(in crate::diff) struct DocEdit {
+    /// The parameter or attribute that it is about.
+    part: Option<Name>,
+    kind: Kind,
+    payload: Payload,
+}
+
+impl DocEdit {
+    fn counted(kind: Kind) -> Self {
+        Self { part: None, kind, payload: Payload::Counted }
+    }
+}
+
+fn edits(comparison: &Comparison, docs: Pair<&str>) -> Vec<DocEdit> {
     let Pair { old: (old, old_markers), new: (new, new_markers) } =
         docs.map(|doc| without_markers(comparison, doc));
-    match old_markers.cmp(&new_markers) {
-        Ordering::Less => found.count(Kind::ExampleMarkersAdded, subject),
-        Ordering::Greater => found.count(Kind::ExampleMarkersRemoved, subject),
-        Ordering::Equal => {}
-    }
+    let mut edits = match old_markers.cmp(&new_markers) {
+        Ordering::Less => vec![DocEdit::counted(Kind::ExampleMarkersAdded)],
+        Ordering::Greater => vec![DocEdit::counted(Kind::ExampleMarkersRemoved)],
+        Ordering::Equal => Vec::new(),
+    };
     if same_words(&old, &new) {
         if old_markers == new_markers || !filled_lines(&old).eq(filled_lines(&new)) {
-            found.count(Kind::DocsRewrapped, subject);
+            edits.push(DocEdit::counted(Kind::DocsRewrapped));
         }
-        return found;
+        return edits;
     }
     let (old, new) = (Docstring::parse(&old), Docstring::parse(&new));
-    found.append(description(subject, &old.prose, &new.prose));
+    edits.extend(description(&old.prose, &new.prose));
     if !same_words(&old.examples, &new.examples) {
-        found.push(subject.fact(Kind::ExampleChanged));
+        edits.push(DocEdit { part: None, kind: Kind::ExampleChanged, payload: Payload::None });
     }
     let names: IndexSet<_> = new.parameters.keys().chain(old.parameters.keys()).collect();
     for name in names {
         let [old, new] = [&old, &new].map(|doc| doc.parameter(name).unwrap_or_default());
-        if let Some(subject) = (old != new).then(|| part(name)).flatten() {
-            found.append(description(&subject, old, new));
-        }
+        let edit = (old != new).then(|| description(old, new)).flatten();
+        edits.extend(edit.map(|edit| DocEdit { part: Some(name.clone()), ..edit }));
     }
-    found
+    edits
 }
 
 /// The text without its example markers, and how many it had.
@@ -89,20 +122,18 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
 }
 
-fn description(subject: &Subject, old: &str, new: &str) -> Findings {
+fn description(old: &str, new: &str) -> Option<DocEdit> {
     if same_words(old, new) {
-        return if filled_lines(old).eq(filled_lines(new)) {
-            Findings::default()
-        } else {
-            Findings::counting(Kind::DocsRewrapped, subject)
-        };
+        let is_rewrapped = !filled_lines(old).eq(filled_lines(new));
+        return is_rewrapped.then(|| DocEdit::counted(Kind::DocsRewrapped));
     }
-    let [old, new] =
-        [old, new].map(|text| Some(summary::one_line(text)).filter(|line| !line.is_empty()));
+    let [old, new] = [old, new].map(|text| {
+        Some(Arc::<str>::from(summary::one_line(text))).filter(|line| !line.is_empty())
+    });
     let (kind, highlight) = match (&old, &new) {
         (Some(old), Some(new)) => (Kind::DocChanged, highlight::find(old, new).map(Box::new)),
         (None, _) => (Kind::DocAdded, None),
         (_, None) => (Kind::DocRemoved, None),
     };
-    subject.fact(kind).with(Payload::Described { old, new, highlight }).into()
+    Some(DocEdit { part: None, kind, payload: Payload::Described { old, new, highlight } })
 }

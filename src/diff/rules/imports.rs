@@ -46,7 +46,7 @@ fn lost(apis: Pair<Api>, import: &Import) -> Option<String> {
         let is_registered = super::module::is_registered_by_hand(apis.new, &import.module);
         return (!is_registered).then(|| import.module.to_string());
     }
-    let name = import.name.as_deref()?;
+    let name = import.name.as_deref().filter(|name| *name != "*")?;
     let path = format!("{}.{name}", import.module);
     if !apis.new.versions().modules[id].changed && !is_gone(&path) {
         return None;
@@ -54,7 +54,7 @@ fn lost(apis: Pair<Api>, import: &Import) -> Option<String> {
     let Pair { old, new } = apis.try_map(|api| api.source(id))?;
     let was_file = apis.old.module_id(&path).is_some();
     let is_lost =
-        old.presence(name, old) == Presence::Bound && new.presence(name, old) == Presence::Absent;
+        new.presence(name, old) == Presence::Absent && old.presence(name, old) == Presence::Bound;
     (is_lost && !(was_file && may_be_generated)).then_some(path)
 }
 

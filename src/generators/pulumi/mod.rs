@@ -13,6 +13,7 @@ mod types;
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use memchr::memmem;
 use rayon::prelude::*;
 
 use crate::api::{Layer, Library, Side, Versions};
@@ -38,13 +39,17 @@ pub(super) fn recognises(library: &Library) -> bool {
         .iter()
         .filter(|(name, _)| last_part(name) == "provider" && name.matches('.').count() == 1);
     let changed = modules.iter().filter(|(_, module)| module.changed && !module.is_package());
-    let mut files =
-        providers.chain(changed).flat_map(|(_, module)| module.files()).take(MAX_PROBED_FILES);
-    files.any(|file| {
+    let is_marked = |file: usize| {
         let mut texts =
             [Side::New, Side::Old].into_iter().filter_map(|side| library.text(file, side));
-        texts.any(|text| MARKS.iter().any(|mark| text.contains(mark)))
-    })
+        texts.any(|text| {
+            MARKS.iter().any(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+        })
+    };
+    let changed: Vec<usize> =
+        changed.flat_map(|(_, module)| module.files()).take(MAX_PROBED_FILES).collect();
+    providers.flat_map(|(_, module)| module.files()).any(is_marked)
+        || changed.into_par_iter().any(is_marked)
 }
 
 /// Files that change with every release and say nothing of it.
