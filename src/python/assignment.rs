@@ -55,7 +55,7 @@ impl Namespace<'_> {
         let inherited = earlier.and(self.module.bindings.get(name)).map(|earlier| earlier.hash);
         variable.prose.doc = doc.and_then(|doc| docstring(std::slice::from_ref(doc)));
         deprecation::read_doc(&mut variable.prose, &mut []);
-        self.bind(name, Item::Variable(variable), range);
+        self.bind(name, variable.into(), range);
         if let (Some(hash), Some(binding)) = (inherited, self.module.bindings.get_mut(name)) {
             binding.hash = xxh3_64_with_seed(&hash.to_le_bytes(), binding.hash);
         }
@@ -109,7 +109,7 @@ impl Namespace<'_> {
             value: Some(value.map_or("computed()".into(), |value| self.code(value))),
             ..Variable::default()
         };
-        let member = self.binding(Item::Variable(variable), range);
+        let member = self.binding(variable.into(), range);
         if let Some(Item::Class(class)) = is_class.then(|| self.amend(class, range)).flatten() {
             class.members.entry(name.into()).or_insert(member);
         }
@@ -172,7 +172,7 @@ impl Namespace<'_> {
         if let Some(name) = target.as_name_expr() {
             self.bind(
                 &name.id,
-                Item::Variable(Variable { origin: Origin::Leftover, ..<_>::default() }),
+                Variable { origin: Origin::Leftover, ..<_>::default() }.into(),
                 name.range,
             );
         }

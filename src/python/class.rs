@@ -155,7 +155,7 @@ fn bind_instance(
         .is_none_or(|earlier| annotation.is_some() && earlier.variable().is_some_and(undeclared))
     {
         let variable = Variable { annotation, origin: Origin::Instance, ..Variable::default() };
-        namespace.bind(name, Item::Variable(variable), node.range());
+        namespace.bind(name, variable.into(), node.range());
     }
     if let Some(variable) = variable_mut(namespace, name) {
         variable.is_set_on_self = true;
@@ -222,10 +222,8 @@ pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Op
                 detail(1).or(default),
             )
         };
-        let binding = namespace.binding(
-            Item::Variable(Variable { annotation, value, ..Variable::default() }),
-            node.range(),
-        );
+        let binding = namespace
+            .binding(Variable { annotation, value, ..Variable::default() }.into(), node.range());
         class.members.insert(name, binding);
     }
     Some(class)

@@ -161,9 +161,15 @@ impl Form {
 #[derive(Debug)]
 pub enum Item {
     Import(Import),
-    Variable(Variable),
+    Variable(Box<Variable>),
     Function(Box<Function>),
     Class(Box<Class>),
+}
+
+impl From<Variable> for Item {
+    fn from(variable: Variable) -> Self {
+        Self::Variable(Box::new(variable))
+    }
 }
 
 impl Item {

@@ -70,7 +70,10 @@ impl<'a> Namespace<'a> {
         }
     }
 
-    pub(super) fn into_module(self) -> Module {
+    pub(super) fn into_module(mut self) -> Module {
+        // Thousands of these are kept, and fresh memory is a fifth of a comparison's time.
+        self.module.bindings.shrink_to_fit();
+        self.module.needs.shrink_to_fit();
         self.module
     }
 
@@ -274,7 +277,7 @@ impl<'a> Namespace<'a> {
                         .into(),
                         ..<_>::default()
                     };
-                    self.bind(&self.code(&*node.name), Item::Variable(alias), range);
+                    self.bind(&self.code(&*node.name), alias.into(), range);
                 }
                 Stmt::Delete(node) => node.targets.iter().for_each(|target| self.delete(target)),
                 Stmt::Expr(node) => self.read_call(&node.value),
