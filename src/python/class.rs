@@ -43,6 +43,9 @@ pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {
     });
     bind_slots(&mut namespace, node);
     let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
+    let metaclass = decorators.clone().find_map(added_metaclass);
+    keywords.extend(metaclass.map(|metaclass| ("metaclass".into(), outer.code(metaclass))));
+    let decorators = decorators.filter(|decorator| added_metaclass(decorator).is_none());
     keywords.extend(
         node.keywords()
             .iter()
@@ -70,6 +73,15 @@ pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {
     };
     deprecation::read_doc(&mut class.prose, &mut []);
     class
+}
+
+/// The metaclass of `@six.add_metaclass(Meta)`.
+fn added_metaclass(decorator: &ast::Expr) -> Option<&ast::Expr> {
+    let call = decorator.as_call_expr()?;
+    call.arguments
+        .args
+        .first()
+        .filter(|_| dotted(&call.func).is_some_and(|name| last_part(&name) == "add_metaclass"))
 }
 
 fn bind_instance_attributes(namespace: &mut Namespace, method: &ast::StmtFunctionDef) {

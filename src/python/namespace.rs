@@ -212,7 +212,8 @@ impl<'a> Namespace<'a> {
                 // An alias for type checkers only stands in for what runs.
                 is_alias(earlier) && (binding.form.is_definition() || is_alias(&binding))
             } else {
-                binding.form.is_definition() && !earlier.form.is_definition()
+                let mocks_import = earlier.form == Form::Import && is_hollow(&binding);
+                binding.form.is_definition() && !earlier.form.is_definition() && !mocks_import
             };
             let has_value = earlier
                 .variable()
@@ -285,6 +286,11 @@ impl<'a> Namespace<'a> {
             }
         }
     }
+}
+
+/// Whether a definition only holds the place of one that cannot be imported.
+fn is_hollow(binding: &Binding) -> bool {
+    matches!(binding.parsed(), Some(Item::Class(class)) if class.members.is_empty())
 }
 
 /// Whether a variable is only another name for something in particular.

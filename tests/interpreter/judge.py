@@ -146,6 +146,9 @@ def judge_path(claim: Claim, path: str, evidence: Evidence) -> bool | None:
     # A private class may move or be renamed freely, so its old path says nothing about its members.
     if is_private(owner(path)) and not evidence.new.get(owner(path), {}).get("exists"):
         return None
+    # A function that shares its module's name may stay, while the module cannot be imported from.
+    if claim.kind.startswith("module-") and before.get("module") and after.get("module") is False:
+        return True
     if claim.sort == "removal":
         return is_removed(before, after)
     answer = rejects_calls(before, after)

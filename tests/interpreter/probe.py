@@ -25,6 +25,7 @@ from typing import Any
 MISSING = object()
 # Why each module that we tried did not import.
 IMPORT_ERRORS: dict[str, str] = {}
+NOT_API = ("tests", "vendor", "vendored")
 PROTOCOLS = {
     f"__{name}__"
     for name in [
@@ -58,7 +59,7 @@ def public_modules(site: Path, top: str) -> Iterator[str]:
     files = [site / f"{top}.py"] if (site / f"{top}.py").exists() else sorted((site / top).rglob("*.py"))
     for file in files:
         parts = [part for part in file.relative_to(site).with_suffix("").parts if part != "__init__"]
-        hidden = any(part.startswith("_") or part == "tests" or not part.isidentifier() for part in parts)
+        hidden = any(part.startswith("_") or part in NOT_API or not part.isidentifier() for part in parts)
         if not hidden and not parts[-1].startswith("test_") and parts[-1] not in ("conftest", "setup"):
             yield ".".join(parts)
 

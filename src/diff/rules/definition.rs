@@ -1,7 +1,7 @@
 //! Compares what one public name stands for in each version.
 
 use super::{body, class, deprecation, docs, function, value};
-use crate::api::{Api, Callable, Definition, Interface, Pair, Target, Type};
+use crate::api::{Ancestor, Api, Callable, Definition, Interface, Pair, Target, Type};
 use crate::change::{Breaks, Inheritance, Kind, Noun, Thing};
 use crate::diff::subject::home_path;
 use crate::diff::{Comparison, Findings, Kept, Subject};
@@ -79,7 +79,9 @@ fn definitions<'a>(
         [Some(Item::Class(_)), Some(Item::Function(new))] if new.decorators.is_empty() => {
             replaced(Kind::DefinitionReplaced)
         }
-        [Some(Item::Class(_) | Item::Function(_)), Some(Item::Variable(new))] if is_plain(new) => {
+        [Some(Item::Class(_) | Item::Function(_)), Some(Item::Variable(new))]
+            if is_plain(new) || is_uncallable_instance(definitions.new) =>
+        {
             replaced(Kind::DefinitionReplaced)
         }
         [Some(Item::Class(_)), Some(Item::Variable(_))] if is_union(definitions.new) => {
@@ -101,6 +103,19 @@ fn is_union(variable: Definition) -> bool {
     let value = variable.binding.variable().and_then(|variable| variable.value.as_deref());
     variable.is_type_alias()
         && value.is_some_and(|code| Type::read(variable.scope, code, &[]).members().len() > 1)
+}
+
+/// Whether a variable holds an instance of a class of the package that has no `__call__`.
+fn is_uncallable_instance(variable: Definition) -> bool {
+    let class = || {
+        let call = Expr::parse(variable.binding.variable()?.value.as_deref()?);
+        let callee = call.head().filter(|_| call.called().is_some())?;
+        Some(Interface::new(variable.scope.resolve(callee).definition()?.class()?))
+    };
+    class().is_some_and(|class| {
+        let is_seen = |ancestor: &Ancestor| ancestor.defined().is_some() || ancestor.is_marker();
+        class.view.lineage.iter().all(is_seen) && !class.has("__call__") && !class.has("__new__")
+    })
 }
 
 /// Whether a variable holds a literal, which nobody can call.

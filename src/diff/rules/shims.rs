@@ -2,7 +2,7 @@
 
 use super::signature;
 use crate::api::{Callable, Fate, Pair, is_quoted};
-use crate::change::{Breaks, Fact, Kind, Noun, Thing};
+use crate::change::{Breaks, Fact, Kind, Noun, Payload, Thing};
 use crate::diff::{Findings, Subject};
 use crate::python::{Passing, Variadics, last_part};
 
@@ -40,6 +40,12 @@ pub(super) fn weigh(subject: &Subject, callables: Pair<&Callable>, found: Findin
     certain.merged(undecided.into())
 }
 
+fn is_renamed_to_required(fact: &Fact, new: &Callable) -> bool {
+    let Payload::Renamed { to, .. } = &fact.payload else { return false };
+    let mut parameters = new.implementation.iter().flat_map(|signature| &signature.parameters);
+    parameters.any(|parameter| parameter.name == to && parameter.is_required())
+}
+
 fn is_about_awaiting(fact: &Fact) -> bool {
     matches!(fact.kind, Kind::FunctionMadeAsync | Kind::FunctionMadeSync)
 }
@@ -71,6 +77,8 @@ fn may_be_shimmed(fact: &Fact, callables: Pair<&Callable>) -> bool {
     let decorators = new.text.split("def ").next().unwrap_or_default();
     let names_it = |text| is_quoted(text, fact.parameter());
     match fact.kind {
+        // A call by the old name then lacks an argument, whatever the body looks up.
+        Kind::ParameterRenamed if is_renamed_to_required(fact, new) => names_it(decorators),
         Kind::ParameterRenamed if new.fate_of(fact.parameter()) == Fate::Rejected => false,
         Kind::ParameterRenamed => {
             now_reads(Passing::Keywords)
