@@ -44,6 +44,15 @@ pub enum Presence {
     Absent,
 }
 
+/// Who loses a name that is now bound only under a test of the platform or the version.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    Users,
+    TypeCheckers,
+    /// Only Pythons that the package may never have run on.
+    Unknown,
+}
+
 impl Exports {
     // Runs under a lock, so it reads other modules but never their `Exports`.
     pub(super) fn collect(scope: Scope) -> Self {
@@ -271,6 +280,16 @@ impl<'a> Scope<'a> {
             || declared
             || running.may_serve(name, before);
         if possible { Presence::Possible } else { Presence::Absent }
+    }
+
+    pub fn loss_of(self, binding: &Binding) -> Loss {
+        let is_floor_stated = self.api.metadata().python_floor().is_some();
+        let is_sure = binding.absence.on_oldest && (binding.absence.on_newest || is_floor_stated);
+        match (is_sure, self.is_stub()) {
+            (false, _) => Loss::Unknown,
+            (true, true) => Loss::TypeCheckers,
+            (true, false) => Loss::Users,
+        }
     }
 
     /// Whether code that we cannot follow may give a declared name its value.

@@ -126,9 +126,10 @@ impl<'a> Library<'a> {
         files.into_iter().par_bridge().for_each(|index| _ = self.load(index));
     }
 
-    /// Dropping every model on one core would take a twentieth of a comparison.
-    pub fn free_on_all_cores(self) {
-        self.files.pages.into_par_iter().for_each(drop);
+    /// Dropping every model takes a twentieth of a comparison, and nothing needs to wait for it.
+    pub fn free_in_background(self) {
+        let Self { files, exports, .. } = self;
+        rayon::spawn(move || drop((files, exports)));
     }
 
     /// Fails if a file that was needed could not be read.

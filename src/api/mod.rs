@@ -21,7 +21,7 @@ mod versions;
 pub use behaviour::Fate;
 pub use callable::Callable;
 pub use class::{Ancestor, ClassView, DefinedClass, Member};
-pub use exports::Presence;
+pub use exports::{Loss, Presence};
 pub use frameworks::{Flavor, Generated};
 pub use interface::Interface;
 pub use library::{Api, Layer, Library, Scope, Strategy};

@@ -87,7 +87,7 @@ kinds! {
         NameRemoved "name-removed" "[was|were] removed" "A public variable, alias or re-export is gone.";
         NameMoved "name-moved" "must now be imported from {new}" "A name is gone from one module, and another has it.";
         NameRenamed "name-renamed" "is now called {new}" "The same definition has another name.";
-        NameRestricted "name-restricted" "[is|are] now defined only on some platforms or Python versions" "Linux, with the oldest or the newest supported Python, no longer gets a name or a member.";
+        NameRestricted "name-restricted" "[is|are] no longer defined on every platform and supported Python" "Linux, or the oldest Python that the package says it supports, no longer gets a name or a member.";
         MethodRemoved "method-removed" "[was|were] removed" "No class in the resolution order has the method any more.";
         AttributeRemoved "attribute-removed" "[was|were] removed" "An attribute, property or nested class is gone.";
         ValueRemoved "value-removed" "no longer [has|have] a value, so reading [it|them] fails" "Only the annotation of a variable or attribute is left.";
@@ -169,6 +169,7 @@ kinds! {
         DependencyRemoved "dependency-removed" "No longer requires {old}" "A dependency is gone.";
         DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers.";
         RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
+        NameMadeConditional "name-made-conditional" "[is|are] now defined only on some Python versions" "A name or a member is under a version test, and the Pythons that lack it may never have had the package.";
         NameUnexported "name-unexported" "[is|are] no longer in `__all__`, but can still be imported" "A name left `__all__` and is still bound.";
         DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";
         SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work.";

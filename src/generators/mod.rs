@@ -31,7 +31,7 @@ pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<(Finding
     } else {
         (diff::compare_library(&library, options)?, Generator::None)
     };
-    library.free_on_all_cores();
+    library.free_in_background();
     let packaging = diff::rules::packaging::compare(versions, options, pulumi::is_noise);
     Ok((python.merged(packaging), generator))
 }

@@ -28,7 +28,7 @@ pub(super) fn read_function(
             .take()
             .filter(|message| !message.is_empty() || warning.is_none())
             .or(warning);
-        for guard in node.body.iter().filter_map(Stmt::as_if_stmt) {
+        for guard in node.body.iter().filter_map(Stmt::as_if_stmt).flat_map(guards) {
             if let Some((parameter, message)) = guarded(guard, parameters) {
                 parameters[parameter].deprecation = Some(message);
             } else {
@@ -37,6 +37,20 @@ pub(super) fn read_function(
         }
     }
     read_doc(prose, parameters);
+}
+
+/// An `if` or an `elif`.
+#[derive(Clone, Copy)]
+struct Guard<'n> {
+    test: &'n ast::Expr,
+    body: &'n [Stmt],
+}
+
+fn guards(chain: &ast::StmtIf) -> impl Iterator<Item = Guard<'_>> {
+    let others = chain.elif_else_clauses.iter();
+    let others =
+        others.filter_map(|clause| Some(Guard { test: clause.test.as_ref()?, body: &clause.body }));
+    std::iter::once(Guard { test: &chain.test, body: &chain.body }).chain(others)
 }
 
 pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
@@ -59,9 +73,9 @@ pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {
 }
 
 /// The parameter that is warned of whenever it is passed: `if old is not None: warn(...)`.
-fn guarded(guard: &ast::StmtIf, parameters: &[Parameter]) -> Option<(usize, Box<str>)> {
+fn guarded(guard: Guard, parameters: &[Parameter]) -> Option<(usize, Box<str>)> {
     use ast::CmpOp::{IsNot, NotEq};
-    let tested = match &*guard.test {
+    let tested = match guard.test {
         ast::Expr::Compare(test) if matches!(*test.ops, [IsNot | NotEq]) => &test.left,
         other => other,
     };
@@ -69,21 +83,17 @@ fn guarded(guard: &ast::StmtIf, parameters: &[Parameter]) -> Option<(usize, Box<
     let index = parameters
         .iter()
         .position(|parameter| parameter.name == name.as_str() && !parameter.is_variadic())?;
-    Some((index, unconditional_warning(&guard.body)?))
+    Some((index, unconditional_warning(guard.body)?))
 }
 
 /// The warning for some values of one parameter: `if mode == "old": warn(...)`.
-fn on_value(
-    guard: &ast::StmtIf,
-    source: &str,
-    parameters: &[Parameter],
-) -> Option<ConditionalWarning> {
-    let message = unconditional_warning(&guard.body)?;
+fn on_value(guard: Guard, source: &str, parameters: &[Parameter]) -> Option<ConditionalWarning> {
+    let message = unconditional_warning(guard.body)?;
     let mut tested = parameters.iter().filter(|parameter| {
         let is_it = |node: &ast::Expr| {
             node.as_name_expr().is_some_and(|name| name.id == parameter.name.as_str())
         };
-        !matches!(parameter.name.as_str(), "self" | "cls") && any_over_expr(&guard.test, &is_it)
+        !matches!(parameter.name.as_str(), "self" | "cls") && any_over_expr(guard.test, &is_it)
     });
     let parameter = tested.next().filter(|only| !only.is_variadic() && tested.next().is_none())?;
     let condition = source[guard.test.range()].into();

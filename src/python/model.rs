@@ -104,8 +104,8 @@ pub struct Binding {
 /// The supported interpreters on Linux that surely do not bind a name.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Absence {
-    pub(super) on_oldest: bool,
-    pub(super) on_newest: bool,
+    pub on_oldest: bool,
+    pub on_newest: bool,
 }
 
 impl Absence {

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
 use super::{
-    Absence, Binding, Code, Form, Item, Module, Name, Origin, Piece, Source, Variable, class,
-    exports, function, getattr, is_dotted, last_part, stand_in,
+    Absence, Binding, Code, Ending, Form, Item, Module, Name, Origin, Piece, Source, Variable,
+    class, exports, function, getattr, is_dotted, last_part, stand_in,
 };
 
 pub(super) struct Namespace<'a> {
@@ -290,7 +290,11 @@ impl<'a> Namespace<'a> {
 
 /// Whether a definition only holds the place of one that cannot be imported.
 fn is_hollow(binding: &Binding) -> bool {
-    matches!(binding.parsed(), Some(Item::Class(class)) if class.members.is_empty())
+    match binding.parsed() {
+        Some(Item::Class(class)) => class.members.is_empty(),
+        Some(Item::Function(function)) => matches!(function.ending, Ending::Raises(_)),
+        _ => false,
+    }
 }
 
 /// Whether a variable is only another name for something in particular.

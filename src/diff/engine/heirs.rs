@@ -28,7 +28,7 @@ impl<'a> Comparison<'a> {
         for heir in heirs {
             match heir {
                 Ok(heir) => {
-                    families.entry(heir.base.new.definition.identity()).or_default().push(heir)
+                    families.entry(heir.base.new.definition.identity()).or_default().push(heir);
                 }
                 Err(other) => groups.push(vec![other]),
             }

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::Comparison;
-use crate::api::{Pair, Presence, Scope, Target};
-use crate::change::{ApiPath, Breaks};
-use crate::python::{Name, last_part, parent_part};
+use crate::api::{Loss, Pair, Presence, Scope, Target};
+use crate::change::ApiPath;
+use crate::python::{Binding, Name, last_part, parent_part};
 
 /// What happened to a name that is still there.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(in crate::diff) enum Standing<'a> {
     /// Code that we cannot follow may still bind it.
     Unconfirmed,
     /// Only some platforms or Pythons get it now.
-    Restricted(Breaks),
+    Restricted(Loss),
     /// Only `__getattr__` serves it now, with this warning.
     Deprecated(&'a str),
 }
@@ -61,9 +61,8 @@ impl<'a> Spelling<'a> {
         {
             self.standing = Standing::Deprecated(message);
         }
-        if is_restricted(name, Pair { old, new }) {
-            self.standing =
-                Standing::Restricted(if new.is_stub() { Breaks::Typing } else { Breaks::Runtime });
+        if let Some(binding) = newly_restricted(name, Pair { old, new }) {
+            self.standing = Standing::Restricted(new.loss_of(binding));
         }
         let is_lost = |target: &Target| matches!(target, Target::Unknown(_));
         if after.as_ref().is_some_and(|after| !is_lost(after) || is_lost(before)) {
@@ -89,16 +88,14 @@ impl<'a> Spelling<'a> {
     }
 }
 
-/// Whether a module now binds a name only in a branch that some interpreters skip.
-fn is_restricted(name: &str, Pair { old, new }: Pair<Scope>) -> bool {
+/// The binding of a name that a module now has only in a branch that some interpreters skip.
+fn newly_restricted<'a>(name: &str, Pair { old, new }: Pair<Scope<'a>>) -> Option<&'a Binding> {
     let module = new.module;
+    let binding = module.bindings.get(name).filter(|binding| binding.is_conditional)?;
     let may_be_served =
         !module.stars.is_empty() || module.getattr.is_some() || module.computes_names;
-    let Some(binding) = module.bindings.get(name).filter(|binding| binding.is_conditional) else {
-        return false;
-    };
-    !may_be_served
-        && old.module.bindings.get(name).is_some_and(|before| binding.is_restricted_since(before))
+    (!may_be_served && binding.is_restricted_since(old.module.bindings.get(name)?))
+        .then_some(binding)
 }
 
 /// Whether the target is imported from a module of the package that certainly lost it.

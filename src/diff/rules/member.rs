@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{attribute, body, class, definition, function, value};
+use super::{attribute, body, class, definition, function, names, value};
 use crate::api::{Interface, Member, MemberKind, Pair, Type};
 use crate::change::{Breaks, Fact, Kind, Noun, Payload, Reason, Thing};
 use crate::diff::engine::is_same_function;
@@ -190,8 +190,8 @@ fn kept<'a>(
             || classes.new.view.unknown_base().is_some()
     };
     if definitions.new.binding.is_restricted_since(definitions.old.binding) && !is_inherited() {
-        let breaks = if definitions.new.scope.is_stub() { Breaks::Typing } else { Breaks::Runtime };
-        found.push(subject.fact(Kind::NameRestricted).breaking_at(breaks));
+        let loss = definitions.new.scope.loss_of(definitions.new.binding);
+        found.push(names::restriction(subject, loss));
     }
     if members.map(Member::is_abstract).is_gained() {
         found.push(made_abstract(subject, classes.new, members.new));

@@ -1,8 +1,8 @@
 //! Reports the names that came, went, moved or were renamed.
 
 use super::body;
-use crate::api::Target;
-use crate::change::{ApiPath, Fact, Kind, Payload, Reason};
+use crate::api::{Loss, Target};
+use crate::change::{ApiPath, Breaks, Fact, Kind, Payload, Reason};
 use crate::diff::engine::Standing;
 use crate::diff::{Findings, Pairing, Subject, Unpaired};
 use crate::python::{Form, Prose};
@@ -82,10 +82,18 @@ fn addition(name: &Unpaired) -> Fact {
 fn restated(subject: &Subject, standing: Standing) -> Fact {
     match standing {
         Standing::Deprecated(message) => subject.fact(Kind::NameDeprecated).advised(Some(message)),
-        Standing::Restricted(breaks) => subject.fact(Kind::NameRestricted).breaking_at(breaks),
+        Standing::Restricted(loss) => restriction(subject, loss),
         Standing::Unconfirmed => {
             subject.fact(Kind::RemovalUnconfirmed).with(Payload::Unconfirmed(Reason::CodeOnImport))
         }
         Standing::Unlisted | Standing::Same => subject.fact(Kind::NameUnexported),
+    }
+}
+
+pub(super) fn restriction(subject: &Subject, loss: Loss) -> Fact {
+    match loss {
+        Loss::Users => subject.fact(Kind::NameRestricted),
+        Loss::TypeCheckers => subject.fact(Kind::NameRestricted).breaking_at(Breaks::Typing),
+        Loss::Unknown => subject.fact(Kind::NameMadeConditional),
     }
 }
