@@ -13,13 +13,15 @@ ignore: []
 # Kinds to move to another category, such as "default-changed: breaking".
 categories: {}
 
-# The heading of each category.
+# The heading of each section.
 titles:
+  security: Security
   breaking: Breaking changes
   deprecated: Deprecated
   added: Added
   changed: Changed
   fixed: Fixed
+  typing: Typing
   docs: Documentation
   cosmetic: Cosmetic
   internal: Internal
@@ -32,12 +34,19 @@ example_markers:
 # A built-in template (changelog or release), or a Tera file beside this one.
 template: changelog
 
-# Whether conventional fix, perf and breaking commits, and links to GitHub or GitLab, join the notes.
+# Whether pull requests, commits, news fragments and links to GitHub or GitLab join the notes.
 commits: true
 
+# Whether each link is followed by its author.
+authors: false
+
+# semver: a break takes a major step. deprecation: a minor step may remove what was deprecated, or is
+# announced by name. calver: the same for versions that are dates.
+versioning: semver
+
 check:
-  # The breaks that fail the gate.
-  breaks: [runtime, typing]
+  # The breaks that fail the gate. Without typing, such a break is a warning.
+  breaks: [runtime]
   # Whether an addition or a deprecation in a patch release fails it too.
   strict: false
   # Known breaks that pass, such as "- {path: pkg.old_name, reason: It never worked}".

@@ -1,7 +1,7 @@
 //! Compares two versions of a Python package by meaning and writes the release notes.
 //!
 //! Data flows one way, and so do imports: `python`, `snapshot`, `api`, `change`, `diff`,
-//! `generators`, `settings`, `release`, `render`, `document`, `plan`, `cli`.
+//! `generators`, `history`, `settings`, `release`, `render`, `document`, `plan`, `cli`.
 //! `docs/architecture.md` tells why.
 
 pub mod api;
@@ -12,6 +12,7 @@ pub mod cli;
 pub mod diff;
 pub mod document;
 mod generators;
+pub mod history;
 pub mod plan;
 
 pub mod python;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use regex::Regex;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_yaml::Value;
 
 use crate::boundary::Boundary;
@@ -34,14 +34,18 @@ pub struct Settings {
     pub ignore: Vec<Kind>,
     /// Kinds to move to another category.
     pub categories: BTreeMap<Kind, Category>,
-    /// The heading of each category.
-    pub titles: BTreeMap<Category, String>,
+    /// The heading of each section.
+    pub titles: BTreeMap<Topic, String>,
     /// More regular expressions for the markers around examples in docstrings.
     pub example_markers: Vec<String>,
     /// A built-in template, or a Tera file beside the settings.
     pub template: String,
-    /// Whether conventional commits and links join the notes.
+    /// Whether pull requests, commits, news fragments and links join the notes.
     pub commits: bool,
+    /// Whether each link is followed by its author.
+    pub authors: bool,
+    /// What a version number promises.
+    pub versioning: Versioning,
     pub check: Check,
     /// The command that downloads releases.
     pub pip: Option<String>,
@@ -53,6 +57,52 @@ pub struct Settings {
     pub file: Option<SettingsFile>,
     #[serde(skip)]
     pub environment: Environment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Versioning {
+    /// A break takes a major step.
+    Semver,
+    /// A minor step may bring the breaks that were deprecated or are announced by name.
+    Deprecation,
+    /// Versions are dates, and any but a patch may bring such breaks.
+    Calver,
+}
+
+/// A section of the notes, in their order.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Security,
+    Breaking,
+    Deprecated,
+    Added,
+    Changed,
+    Fixed,
+    /// The breaks that only a type checker sees.
+    Typing,
+    Docs,
+    Cosmetic,
+    Internal,
+}
+
+impl From<Category> for Topic {
+    fn from(category: Category) -> Self {
+        match category {
+            Category::Security => Self::Security,
+            Category::Breaking => Self::Breaking,
+            Category::Deprecated => Self::Deprecated,
+            Category::Added => Self::Added,
+            Category::Changed => Self::Changed,
+            Category::Fixed => Self::Fixed,
+            Category::Docs => Self::Docs,
+            Category::Cosmetic => Self::Cosmetic,
+            Category::Internal => Self::Internal,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -159,7 +209,7 @@ impl Settings {
         let settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
             let cause = error.inner().to_string();
             // The full list of kinds would bury the name that is wrong.
-            let cause = match cause.split_once(", expected one of `module-removed`") {
+            let cause = match cause.split_once(", expected one of `security-fixed`") {
                 Some((unknown, _)) => {
                     format!("{}; docs/kinds.md lists the kinds", unknown.replace("variant", "kind"))
                 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{ApiPath, Breaks, Category, Kind, Noun, Payload, Trait, summary};
+use crate::python::Name;
 
 #[derive(Clone, Debug)]
 pub struct Fact {
@@ -32,6 +33,14 @@ pub struct Fact {
     pub link: Option<Link>,
     /// Why the settings accept this break.
     pub accepted: Option<String>,
+    /// The project does not advertise the name.
+    pub is_incidental: bool,
+    /// It is about a generated SDK, whose annotations are its schema.
+    pub is_of_schema: bool,
+    /// Users were warned of this break: by a deprecation, or in the words of the release.
+    pub was_foretold: bool,
+    /// The pull requests or commits that caused it, as indexes of those of its release.
+    pub commits: Vec<usize>,
 }
 
 /// Tells facts apart, so that one can name another. Its value has no meaning and no order.
@@ -42,6 +51,14 @@ pub struct FactId(u64);
 pub struct Place {
     pub file: String,
     pub line: u32,
+    /// `name` or `Class.member`. Empty for the file as a whole.
+    pub definition: Name,
+}
+
+impl Place {
+    pub fn in_file(file: String, line: u32) -> Self {
+        Self { file, line, definition: Name::default() }
+    }
 }
 
 /// Where a change to an inherited or overridden member comes from.
@@ -96,6 +113,10 @@ impl Fact {
             inheritance: None,
             link: None,
             accepted: None,
+            is_incidental: false,
+            is_of_schema: false,
+            was_foretold: false,
+            commits: Vec::new(),
         };
         fact.recast(kind)
     }
@@ -129,6 +150,7 @@ impl Fact {
     #[must_use]
     pub fn advised(mut self, message: Option<&str>) -> Self {
         self.advice = message.and_then(summary::advice);
+        self.was_foretold = message.is_some() && self.is_breaking();
         self
     }
 
@@ -141,6 +163,10 @@ impl Fact {
 
     pub fn is_breaking(&self) -> bool {
         self.category == Category::Breaking
+    }
+
+    pub fn is_typing_break(&self) -> bool {
+        self.breaks == Some(Breaks::Typing)
     }
 
     /// Its path, then its other spellings.

@@ -10,6 +10,7 @@ use crate::version::Bump;
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Category {
+    Security,
     Breaking,
     Deprecated,
     Added,
@@ -58,6 +59,9 @@ pub enum Trait {
     /// It tells of a changed annotation.
     Retyping,
     NewParameter,
+    /// Its words are a note in a docstring.
+    Note,
+
     /// Its verdict assumes that users build the class.
     ForBuilders,
 }
@@ -77,6 +81,9 @@ macro_rules! kinds {
 }
 
 kinds! {
+    Security {
+        SecurityFixed "security-fixed" "" "A pull request or a fragment names an advisory or a vulnerability.";
+    }
     Breaking {
         ModuleRemoved "module-removed" "[was|were] removed" "A public module is gone.";
         ModuleMoved "module-moved" "[is|are] gone; import [its|their] names from {new}" "A public module is gone, and another has its names.";
@@ -136,6 +143,7 @@ kinds! {
         ArgumentDeprecated "argument-deprecated" "[is|are] deprecated where {new}" "Some values of a parameter now give a warning.";
         OverloadDeprecated "overload-deprecated" "[is|are] deprecated when called as {new}" "One overload is newly deprecated.";
         SetterDeprecated "setter-deprecated" "Setting {what} is deprecated" "A property's setter is newly deprecated, and its getter is not.";
+        DeprecationAnnounced "deprecation-announced" "" "A fragment or the changelog tells of a deprecation that the code does not show.";
     }
     Added {
         PackageAdded "package-added" "First release of {what}" "There is no earlier release to compare with.";
@@ -159,6 +167,8 @@ kinds! {
         ScriptAdded "script-added" "" "A new command.";
         EntryPointAdded "entry-point-added" "" "A new plugin.";
         ExtraAdded "extra-added" "" "A new extra.";
+        AdditionNoted "addition-noted" "{what}" "A docstring gained a `versionadded` note with words." Note;
+        FeatureAdded "feature-added" "" "A pull request changes behaviour, and its words tell of a feature. `feat:` and a fragment ask for a minor step.";
     }
     Changed {
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
@@ -187,11 +197,13 @@ kinds! {
         TypeChanged "type-changed" "[is|are] now {new} ([was|were] {old})" "A type changed, and `Any` or a class from elsewhere hides whether it is compatible." Retyping;
         BaseAdded "base-added" "now inherit[s|] from {new}" "A class gained a public base.";
         DeprecationWithdrawn "deprecation-withdrawn" "[is|are] no longer deprecated" "A deprecation was taken back.";
+        ChangeNoted "change-noted" "{what}" "A docstring gained a `versionchanged` note." Note;
+        BehaviourChanged "behaviour-changed" "" "A pull request changes behaviour, and its words tell of no fix and no feature.";
     }
     Fixed {
-        BugFixed "bug-fixed" "" "A conventional `fix` commit touches the package.";
+        BugFixed "bug-fixed" "" "A pull request changes behaviour, and its words tell of a fix.";
         FileMended "file-mended" "had a syntax error, which is gone" "A file that could not be parsed now can. Its names are not compared in this release.";
-        PerformanceImproved "performance-improved" "" "A conventional `perf` commit touches the package.";
+        PerformanceImproved "performance-improved" "" "A conventional `perf` commit changes the code.";
     }
     Docs {
         DocChanged "doc-changed" "{what}: description[|s] changed" "The words of a description changed.";
@@ -210,6 +222,7 @@ kinds! {
     Internal {
         ImplementationChanged "implementation-changed" "{count} implementation[|s] changed" "The body of a public function changed.";
         PrivateCodeChanged "private-code-changed" "private code changed in {count} module[|s]" "A module changed in a way that no other entry covers.";
+        CodeTidied "code-tidied" "" "A commit changes code, and its title tells of a tidying or says nothing.";
         DataChanged "data-changed" "{count} other file[|s] changed" "A data file or compiled module changed.";
         VersionChanged "version-changed" "{count} version constant[|s] updated" "A constant that holds the package's version changed.";
         PackagingChanged "packaging-changed" "{count} packaging detail[|s] changed" "A development extra or an entry point's target changed.";

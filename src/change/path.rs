@@ -122,6 +122,18 @@ impl ApiPath {
         named.map(|segment| &self.text[segment.name()])
     }
 
+    /// `pkg.m` of `pkg.m.C.f(x)`.
+    pub fn module_text(&self) -> &str {
+        let last = self.segments.iter().rfind(|segment| segment.role == Role::Module);
+        &self.text[..last.map_or(0, |last| last.name().end)]
+    }
+
+    /// `C` and `f` of `pkg.m.C.f(x)`.
+    pub fn members(&self) -> impl Iterator<Item = &str> {
+        let members = self.segments.iter().filter(|segment| segment.role == Role::Member);
+        members.map(|segment| &self.text[segment.name()])
+    }
+
     /// `x` of `pkg.f(x)`.
     pub fn name(&self) -> &str {
         self.names().next_back().unwrap_or_default()

@@ -71,7 +71,10 @@ pub enum Payload {
     /// The fact stands for each of its spellings.
     Counted,
     Commit {
-        url: Option<String>,
+        /// Its author chose the kind, by a conventional type or a fragment's.
+        is_declared: bool,
+        /// As it was committed.
+        subject: String,
     },
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::arguments::Inputs;
 use super::console::Console;
 use crate::plan::Plan;
-use crate::release::next_version;
+use crate::release::Gate;
 use crate::settings::Settings;
 use crate::version::Bump;
 
@@ -25,7 +25,7 @@ pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) ->
             newest.heading.version.as_ref().map_or("0.1.0", |version| version.as_str()).to_owned()
         })
     };
-    let next = next_version(newest).or_else(first).with_context(|| {
+    let next = Gate::new(settings).next_version(newest, super::today()).or_else(first).with_context(|| {
         format!(
             "the old input has no version to take a {} step from; pass a wheel, a tag or a project with a version",
             newest.bump.name()

@@ -9,10 +9,12 @@ use super::arguments::{Check, Service};
 use super::console::Console;
 
 use crate::plan::{Observer, Plan, Request};
-use crate::release::{Entry, Hidden, Release, findings, next_version};
+use crate::release::{Entry, Gate, Hidden, Release};
 use crate::render::Wording;
 use crate::render::text::{counted, name_line, printable, series};
-use crate::settings::Settings;
+use crate::settings::{Settings, Versioning};
+
+use crate::version::Bump;
 
 pub(super) fn run(
     arguments: &Check,
@@ -36,7 +38,9 @@ pub(super) fn run(
     }
     let mut outcome = ExitCode::SUCCESS;
     for release in &releases {
-        let findings = findings(release, &settings.check);
+        let gate = Gate::new(&settings);
+        let findings = gate.findings(release);
+        warn_of_typing(&gate.warnings(release), release, arguments.annotate, console)?;
         let name = release.heading.version.as_ref().map(ToString::to_string);
         if release.is_first() {
             console.warn("there is no earlier release to check against; if there should be, run `git fetch --tags`");
@@ -48,7 +52,8 @@ pub(super) fn run(
             ));
             continue;
         }
-        let lines = findings.iter().map(|entry| finding(entry, release, arguments.annotate));
+        let lines =
+            findings.iter().map(|entry| finding(entry, release, arguments.annotate, "error"));
         console.print(&lines.collect::<String>())?;
         let problem = match name {
             Some(name) => {
@@ -59,13 +64,59 @@ pub(super) fn run(
                 counted(findings.len(), "breaking change")
             ),
         };
-        let next = next_version(release).unwrap_or_else(|| "a new major version".to_owned());
-        console.fail(&format!(
-            "{problem}; release it as {next}, or accept a known break under `check.accept` in changelog.yaml"
-        ));
+        console.fail(&format!("{problem}; {}", cure(release, &settings)));
         outcome = ExitCode::from(super::GATE_FAILED);
     }
     Ok(outcome)
+}
+
+fn cure(release: &Release, settings: &Settings) -> String {
+    let gate = Gate::new(settings);
+    let accept = "accept a known break under `check.accept` in changelog.yaml";
+    let next = gate
+        .next_version(release, super::today())
+        .unwrap_or_else(|| "a new major version".to_owned());
+    let announce =
+        "deprecate it for a release first, name it in a commit, a fragment or the changelog";
+    let cure = match settings.versioning {
+        Versioning::Semver => format!("release it as {next}, or {accept}"),
+        Versioning::Calver if release.bump == Bump::Major => format!("{announce}, or {accept}"),
+        Versioning::Deprecation if release.bump == Bump::Major => {
+            format!("release it as {next}, {announce}, or {accept}")
+        }
+        _ => format!("release it in a step that is no patch, or {accept}"),
+    };
+    match gate.alternative(release) {
+        Some(Versioning::Calver) => format!(
+            "{cure}. These breaks were deprecated or announced, so they pass under `versioning: calver`"
+        ),
+        Some(_) => format!(
+            "{cure}. These breaks were deprecated or announced, so they pass under `versioning: deprecation`"
+        ),
+        None => cure,
+    }
+}
+
+fn warn_of_typing(
+    breaks: &[&Entry],
+    release: &Release,
+    service: Option<Service>,
+    console: &Console,
+) -> Result<()> {
+    const MOST_NAMED: usize = 10;
+    if breaks.is_empty() {
+        return Ok(());
+    }
+    let named = || breaks.iter().take(MOST_NAMED);
+    let lines: String = named().map(|entry| finding(entry, release, None, "warning")).collect();
+    let count = counted(breaks.len(), "change");
+    console.warn(&format!("{count} may fail users' type checkers; `check: {{breaks: [runtime, typing]}}` makes that fail the gate\n{}", lines.trim_end()));
+    if service.is_some() {
+        console.print(
+            &named().map(|entry| finding(entry, release, service, "warning")).collect::<String>(),
+        )?;
+    }
+    Ok(())
 }
 
 /// Settings can let any break pass, and the change under review may bring its own.
@@ -103,7 +154,7 @@ fn report_settings(
     Ok(())
 }
 
-fn finding(entry: &Entry, release: &Release, service: Option<Service>) -> String {
+fn finding(entry: &Entry, release: &Release, service: Option<Service>, level: &str) -> String {
     let message = Wording { is_sdk: release.is_sdk, full: false }.together(&[entry]);
     let title = format!("{} {}", entry.kind.row().id, entry.path);
     let file = entry.place.as_ref().map(|place| place.file.as_str());
@@ -114,9 +165,9 @@ fn finding(entry: &Entry, release: &Release, service: Option<Service>) -> String
         }
         (None, None) => format!("{}: {message}\n", name_line(&title)),
         (Some(Service::Github), Some(file)) => {
-            github_command("error", &[("file", file), ("line", &line), ("title", &title)], &message)
+            github_command(level, &[("file", file), ("line", &line), ("title", &title)], &message)
         }
-        (Some(Service::Github), None) => github_command("error", &[("title", &title)], &message),
+        (Some(Service::Github), None) => github_command(level, &[("title", &title)], &message),
     }
 }
 

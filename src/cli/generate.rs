@@ -9,6 +9,7 @@ use super::arguments::{Format, Gen};
 use super::console::Console;
 use super::write;
 use crate::plan::{Observer, Plan, Request};
+use crate::release::Release;
 use crate::render::{Renderer, Template};
 use crate::settings::Settings;
 
@@ -21,7 +22,7 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         "--write, --template and --max-bytes are for Markdown; drop them or --format"
     );
     let template = template(arguments, settings)?;
-    let today = || arguments.release.as_ref().map(|_| jiff::ZonedDateTime::now().date());
+    let today = || arguments.release.as_ref().map(|_| super::today());
     let date = arguments.date.or_else(today).map(|date| date.to_string());
     let request = Request {
         all: arguments.all,
@@ -51,13 +52,10 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };
     if let Some(file) = changelog {
-        let mut entries = Vec::new();
-        for release in &mut releases {
-            write::forget_development_version(release);
-            let notes = renderer.markdown(std::slice::from_ref(release), &template)?;
-            entries.push(write::entry(release, notes, arguments));
-        }
-        return write::sections(&file, &entries, arguments, console).map(|()| ExitCode::SUCCESS);
+        let render =
+            |release: &Release| renderer.markdown(std::slice::from_ref(release), &template);
+        return write::sections(&file, &mut releases, render, arguments, console)
+            .map(|()| ExitCode::SUCCESS);
     }
     let text = match format {
         Format::Markdown => renderer.markdown(&releases, &template)?,

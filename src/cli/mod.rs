@@ -106,3 +106,7 @@ fn ensure_all_parsed(releases: &[Release]) -> Result<()> {
     }
     Ok(())
 }
+
+fn today() -> jiff::civil::Date {
+    jiff::ZonedDateTime::now().date()
+}

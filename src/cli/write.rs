@@ -8,14 +8,15 @@ use anyhow::{Context, Result, bail, ensure};
 use super::arguments::Gen;
 use super::console::Console;
 use super::files::{self, from_here};
-use crate::document::{self, Entry, Kept, Obstacle, Standing};
+use crate::document::{self, Entry, Kept, Markup, Obstacle, Standing};
 use crate::plan::{ChangelogFile, Observer, Plan};
 use crate::release::Release;
 use crate::render::text::counted;
 use crate::render::{DiffStyle, file_diff};
 use crate::version::Version;
 
-pub(super) fn entry(release: &Release, notes: String, arguments: &Gen) -> Entry {
+/// A release without its notes yet.
+fn entry(release: &Release, arguments: &Gen) -> Entry {
     let heading = &release.heading;
     let standing = if heading.is_past {
         Standing::Past
@@ -26,11 +27,11 @@ pub(super) fn entry(release: &Release, notes: String, arguments: &Gen) -> Entry 
     };
     let (version, date, since) =
         (heading.version.clone(), heading.date.clone(), heading.since.clone());
-    Entry { version, date, since, notes, standing }
+    Entry { version, date, since, notes: String::new(), standing }
 }
 
 /// `2.1.0.dev0` in a project's files stands for unreleased work, and gets no section of its own.
-pub(super) fn forget_development_version(release: &mut Release) {
+fn forget_development_version(release: &mut Release) {
     let heading = &mut release.heading;
     let is_development = |version: &mut Version| version.pep440().is_dev();
     if heading.is_only_declared {
@@ -46,8 +47,8 @@ pub(super) fn default_changelog(plan: &Plan) -> Result<PathBuf> {
     };
     let path = from_here(&found.path);
     ensure!(
-        found.is_markdown(),
-        "this project keeps its changelog in {}, and --write edits one Markdown file; paste the notes \
+        found.markup.is_some(),
+        "this project keeps its changelog in {}, and --write edits one Markdown or reStructuredText file; paste the notes \
          there, or name another file with --write=FILE",
         path.display()
     );
@@ -56,20 +57,27 @@ pub(super) fn default_changelog(plan: &Plan) -> Result<PathBuf> {
 
 pub(super) fn sections(
     file: &Path,
-    entries: &[Entry],
+    releases: &mut [Release],
+    render: impl Fn(&Release) -> Result<String>,
     arguments: &Gen,
     console: &Console,
 ) -> Result<()> {
     let name = file.display().to_string();
-    ensure!(
-        !name.ends_with(".rst"),
-        "{name} is reStructuredText, and --write edits Markdown; name another file"
-    );
     files::ensure_stays_inside(file)?;
     let _lock = files::lock(file);
     let before = read(file)?;
     let unchanged = || format!("cannot update {name}, which is unchanged");
-    let update = document::update(&before, entries, arguments.force).with_context(unchanged)?;
+    let markup = ChangelogFile::markup_of(file, &before).unwrap_or(Markup::Markdown);
+    releases.iter_mut().for_each(forget_development_version);
+    let mut entries: Vec<Entry> =
+        releases.iter().map(|release| entry(release, arguments)).collect();
+    let written = document::written(&before, markup, &entries).with_context(unchanged)?;
+    for ((entry, release), written) in entries.iter_mut().zip(releases).zip(written) {
+        report_unmentioned(&name, release.leave_out_written(&written), entry, console);
+        entry.notes = render(release)?;
+    }
+    let update =
+        document::update(&before, markup, &entries, arguments.force).with_context(unchanged)?;
     for kept in &update.kept {
         let is_asked_for =
             entries.len() == 1 && !arguments.all || entries[kept.entry].standing == Standing::Named;
@@ -91,6 +99,18 @@ pub(super) fn sections(
         console.notice(&format!("updated {name}"));
     }
     Ok(())
+}
+
+fn report_unmentioned(name: &str, mut breaks: Vec<String>, entry: &Entry, console: &Console) {
+    const MOST_NAMED: usize = 10;
+    if breaks.is_empty() {
+        return;
+    }
+    let count = counted(breaks.len(), "breaking change");
+    let more = if breaks.len() > MOST_NAMED { ", …" } else { "" };
+    breaks.truncate(MOST_NAMED);
+    let section = entry.version.as_ref().map_or("the unreleased changes", Version::as_str);
+    console.warn(&format!("what {name} says of {section} does not mention {count}, which the generated block lists: {}{more}", breaks.join(", ")));
 }
 
 fn read(file: &Path) -> Result<String> {
@@ -143,7 +163,7 @@ pub(super) fn whole_file(file: &Path, text: &str, plan: &Plan, force: bool) -> R
             .filter(|changelog| changelog.path.canonicalize().ok() == Some(real))
     });
     if let Some(changelog) = changelog {
-        let written = BTreeSet::from_iter(document::releases_in(text));
+        let written = BTreeSet::from_iter(document::releases_in(text, Markup::Markdown));
         let dropped: Vec<_> =
             changelog.releases.iter().filter(|old| !written.contains(old)).collect();
         if let Some(newest) = dropped.first() {

@@ -2,6 +2,8 @@
 
 mod engine;
 mod findings;
+mod manual;
+mod prominence;
 pub mod rules;
 mod subject;
 
@@ -42,6 +44,7 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Resul
         let by_stubs = only_in_stubs(in_layer(Layer::Typing)?.facts, &found.facts);
         found.extend(by_stubs);
     }
+    prominence::mark_incidental(library.apis(Layer::Runtime), &mut found.facts);
     Ok(found)
 }
 

@@ -68,6 +68,12 @@ impl<'a> Subject<'a> {
             place: self.definition.map(|definition| Place {
                 file: definition.scope.location(),
                 line: definition.binding.line,
+                definition: definition
+                    .outer
+                    .into_iter()
+                    .flat_map(|outer| [outer, "."])
+                    .chain([definition.name])
+                    .collect(),
             }),
             inheritance: self.inheritance.clone().map(Box::new),
             ..Fact::new(kind, self.noun, self.path().clone())

@@ -7,8 +7,22 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::version::Version;
 
-pub(super) const START: &str = "<!-- api-changelog:start";
-pub(super) const END: &str = "<!-- api-changelog:end -->";
+/// How one markup spells the two markers, which are comments in it.
+#[derive(Clone, Copy)]
+pub(super) struct Markers {
+    pub start: &'static str,
+    /// What follows the attributes of the start marker.
+    pub closing: &'static str,
+    pub end: &'static str,
+}
+
+pub(super) const IN_MARKDOWN: Markers = Markers {
+    start: "<!-- api-changelog:start",
+    closing: " -->",
+    end: "<!-- api-changelog:end -->",
+};
+pub(super) const IN_RST: Markers =
+    Markers { start: ".. api-changelog:start", closing: "", end: ".. api-changelog:end" };
 
 pub(super) enum Marker {
     Start(Record),
@@ -33,11 +47,12 @@ pub(super) struct Block {
 impl Marker {
     pub(super) fn parse(line: &str) -> Option<Self> {
         let line = line.trim();
-        if line == END {
+        let Markers { start, closing, end } = Markers::of(line);
+        if line == end {
             return Some(Self::End);
         }
         let mut record = Record::default();
-        for attribute in line.strip_prefix(START)?.strip_suffix(" -->")?.split_whitespace() {
+        for attribute in line.strip_prefix(start)?.strip_suffix(closing)?.split_whitespace() {
             match attribute.split_once('=')? {
                 ("since", since) => record.since = Some(since.to_owned()),
                 ("digest", digest) => record.digest = Some(digest.to_owned()),
@@ -64,9 +79,18 @@ impl Block {
     }
 }
 
-pub(super) fn wrap(content: &str, since: Option<&str>) -> String {
-    let since = since.map(|since| format!(" since={}", as_attribute(since))).unwrap_or_default();
-    format!("{START}{since} digest={} -->\n\n{content}\n\n{END}", digest(content))
+impl Markers {
+    /// Those of the markup that a marker is in.
+    pub(super) fn of(marker: &str) -> Self {
+        if marker.starts_with("..") { IN_RST } else { IN_MARKDOWN }
+    }
+
+    pub(super) fn wrap(self, content: &str, since: Option<&str>) -> String {
+        let Self { start, closing, end } = self;
+        let since =
+            since.map(|since| format!(" since={}", as_attribute(since))).unwrap_or_default();
+        format!("{start}{since} digest={}{closing}\n\n{content}\n\n{end}", digest(content))
+    }
 }
 
 /// Editors and git change line ends, blank lines and trailing spaces, so those do not count.

@@ -8,12 +8,15 @@ use regex::Regex;
 
 use super::date::Date;
 use super::heading::{Name, says_unreleased};
-use super::markdown::{self, Heading, Scan, line_number, line_start};
+use super::scan::{Heading, Scan, line_number, line_start};
+use super::style::{Markup, Style};
 use super::{category, spacing};
 use crate::version::Version;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
-const TITLE: &str = "# Changelog";
+/// The style is that of the newest releases.
+const MOST_SAMPLED: usize = 10;
+const TITLE: &str = "Changelog";
 
 /// A line that starts a release without being a Markdown heading: `**1.0.0**`, `* 1.0 (date)`.
 static RELEASE_LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,6 +30,7 @@ static RELEASE_LINE: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) struct Changelog {
     has_byte_order_mark: bool,
     pub line_end: &'static str,
+    pub style: Style,
     /// The first holds what precedes all others, and has no heading.
     pub sections: Vec<Section>,
     /// The link definitions at the end.
@@ -45,11 +49,6 @@ pub(super) struct Section {
 }
 
 impl Section {
-    pub(super) fn new(level: usize, title: &str, name: Name, line_end: &str) -> Self {
-        let heading = format!("{} {title}{line_end}", "#".repeat(level));
-        Self { name, level, heading, body: String::new(), is_edited: true, is_new: true }
-    }
-
     fn unnamed() -> Self {
         let (heading, body) = (String::new(), String::new());
         Self { name: Name::Other, level: 0, heading, body, is_edited: false, is_new: false }
@@ -64,12 +63,14 @@ impl Section {
 }
 
 impl Changelog {
-    pub(super) fn read(text: &str) -> Result<Self> {
+    pub(super) fn read(text: &str, markup: Markup) -> Result<Self> {
         let has_byte_order_mark = text.starts_with(BYTE_ORDER_MARK);
         let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let line_end = spacing::line_end_of(text);
-        let text = if text.trim().is_empty() { &format!("{text}{TITLE}{line_end}") } else { text };
-        let scan = markdown::scan(text);
+        let mut style = Style::of(text, markup);
+        let title = style.heading(1, TITLE, None).replace('\n', line_end);
+        let text = if text.trim().is_empty() { &format!("{text}{title}") } else { text };
+        let scan = style.scan(text);
         if let Some(damage) = &scan.damage {
             bail!("{damage}; restore or remove the marker");
         }
@@ -84,8 +85,26 @@ impl Changelog {
         }
         let (text, foot) = text.split_at(foot_start(text, &scan));
         let mut sections = cut(text, starts);
-        cut_off_unheaded_history(&mut sections);
-        Ok(Self { has_byte_order_mark, line_end, sections, foot: foot.to_owned() })
+        cut_off_unheaded_history(&mut sections, &style);
+        for section in
+            sections.iter().filter(|section| section.name.version().is_some()).take(MOST_SAMPLED)
+        {
+            style.learn_from(section.level, &section.body);
+        }
+        Ok(Self { has_byte_order_mark, line_end, style, sections, foot: foot.to_owned() })
+    }
+
+    /// A new section, with a heading that is drawn as that of the section it is `like`.
+    pub(super) fn new_section(&self, level: usize, title: &str, like: Option<&Section>) -> Section {
+        let heading = self.style.heading(level, title, like.map(|like| like.heading.as_str()));
+        let name = self
+            .style
+            .scan(&heading)
+            .headings
+            .first()
+            .map_or(Name::Other, |heading| Name::of(&heading.text));
+        let heading = heading.replace('\n', self.line_end);
+        Section { name, level, heading, body: String::new(), is_edited: true, is_new: true }
     }
 
     pub(super) fn text(&self) -> String {
@@ -174,10 +193,10 @@ fn cut(text: &str, starts: Vec<(&Heading, Name)>) -> Vec<Section> {
 }
 
 /// Where people's releases have no headings, they belong to no section, and ours go above them.
-fn cut_off_unheaded_history(sections: &mut Vec<Section>) {
+fn cut_off_unheaded_history(sections: &mut Vec<Section>, style: &Style) {
     let has_releases = sections.iter().any(|section| matches!(section.name, Name::Release { .. }));
     let Some(last) = sections.last_mut() else { return };
-    let after_blocks = markdown::scan(&last.body).blocks.last().map(|block| block.span.end);
+    let after_blocks = style.scan(&last.body).blocks.last().map(|block| block.span.end);
     let Some(start) = after_blocks.or((!has_releases).then_some(0)) else { return };
     if let Some(line) = RELEASE_LINE.find_at(&last.body, start) {
         let body = last.body.split_off(line.start());
@@ -201,10 +220,10 @@ impl fmt::Display for Mention {
     }
 }
 
-/// The releases of any changelog, also of one that is damaged or not Markdown.
-pub fn releases_in(text: &str) -> Vec<Mention> {
+/// The releases of any changelog, also of one that is damaged or is plain text.
+pub fn releases_in(text: &str, markup: Markup) -> Vec<Mention> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
-    let scan = markdown::scan(text);
+    let scan = Style::of(text, markup).scan(text);
     let headed = section_starts(&scan).into_iter().filter_map(|(_, name)| {
         name.version().cloned().map(Mention::Version).or(name.date().map(Mention::Date))
     });

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 
 use super::block::{self, Block};
 use super::changelog::Section;
-use super::markdown::{self, Heading, line_start};
-use super::notes::{CATEGORY_LEVEL, Notes};
+use super::notes::Notes;
+use super::scan::{Heading, line_start};
 use super::spacing::{blank_line_length, count_line_ends, end_with_lines, text_end};
+use super::style::Style;
 use super::{Obstacle, category};
 
-const DEEPEST_LEVEL: usize = 5;
-
 pub(super) struct Filling<'s> {
+    style: &'s Style,
     since: Option<&'s str>,
     old_blocks: Vec<Block>,
     /// The body without its blocks.
@@ -24,16 +24,21 @@ pub(super) struct Filling<'s> {
 }
 
 impl<'s> Filling<'s> {
-    pub(super) fn new(section: &Section, notes: &Notes, since: Option<&'s str>) -> Self {
-        let old_blocks = markdown::scan(&section.body).blocks;
+    pub(super) fn new(
+        section: &Section,
+        notes: &Notes,
+        since: Option<&'s str>,
+        style: &'s Style,
+    ) -> Self {
+        let old_blocks = style.scan(&section.body).blocks;
         let (written, first_place) = without_blocks(&section.body, &old_blocks);
-        let mut filling = Self { since, old_blocks, written, contents: BTreeMap::new() };
+        let mut filling = Self { style, since, old_blocks, written, contents: BTreeMap::new() };
         filling.lay_out(notes, section.level, first_place);
         filling
     }
 
     fn lay_out(&mut self, notes: &Notes, section_level: usize, first_place: Option<usize>) {
-        let headings = markdown::scan(&self.written).headings;
+        let headings = self.style.scan(&self.written).headings;
         let is_ours = |heading: &Heading| {
             let key = category::key(&heading.text);
             notes.categories.iter().any(|ours| category::key(&ours.title) == key)
@@ -43,42 +48,40 @@ impl<'s> Filling<'s> {
         let end = end_of_text(&self.written);
         let (start, rest, level) = match first_category {
             Some(first) => (text_end(&self.written[..headings[0].start]), end, first.level),
-            None => (first_place.unwrap_or(end), first_place.unwrap_or(end), section_level + 1),
+            None => (
+                first_place.unwrap_or(end),
+                first_place.unwrap_or(end),
+                self.style.category_level(section_level),
+            ),
         };
-        let deeper = "#".repeat(level.clamp(CATEGORY_LEVEL, DEEPEST_LEVEL) - CATEGORY_LEVEL);
 
         let mut others = Vec::new();
-        self.add(start, notes.lead, &deeper);
+        self.add(start, notes.lead, level);
         for ours in &notes.categories {
             let key = category::key(&ours.title);
             match headings.iter().position(|heading| category::key(&heading.text) == key) {
                 Some(index) => {
-                    let level = headings[index].level;
-                    let next = headings[index + 1..].iter().find(|next| next.level <= level);
+                    let next = headings[index + 1..]
+                        .iter()
+                        .find(|next| next.level <= headings[index].level);
                     let place = next.map_or(end, |next| text_end(&self.written[..next.start]));
-                    self.add(place, ours.items, &deeper);
+                    self.add(place, ours.items, level);
                 }
                 None => others.extend([ours.heading, ours.items]),
             }
         }
         for text in others.into_iter().chain([notes.tail]).chain(notes.link) {
-            self.add(rest, text, &deeper);
-        }
-        if self.contents.is_empty() {
-            self.contents.insert(rest, String::new());
+            self.add(rest, text, level);
         }
     }
 
-    fn add(&mut self, place: usize, text: &str, deeper: &str) {
+    fn add(&mut self, place: usize, text: &str, level: usize) {
         if text.is_empty() {
             return;
         }
         let content = self.contents.entry(place).or_default();
         end_with_lines(content, 2, "\n");
-        let lines = text.lines().map(|line| {
-            if line.starts_with("###") { format!("{deeper}{line}") } else { line.to_owned() }
-        });
-        content.push_str(&lines.collect::<Vec<_>>().join("\n"));
+        content.push_str(&self.style.restyle(text, level));
     }
 
     /// What forbids replacing the old blocks. A block that would be written again loses nothing.
@@ -111,7 +114,7 @@ impl<'s> Filling<'s> {
             } else {
                 end_with_lines(&mut body, 2, line_end);
             }
-            body.push_str(&block::wrap(content, self.since).replace('\n', line_end));
+            body.push_str(&self.style.markers().wrap(content, self.since).replace('\n', line_end));
             body.push_str(line_end);
         }
         keep(&mut body, &self.written[position..], line_end);

@@ -9,13 +9,19 @@ mod heading;
 mod links;
 mod markdown;
 mod notes;
+mod pattern;
 mod pending;
 mod placement;
+mod rst;
+mod scan;
 mod spacing;
+mod style;
+mod to_rst;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub use changelog::{Mention, releases_in};
+pub use style::Markup;
 
 use crate::version::Version;
 use changelog::{Changelog, Section};
@@ -69,9 +75,24 @@ pub struct Update {
     pub kept: Vec<Kept>,
 }
 
+/// For each entry, what people wrote in the section that it goes to, without the headings.
+pub fn written(text: &str, markup: Markup, entries: &[Entry]) -> Result<Vec<String>> {
+    let changelog = Changelog::read(text, markup)?;
+    let each = entries.iter().map(|entry| {
+        let own = placement::section_of(&changelog, entry);
+        let is_next = entry.standing != Standing::Past && placement::is_newest(&changelog, entry);
+        let pending = changelog.pending().filter(|index| is_next && Some(*index) != own);
+        let bodies = own.into_iter().chain(pending).map(|index| &changelog.sections[index].body);
+        let written =
+            bodies.map(|body| fill::without_blocks(body, &changelog.style.scan(body).blocks).0);
+        written.map(|text| pending::without_headings(&text, &changelog)).collect()
+    });
+    Ok(each.collect())
+}
+
 /// Writes `entries`, which are newest first. With `force`, no obstacle protects a block.
-pub fn update(text: &str, entries: &[Entry], force: bool) -> Result<Update> {
-    let mut changelog = Changelog::read(text)?;
+pub fn update(text: &str, markup: Markup, entries: &[Entry], force: bool) -> Result<Update> {
+    let mut changelog = Changelog::read(text, markup)?;
     let mut kept = Vec::new();
     // Oldest first, so that each new section finds the one below it in place.
     for (index, entry) in entries.iter().enumerate().rev() {
@@ -80,10 +101,13 @@ pub fn update(text: &str, entries: &[Entry], force: bool) -> Result<Update> {
         }
     }
     let updated = changelog.text();
-    let are_headings_seen =
-        || Changelog::read(&updated).is_ok_and(|read| read.releases() >= changelog.releases());
+    let are_headings_seen = || {
+        Changelog::read(&updated, markup).is_ok_and(|read| read.releases() >= changelog.releases())
+    };
     ensure!(
-        markdown::hidden_markers(&updated) <= markdown::hidden_markers(text) && are_headings_seen(),
+        (markup == Markup::Rst
+            || markdown::hidden_markers(&updated) <= markdown::hidden_markers(text))
+            && are_headings_seen(),
         "the notes would land inside a code fence or an HTML block that is never closed; close it"
     );
     Ok(Update { text: updated, kept })
@@ -110,19 +134,20 @@ fn write(
         None => new_section(changelog, entry, &notes.title)?,
     };
     if let Some(index) = pending {
-        section.body.clone_from(&changelog.sections[index].body);
+        section.body.push_str(&changelog.sections[index].body);
     }
     let link = links::take_for_foot(changelog, &section, &mut notes);
 
+    notes.link = notes.link.filter(|_| changelog.style.is_markdown());
     let is_released = existing.is_some() && entry.version.is_some();
-    let filling = fill::Filling::new(&section, &notes, entry.since.as_deref());
+    let filling = fill::Filling::new(&section, &notes, entry.since.as_deref(), &changelog.style);
     if let Some(obstacle) = filling.obstacle(is_released).filter(|_| !force) {
         let blocked = pending.map_or(&section, |index| &changelog.sections[index]);
         return Ok(Some((blocked.title().to_owned(), obstacle)));
     }
     section.body = filling.body(changelog.line_end);
     section.is_edited = true;
-    pending::settle_heading(&mut section, entry);
+    pending::settle_heading(changelog, &mut section, entry);
 
     if let Some(index) = pending {
         changelog.sections[index].body.clear();
@@ -137,14 +162,30 @@ fn write(
     Ok(None)
 }
 
+/// The file's own pattern of headings replaces ours, but not that of someone's template.
 fn new_section(changelog: &Changelog, entry: &Entry, title: &str) -> Result<Section> {
-    let name = Name::of(title);
-    let is_right = match (&name, &entry.version) {
+    let (level, model) =
+        (placement::level_for(changelog, entry), placement::model_for(changelog, entry));
+    let is_ours = title == notes::default_title(entry);
+    let patterned = model.filter(|_| is_ours).and_then(|model| pattern::title_like(model, entry));
+    let plain = if is_ours && !changelog.style.is_markdown() {
+        title.replace(['[', ']'], "")
+    } else {
+        title.to_owned()
+    };
+    let is_right = |section: &Section| match (&section.name, &entry.version) {
         (Name::Pending, None) => true,
-        (_, Some(version)) => name.version() == Some(version),
+        (name, Some(version)) => name.version() == Some(version),
         _ => false,
     };
-    ensure!(is_right, "the template's heading does not name the version; correct the template");
-    let level = placement::level_for(changelog, entry);
-    Ok(Section::new(level, title, name, changelog.line_end))
+    let mut section = patterned
+        .into_iter()
+        .chain([plain])
+        .map(|title| changelog.new_section(level, &title, model))
+        .find(is_right)
+        .context("the template's heading does not name the version; correct the template")?;
+    if let Some(dateline) = model.and_then(|model| pattern::dateline_like(model, entry)) {
+        section.body = ["", &dateline, ""].join(changelog.line_end);
+    }
+    Ok(section)
 }

@@ -55,7 +55,7 @@ pub(super) fn label(entry: &Entry) -> &str {
     entry.version.as_ref().map_or("Unreleased", crate::version::Version::as_str)
 }
 
-fn default_title(entry: &Entry) -> String {
+pub(super) fn default_title(entry: &Entry) -> String {
     let date = entry.date.as_ref().map(|date| format!(" - {date}")).unwrap_or_default();
     format!("[{}]{date}", label(entry))
 }

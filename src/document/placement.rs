@@ -70,22 +70,42 @@ pub(super) fn level_for(changelog: &Changelog, entry: &Entry) -> usize {
     Outline::of(changelog).place(entry).level
 }
 
+/// The release whose heading a new one follows: the nearest earlier one, or else the oldest.
+pub(super) fn model_for<'c>(changelog: &'c Changelog, entry: &Entry) -> Option<&'c Section> {
+    let is_other = |section: &&Section| match &entry.version {
+        Some(version) => section.name.version_like(version).is_some_and(|other| other != version),
+        None => section.name.version().is_some(),
+    };
+    let releases = || {
+        changelog
+            .sections
+            .iter()
+            .filter(is_other)
+            .filter(|section| !says_unreleased(section.title()))
+    };
+    let earlier = releases().filter(|section| compare(&section.name, entry).is_lt());
+    earlier
+        .max_by_key(|section| section.name.version())
+        .or_else(|| releases().min_by_key(|section| section.name.version()))
+}
+
 pub(super) fn insert(changelog: &mut Changelog, entry: &Entry, section: Section) {
     let place = Outline::of(changelog).place(entry);
-    let series = place.series_like.zip(entry.version.as_ref()).and_then(|(index, version)| {
-        next_series(&changelog.sections[index], version, changelog.line_end)
-    });
+    let series = place
+        .series_like
+        .zip(entry.version.as_ref())
+        .and_then(|(index, version)| next_series(changelog, &changelog.sections[index], version));
     changelog.sections.splice(place.index..place.index, series.into_iter().chain([section]));
 }
 
 /// A heading like `3.18.x series` for the series of `version`.
-fn next_series(like: &Section, version: &Version, line_end: &str) -> Option<Section> {
+fn next_series(changelog: &Changelog, like: &Section, version: &Version) -> Option<Section> {
     let Name::Series(old) = &like.name else { return None };
     let new = version.triple().get(..old.len())?.to_vec();
     let [was, now] = [old, &new]
         .map(|numbers| numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join("."));
     let title = like.title().replacen(&was, &now, 1);
-    Some(Section::new(like.level, &title, Name::Series(new), line_end))
+    Some(changelog.new_section(like.level, &title, Some(like)))
 }
 
 /// How what a heading names relates to `entry` in time.

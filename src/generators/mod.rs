@@ -23,6 +23,11 @@ impl Generator {
     }
 }
 
+/// Whether a file changes with every release and says nothing of it.
+pub(crate) fn is_noise(path: &str) -> bool {
+    pulumi::is_noise(path)
+}
+
 /// Compares two versions in the way that suits what made them.
 pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<(Findings, Generator)> {
     let library = Library::new(versions, options.strategy);
@@ -32,6 +37,6 @@ pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<(Finding
         (diff::compare_library(&library, options)?, Generator::None)
     };
     library.free_in_background();
-    let packaging = diff::rules::packaging::compare(versions, options, pulumi::is_noise);
+    let packaging = diff::rules::packaging::compare(versions, options, is_noise);
     Ok((python.merged(packaging), generator))
 }

@@ -3,17 +3,14 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use crate::document::{Mention, releases_in};
+use crate::document::{Markup, Mention, releases_in};
+use crate::snapshot::{CHANGELOG_NAMES, DOCS_FOLDERS};
 use crate::version::Version;
 
-/// In lower case and without `-` or `_`, the likeliest first.
-const NAMES: &[&str] =
-    &["changelog", "changes", "history", "news", "releasenotes", "whatsnew", "releases", "release"];
 /// These also name pages on how to make a release.
 const UNSURE_NAMES: &[&str] = &["releases", "release"];
 const MARKDOWN: &[&str] = &["md", "markdown", "mdx"];
 const OTHER_SUFFIXES: &[&str] = &["", "rst", "txt", "adoc"];
-const DOCS_FOLDERS: &[&str] = &["docs", "doc", "documentation"];
 /// As deep as `docs/en/docs/release-notes.md`.
 const DOCS_DEPTH: usize = 3;
 
@@ -21,8 +18,8 @@ pub struct ChangelogFile {
     /// A file, or a folder with a page for each release.
     pub path: PathBuf,
     pub releases: Vec<Mention>,
-    /// Its headings start with `#`, or it has no text.
-    looks_like_markdown: bool,
+    /// `None` for a folder, or a markup that cannot be edited.
+    pub markup: Option<Markup>,
 }
 
 impl ChangelogFile {
@@ -40,7 +37,7 @@ impl ChangelogFile {
         let in_docs: Vec<PathBuf> = in_docs.collect();
         let candidates = beside.iter().chain(&in_docs).filter_map(|path| {
             let name = plain_name(path);
-            let rank = NAMES.iter().position(|known| *known == name)?;
+            let rank = CHANGELOG_NAMES.iter().position(|known| *known == name)?;
             let file = Self::read(path)?;
             let is_beside = path.parent() == Some(home);
             let needed =
@@ -49,7 +46,13 @@ impl ChangelogFile {
         });
         let best = candidates.max_by_key(|(depth, rank, file)| {
             let newest = file.versions().max().cloned();
-            (newest, !file.releases.is_empty(), Reverse(*depth), Reverse(*rank), file.is_markdown())
+            (
+                newest,
+                !file.releases.is_empty(),
+                Reverse(*depth),
+                Reverse(*rank),
+                file.markup == Some(Markup::Markdown),
+            )
         });
         best.map(|(.., file)| file)
     }
@@ -60,7 +63,7 @@ impl ChangelogFile {
             let versions =
                 pages.iter().filter_map(|page| Version::split_tag(page.file_stem()?.to_str()?));
             let releases: Vec<_> = versions.map(|(_, version)| Mention::Version(version)).collect();
-            let folder = Self { path: path.to_owned(), releases, looks_like_markdown: false };
+            let folder = Self { path: path.to_owned(), releases, markup: None };
             return (folder.releases.len() > 1).then_some(folder);
         }
         let suffix = suffix(path);
@@ -71,17 +74,26 @@ impl ChangelogFile {
         let bytes =
             if path.is_file() { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let has_hash_heading = text
-            .lines()
-            .any(|line| line.trim_start_matches('#').starts_with(' ') && line.starts_with('#'));
-        let looks_like_markdown = has_hash_heading || text.trim().is_empty();
-        Some(Self { path: path.to_owned(), releases: releases_in(&text), looks_like_markdown })
+        let markup = Self::markup_of(path, &text);
+        let releases = releases_in(&text, markup.unwrap_or(Markup::Markdown));
+        Some(Self { path: path.to_owned(), releases, markup })
     }
 
-    pub fn is_markdown(&self) -> bool {
-        match suffix(&self.path).as_str() {
-            "" | "txt" => self.looks_like_markdown,
-            suffix => MARKDOWN.contains(&suffix),
+    /// By the suffix, or where that does not tell, by the headings.
+    pub fn markup_of(path: &Path, text: &str) -> Option<Markup> {
+        let has_hash_heading = || {
+            text.lines()
+                .any(|line| line.starts_with('#') && line.trim_start_matches('#').starts_with(' '))
+        };
+        let has_underline = || {
+            text.lines()
+                .any(|line| ["===", "---", "~~~"].iter().any(|start| line.starts_with(start)))
+        };
+        match suffix(path).as_str() {
+            "rst" => Some(Markup::Rst),
+            "" | "txt" if has_hash_heading() || text.trim().is_empty() => Some(Markup::Markdown),
+            "" | "txt" => has_underline().then_some(Markup::Rst),
+            suffix => MARKDOWN.contains(&suffix).then_some(Markup::Markdown),
         }
     }
 

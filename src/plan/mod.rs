@@ -2,7 +2,6 @@
 
 mod ancestry;
 mod changelog_file;
-mod commits;
 mod folder;
 mod input;
 mod lineage;
@@ -10,7 +9,6 @@ mod pip;
 mod planner;
 mod project;
 mod published;
-mod reverts;
 mod spec;
 mod step;
 mod tagged;

@@ -46,7 +46,7 @@ impl Planner<'_> {
         }
         let is_listed = specs.len() > 2 || specs.len() > self.request.inputs.len() && !is_range;
         let project = self.project(&specs)?;
-        let steps = match (&specs[..], &project) {
+        let mut steps = match (&specs[..], &project) {
             ([] | [Spec::Directory(_)], Some(project)) => self.work_tree(project)?,
             ([Spec::Revision(revision)], Some(project)) => self.revision(project, revision)?,
             ([Spec::Requirement(name, versions)], _) if pinned(versions).is_some() => {
@@ -62,6 +62,13 @@ impl Planner<'_> {
                 )?
             }
         };
+        if let ([Spec::ForkPoint(_), _], [step]) = (&specs[..], &mut steps[..]) {
+            step.is_preview = step
+                .old
+                .as_ref()
+                .zip(project.as_ref())
+                .is_some_and(|(old, project)| project.tag(&old.label).is_none());
+        }
         Ok(Plan { steps, project, _downloads: self.pip })
     }
 

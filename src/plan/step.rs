@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Input, Request, commits, website};
+use super::{Input, Request, website};
 use crate::diff::Options;
+use crate::history::Range;
 use crate::release::{Heading, Release};
 use crate::settings::Settings;
 use crate::snapshot::{NoModule, NoProject};
@@ -20,12 +21,21 @@ pub struct Step {
     pub(super) version: Option<Version>,
     /// The versions that an unreleased `new` cannot take, because they have tags.
     pub(super) taken: Vec<Version>,
+    /// It is a branch, since the point where it left another.
+    pub(super) is_preview: bool,
 }
 
 impl Step {
     pub(super) fn between(old: Option<Arc<Input>>, new: Arc<Input>) -> Self {
         let previous = old.as_ref().and_then(|old| old.version.clone());
-        Self { previous, version: new.version.clone(), taken: Vec::new(), old, new }
+        Self {
+            previous,
+            version: new.version.clone(),
+            taken: Vec::new(),
+            is_preview: false,
+            old,
+            new,
+        }
     }
 
     /// `None` for an old tag of a history that has nothing to describe. The user's version and date
@@ -53,22 +63,21 @@ impl Step {
         if old.is_none() {
             (heading.previous, heading.since) = (None, None);
         }
-        let mut commits = Vec::new();
         let wants_commits = settings.commits || request.counts_hidden;
-        if let (true, Some(input), Some(old)) = (wants_commits, &self.old, &old)
-            && let (Some((_, from)), Some((project, to))) = (input.revision(), self.new.revision())
-        {
-            let website = website::of(project.repository());
-            commits = commits::between(
-                project.repository(),
-                [from, to],
-                [old, &new],
-                website.as_deref(),
-            )?;
-            heading.compare_url =
-                website.and_then(|website| self.compare_url(&website, heading.version.as_ref()));
-        }
-        Release::describe(heading, (old.as_deref(), &new), &commits, settings, options).map(Some)
+        let revisions = self.old.as_ref().and_then(|old| old.revision()).zip(self.new.revision());
+        let revisions = revisions.filter(|_| wants_commits && old.is_some());
+        let website = revisions.and_then(|(_, (project, _))| website::of(project.repository()));
+        let website = website.as_deref();
+        let range = revisions.map(|((_, old), (project, new))| Range {
+            repository: &project.checkout.repository,
+            old,
+            new,
+            website,
+        });
+        heading.compare_url =
+            website.and_then(|website| self.compare_url(website, heading.version.as_ref()));
+        Release::describe(heading, (old.as_deref(), &new), range.as_ref(), settings, options)
+            .map(Some)
     }
 
     /// `named` holds the version and the date that the user gave this release.
@@ -93,9 +102,26 @@ impl Step {
             date: named.and_then(|request| request.date.clone()).or_else(|| self.new.date.clone()),
             compare_url: None,
             taken: self.taken.clone(),
+            tags: self.dated_tags(),
+            is_preview: self.is_preview,
             is_past: named.is_none() || is_behind_head,
             is_only_declared: self.new.version.is_none() && release.is_none(),
         })
+    }
+
+    /// The last tags up to the previous release, from which the pattern of calendar versions is read.
+    fn dated_tags(&self) -> Vec<(Version, jiff::civil::Date)> {
+        const MOST: usize = 12;
+        let project = self.new.revision().map(|(project, _)| project);
+        let named =
+            project.zip(self.old.as_ref()).and_then(|(project, old)| project.tag(&old.label));
+        let tags = project
+            .zip(named)
+            .and_then(|(project, named)| project.tags(Some(named)).ok())
+            .unwrap_or_default();
+        let end = tags.partition_point(|tag| Some(&tag.version) <= self.previous.as_ref());
+        let last = tags[end.saturating_sub(MOST)..end].iter();
+        last.filter_map(|tag| Some((tag.version.clone(), tag.date.parse().ok()?))).collect()
     }
 
     fn compare_url(&self, website: &str, version: Option<&Version>) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Turns one Python file into an owned model. Nothing outside this module sees the parser.
 
 mod assignment;
+mod behaviour;
 mod body;
 mod branches;
 mod class;
@@ -16,7 +17,9 @@ mod getattr;
 mod imports;
 mod model;
 mod namespace;
+mod outline;
 mod parser;
+mod reduced;
 mod stand_in;
 mod text;
 
@@ -25,6 +28,7 @@ pub use cut::{Piece, cut, long_strings};
 pub use docstring::Docstring;
 pub use expression::{Expr, same_code};
 pub use model::*;
+pub use outline::{Aspect, Outline, Outlined, Outlines, Revision};
 pub use parser::Failure;
 pub use text::decode;
 

@@ -1,82 +1,238 @@
-//! What an API cannot show: conventional `fix`, `perf` and breaking commits.
+//! Files each merged piece of work under the strongest thing that it did, in the best words there are.
 
-use crate::change::summary::one_line;
-use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
+use super::ranking::is_listed;
+use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Trait};
+use crate::history::{Effect, Intent, News, Request, Unit, numbers_in};
 
+const SHORT_ID: usize = 7;
+
+/// A pull request or a lone commit, as the notes cite it.
 pub struct Commit {
+    /// Empty for a fragment that is not committed yet.
     pub id: String,
-    pub message: String,
-    pub url: Option<String>,
+    pub title: String,
+    pub request: Option<Request>,
+    pub author: String,
+    /// The section and the words of the line that speaks for its facts.
+    pub headline: Option<(Category, String)>,
+    /// The issues that its subject or its fragments name.
+    pub(super) numbers: Vec<u64>,
+    /// People gave it a line in the changelog, which starts so.
+    pub(super) written: Vec<String>,
+    website: Option<String>,
 }
 
 impl Commit {
-    pub(super) fn fact(&self) -> Option<Fact> {
-        let (header, body) = self.message.split_once('\n').unwrap_or((&self.message, ""));
-        let header = Header::parse(header);
-        let footers = breaking_footers(body);
-        let kind = match header.kind.to_ascii_lowercase().as_str() {
-            _ if header.is_breaking || !footers.is_empty() => Kind::BreakAnnounced,
-            "fix" => Kind::BugFixed,
-            "perf" => Kind::PerformanceImproved,
-            _ => return None,
+    pub fn short_id(&self) -> &str {
+        self.id.get(..SHORT_ID).unwrap_or_default()
+    }
+
+    pub fn commit_url(&self) -> Option<String> {
+        self.website
+            .as_ref()
+            .filter(|_| !self.id.is_empty())
+            .map(|website| format!("{website}/commit/{}", self.id))
+    }
+
+    /// That of the pull request, or else of the commit.
+    pub fn url(&self) -> Option<String> {
+        let website = self.website.as_ref()?;
+        // A project that moved has the numbers of its old home in its history.
+        match self.request.filter(|request| request.is_gitlab == website.ends_with("/-")) {
+            Some(Request { number, is_gitlab: true }) => {
+                Some(format!("{website}/merge_requests/{number}"))
+            }
+            Some(Request { number, is_gitlab: false }) => Some(format!("{website}/pull/{number}")),
+            None => self.commit_url(),
+        }
+    }
+}
+
+/// The commits in the order of `units`, and a fact for each line that no API fact stands behind.
+pub(super) fn file(
+    units: &[Unit],
+    facts: &[Fact],
+    website: Option<&str>,
+) -> (Vec<Commit>, Vec<Fact>) {
+    let mut caused: Vec<Vec<&Fact>> = vec![Vec::new(); units.len()];
+    for fact in facts.iter().filter(|fact| is_listed(fact) && fact.link.is_none()) {
+        fact.commits.iter().for_each(|unit| caused[*unit].push(fact));
+    }
+    let (mut commits, mut own_facts) = (Vec::new(), Vec::new());
+    for (index, (unit, caused)) in units.iter().zip(&caused).enumerate() {
+        let lines = lines(unit, caused);
+        let written = unit.news.iter().filter(|news| !news.is_fragment);
+        let commit = Commit {
+            id: unit.id.clone(),
+            title: unit.title.words.clone(),
+            request: unit.request,
+            author: unit.author.clone(),
+            headline: lines.first().map(|line| (line.category, line.words.clone())),
+            numbers: numbers_in(unit.text.lines().next().unwrap_or_default())
+                .chain(unit.request.map(|request| request.number))
+                .collect(),
+            written: written.map(|news| news.text.clone()).collect(),
+            website: website.map(str::to_owned),
         };
-        let mut fact = Fact::new(kind, Noun::Commit, ApiPath::label(self.id.get(..7)?));
-        let sentences =
-            footers.iter().filter(|text| !text.is_empty()).map(|text| text.trim_end_matches('.'));
-        fact.advice =
-            Some(sentences.collect::<Vec<_>>().join(". ")).filter(|text| !text.is_empty());
-        let scope =
-            if header.scope.is_empty() { String::new() } else { format!("{}: ", header.scope) };
-        fact.description = Some(one_line(&format!("{scope}{}", header.subject)));
-        Some(fact.with(Payload::Commit { url: self.url.clone() }))
+        own_facts.extend(lines.into_iter().filter_map(|line| line.into_fact(unit, &commit, index)));
+        commits.push(commit);
+    }
+    (commits, own_facts)
+}
+
+/// Whether the unit is a `feat:` of which something is left.
+pub(super) fn asks_for_minor_step(unit: &Unit) -> bool {
+    unit.is_declared
+        && unit.intent == Intent::Feature
+        && matches!(unit.effect, Effect::Behaviour(_))
+}
+
+/// A line of the notes in people's words.
+struct Line {
+    category: Category,
+    words: String,
+    /// `None` where API facts stand behind the line.
+    kind: Option<Kind>,
+    /// Its author chose the kind, so it may raise the version.
+    is_declared: bool,
+}
+
+impl Line {
+    fn of(intent: Intent, words: &str, is_declared: bool) -> Self {
+        let kind = match intent {
+            Intent::Security => Kind::SecurityFixed,
+            Intent::Deprecation => Kind::DeprecationAnnounced,
+            Intent::Feature => Kind::FeatureAdded,
+            Intent::Fix => Kind::BugFixed,
+            Intent::Speed if is_declared => Kind::PerformanceImproved,
+            // Only the code, or a conventional mark, makes a break that the gate stops.
+            Intent::Speed | Intent::Removal | Intent::Change | Intent::Unclear => {
+                Kind::BehaviourChanged
+            }
+            Intent::Housekeeping => Kind::CodeTidied,
+        };
+        Self {
+            category: kind.row().category,
+            words: words.to_owned(),
+            kind: Some(kind),
+            is_declared,
+        }
+    }
+
+    fn into_fact(self, unit: &Unit, commit: &Commit, index: usize) -> Option<Fact> {
+        let kind = self.kind?;
+        let label = if commit.id.is_empty() { "fragment" } else { commit.short_id() };
+        Some(Fact {
+            description: Some(self.words),
+            advice: unit
+                .announced_break
+                .clone()
+                .filter(|footer| kind == Kind::BreakAnnounced && !footer.is_empty()),
+            commits: vec![index],
+            payload: Payload::Commit {
+                is_declared: self.is_declared,
+                subject: unit.text.lines().next().unwrap_or_default().trim().to_owned(),
+            },
+            ..Fact::new(kind, Noun::Commit, ApiPath::label(label))
+        })
     }
 }
 
-/// `kind(scope)!: subject`, or only a subject.
-#[derive(Default)]
-struct Header<'m> {
-    kind: &'m str,
-    scope: &'m str,
-    is_breaking: bool,
-    subject: &'m str,
+/// The unit's lines. The first speaks for the facts that it `caused`.
+fn lines(unit: &Unit, caused: &[&Fact]) -> Vec<Line> {
+    let is_strong =
+        |fact: &&&Fact| fact.category <= Category::Added && fact.breaks != Some(Breaks::Typing);
+    let strongest = caused.iter().filter(is_strong).map(|fact| fact.category).min();
+    let is_announced = unit.announced_break.is_some()
+        && !matches!(unit.effect, Effect::Elsewhere | Effect::Undone);
+    let mut lines: Vec<Line> = unit
+        .news
+        .iter()
+        .filter(|_| unit.effect != Effect::Undone)
+        .filter_map(|news| from_news(unit, news))
+        .collect();
+    if lines.is_empty() {
+        lines.extend(from_title(unit, caused, strongest.is_some() || is_announced));
+    }
+    if let Some(matching) = lines.iter().position(|line| Some(line.category) == strongest) {
+        lines.swap(0, matching);
+    }
+    match (lines.first_mut(), strongest) {
+        (Some(first), _) if is_announced => {
+            (first.category, first.kind) = (Category::Breaking, Some(Kind::BreakAnnounced))
+        }
+        // Nobody may miss a security fix because it also brought a parameter.
+        (Some(first), Some(category)) if first.category != Category::Security => {
+            (first.category, first.kind) = (category, None)
+        }
+        _ => {}
+    }
+    lines
 }
 
-impl<'m> Header<'m> {
-    fn parse(line: &'m str) -> Self {
-        let conventional = line.split_once(": ").and_then(|(label, subject)| {
-            let (label, is_breaking) =
-                label.strip_suffix('!').map_or((label, false), |label| (label, true));
-            let (kind, scope) = label
-                .strip_suffix(')')
-                .and_then(|label| label.split_once('('))
-                .unwrap_or((label, ""));
-            let is_word = !kind.is_empty() && kind.bytes().all(|byte| byte.is_ascii_alphabetic());
-            is_word.then_some(Self { kind, scope, is_breaking, subject })
-        });
-        conventional.unwrap_or(Self { subject: line, ..Self::default() })
+fn from_news(unit: &Unit, news: &News) -> Option<Line> {
+    let has_behaviour = matches!(unit.effect, Effect::Behaviour(_));
+    let intent = match (news.intent, unit.intent) {
+        (_, Intent::Security) if unit.news.len() == 1 => Intent::Security,
+        (Some(Intent::Housekeeping), _) => return None,
+        (Some(intent), _) => intent,
+        (None, _) if !has_behaviour && !news.is_fragment => return None,
+        (None, Intent::Housekeeping) => Intent::Change,
+        (None, intent) => intent,
+    };
+    Some(Line::of(intent, &news.text, news.is_fragment && news.intent.is_some()))
+}
+
+/// `None` where there is nothing to tell, or the facts tell it better.
+fn from_title(unit: &Unit, caused: &[&Fact], has_strong_fact: bool) -> Option<Line> {
+    let is_note = |fact: &&&Fact| fact.kind.is(Trait::Note);
+    let mut notes =
+        caused.iter().filter(is_note).filter_map(|fact| Some((fact, fact.description.as_ref()?)));
+    let note = notes.next().filter(|(_, first)| notes.all(|(_, other)| other == *first));
+    let is_about_packaging = caused.iter().any(|fact| fact.module.is_empty());
+    let names = match &unit.effect {
+        Effect::Behaviour(names) => &names[..],
+        _ if has_strong_fact || is_about_packaging => &[],
+        _ => return None,
+    };
+    // A tidying that moves a default or a dependency has done more than it says.
+    let is_tidying = unit.intent == Intent::Housekeeping;
+    let line = |words: &str| Some(Line::of(unit.intent, words, unit.is_declared));
+    match note {
+        Some((fact, text)) => {
+            let intent = if is_tidying { Intent::Change } else { unit.intent };
+            Some(Line::of(
+                intent,
+                &format!("`{}`: {}", fact.path, text.trim_end_matches('.')),
+                unit.is_declared,
+            ))
+        }
+        None if unit.announced_break.is_some() => line(&unit.title.words),
+        None if (is_tidying || unit.title.is_vague())
+            && !caused.is_empty()
+            && unit.intent != Intent::Security =>
+        {
+            None
+        }
+        None if !unit.title.is_vague() => line(&unit.title.words),
+        None if unit.request.is_none() && !unit.is_declared && unit.intent != Intent::Security
+            || names.is_empty() && unit.intent != Intent::Security =>
+        {
+            Some(Line::of(Intent::Housekeeping, &unit.title.words, false))
+        }
+        None => line(&by_names(unit.intent, names)),
     }
 }
 
-/// The first paragraph of each `BREAKING CHANGE` footer, which ends at the next footer.
-fn breaking_footers(body: &str) -> Vec<String> {
-    let lines: Vec<&str> = body.lines().collect();
-    let footers = lines.iter().enumerate().filter_map(|(index, line)| {
-        let first = ["BREAKING CHANGE:", "BREAKING-CHANGE:"]
-            .iter()
-            .find_map(|token| line.strip_prefix(token))?;
-        let rest = lines[index + 1..].iter().copied().take_while(|line| !starts_footer(line));
-        let text = [first].into_iter().chain(rest).skip_while(|line| line.trim().is_empty());
-        Some(one_line(
-            &text.take_while(|line| !line.trim().is_empty()).collect::<Vec<_>>().join(" "),
-        ))
-    });
-    footers.collect()
-}
-
-/// `Token: text` or `Token #12`.
-fn starts_footer(line: &str) -> bool {
-    let line = line.strip_prefix("BREAKING ").unwrap_or(line);
-    let rest =
-        line.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '-');
-    rest.len() < line.len() && (rest == ":" || rest.starts_with(": ") || rest.starts_with(" #"))
+/// Words for a change whose title has none.
+fn by_names(intent: Intent, names: &[String]) -> String {
+    const MOST_NAMES: usize = 3;
+    let shown: Vec<String> =
+        names.iter().take(MOST_NAMES).map(|name| format!("`{name}`")).collect();
+    let place = if shown.is_empty() { "the package".to_owned() } else { shown.join(", ") };
+    let more = if names.len() > MOST_NAMES { " and more" } else { "" };
+    format!(
+        "{} {place}{more}",
+        if matches!(intent, Intent::Fix | Intent::Security) { "Fix" } else { "Update" }
+    )
 }

@@ -5,12 +5,14 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::modules;
+use crate::api::count_word;
 use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Trait};
 
 pub(super) fn link(facts: &mut [Fact]) {
     doubts_to_certainties(facts);
     attributes_to_parameters(facts);
     gains_to_deprecations(facts);
+    notes_to_facts(facts);
     modules::link(facts);
 }
 
@@ -60,6 +62,27 @@ fn gains_to_deprecations(facts: &mut [Fact]) {
     link_by(facts, deprecated, |fact| {
         (fact.category == Category::Added).then(|| fact.holder().to_owned())
     });
+}
+
+/// A `versionchanged` note that names a parameter or a member tells of the fact about it.
+fn notes_to_facts(facts: &mut [Fact]) {
+    let is_note = |fact: &Fact| fact.kind.is(Trait::Note);
+    if !facts.iter().any(is_note) {
+        return;
+    }
+    let mut parts: FxHashMap<String, Vec<(String, FactId)>> = FxHashMap::default();
+    for fact in facts.iter().filter(|fact| {
+        fact.category <= Category::Added && !is_note(fact) && !fact.is_typing_break()
+    }) {
+        parts.entry(fact.holder().to_owned()).or_default().push((fact.name().to_owned(), fact.id));
+    }
+    for note in facts.iter_mut().filter(|fact| is_note(fact)) {
+        let text = note.description.as_deref().unwrap_or_default();
+        let mut parts = parts.get(note.path.as_str()).into_iter().flatten();
+        note.link = parts
+            .find(|(name, _)| !name.is_empty() && count_word(text, name) > 0)
+            .map(|(_, id)| Link::Follows(*id));
+    }
 }
 
 /// Links each follower to the first leader with its key. A fact that has a link keeps it.

@@ -38,6 +38,10 @@ impl Entry {
             self.fact.description = self.fact.description.take().or(twin.description.clone());
             self.fact.advice = self.fact.advice.take().or(twin.advice.clone());
         }
+        self.fact.is_incidental &= twin.is_incidental;
+        if self.commits.is_empty() {
+            self.fact.commits.clone_from(&twin.commits);
+        }
         self.twins.append(&mut twin.twins);
         self.twins.push(twin);
     }

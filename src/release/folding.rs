@@ -93,7 +93,13 @@ fn merge<K: Hash + Eq>(entries: Vec<Entry>, key: impl Fn(&Fact) -> Option<K>) ->
         let place = key(&entry).map_or(merged.len(), |key| {
             let sides = entry.payload.sides();
             let sides = sides.map(|side| side.map(|side| plain_name(&side.text).into_owned()));
-            let verdict = (entry.kind, entry.breaks, entry.accepted.clone());
+            let is_note = entry.kind.is(Trait::Note);
+            let verdict = (
+                entry.kind,
+                entry.breaks,
+                entry.accepted.clone(),
+                entry.description.clone().filter(|_| is_note),
+            );
             *places.entry((key, verdict, sides)).or_insert(merged.len())
         });
         match merged.get_mut(place) {

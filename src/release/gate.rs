@@ -1,58 +1,130 @@
 //! Whether a version announces its changes, and which version would.
 
-use super::{Entry, Release};
-use crate::change::{Category, Fact, Kind};
-use crate::settings::Check;
+use jiff::civil::Date;
+
+use super::calendar::{self, Calendar};
+use super::{Entry, Heading, Release};
+use crate::change::{Breaks, Category, Fact, Kind, Payload};
+use crate::settings::{Check, Settings, Versioning};
 use crate::version::{Bump, Version};
 
-/// The step that a fact asks for.
-pub(super) fn bump_of(fact: &Fact) -> Bump {
-    let is_floor = fact.kind == Kind::PythonFloorRaised && fact.category == Category::Changed;
-    if is_floor { Bump::Minor } else { fact.category.bump() }
+/// The rules that the settings give the gate.
+#[derive(Clone, Copy)]
+pub struct Gate<'s> {
+    check: &'s Check,
+    versioning: Versioning,
 }
 
-/// Whether the settings leave the gate to judge a fact.
-pub(super) fn counts(fact: &Fact, check: &Check) -> bool {
-    fact.breaks.is_none_or(|breaks| check.breaks.contains(&breaks)) && fact.accepted.is_none()
-}
+impl<'s> Gate<'s> {
+    pub fn new(settings: &'s Settings) -> Self {
+        Self { check: &settings.check, versioning: settings.versioning }
+    }
 
-/// The step that the gate wants for a fact. A break that does not count wants none of its own.
-pub(super) fn demand_of(fact: &Fact, check: &Check) -> Bump {
-    if counts(fact, check) { bump_of(fact) } else { Bump::Patch }
-}
-
-/// The changes that the release's version does not announce. An entry that is among them speaks for
-/// its twins and consequences.
-pub fn findings<'r>(release: &'r Release, check: &Check) -> Vec<&'r Entry> {
-    let is_unannounced = |bump: Bump| match (&release.heading.previous, &release.heading.version) {
-        (Some(previous), Some(version)) => {
-            (bump == Bump::Major || check.strict && bump == Bump::Minor)
-                && previous.step_to(version) < previous.step_for(bump)
+    /// The step that a fact asks for.
+    pub(super) fn bump_of(self, fact: &Fact) -> Bump {
+        let is_in_place = fact.category == fact.kind.row().category;
+        // Words alone raise the version only where their author chose them to.
+        let is_guess = matches!(fact.payload, Payload::Commit { is_declared: false, .. })
+            || fact.kind == Kind::AdditionNoted;
+        match fact.category {
+            Category::Breaking if self.is_warning(fact) => Bump::Minor,
+            Category::Breaking if fact.was_foretold && self.versioning != Versioning::Semver => {
+                Bump::Minor
+            }
+            Category::Added | Category::Deprecated if is_guess && is_in_place => Bump::Patch,
+            Category::Changed if fact.kind == Kind::PythonFloorRaised => Bump::Minor,
+            category => category.bump(),
         }
-        _ => bump == Bump::Major,
-    };
+    }
+
+    /// A break that only a type checker sees passes, unless the settings say otherwise.
+    fn is_warning(self, fact: &Fact) -> bool {
+        fact.breaks == Some(Breaks::Typing) && !self.check.breaks.contains(&Breaks::Typing)
+    }
+
+    /// Whether the settings leave the gate to judge a fact.
+    pub(super) fn counts(self, fact: &Fact) -> bool {
+        let is_watched = fact.breaks.is_none_or(|breaks| self.check.breaks.contains(&breaks));
+        (is_watched || self.is_warning(fact)) && fact.accepted.is_none()
+    }
+
+    /// The step that the gate wants for a fact. A break that does not count wants none of its own.
+    pub(super) fn demand_of(self, fact: &Fact) -> Bump {
+        if self.counts(fact) { self.bump_of(fact) } else { Bump::Patch }
+    }
+
+    fn is_announced(self, heading: &Heading, demand: Bump) -> bool {
+        let (Some(previous), Some(version)) = (&heading.previous, &heading.version) else {
+            return demand < Bump::Major;
+        };
+        if self.versioning == Versioning::Calver {
+            // A date promises nothing, however far it moves.
+            return demand < Bump::Major
+                && !Calendar::of(previous, &heading.tags).is_patch(previous, version);
+        }
+        previous.step_to(version) >= previous.step_for(demand)
+    }
+
+    /// The changes that the release's version does not announce.
+    pub fn findings(self, release: &Release) -> Vec<&Entry> {
+        outermost(release, |entry| {
+            let demand = self.demand_of(entry);
+            let is_judged =
+                if entry.is_breaking() { !self.is_warning(entry) } else { self.check.strict };
+            is_judged && demand >= Bump::Minor && !self.is_announced(&release.heading, demand)
+        })
+    }
+
+    /// The typing breaks that pass, although no major step announces them.
+    pub fn warnings(self, release: &Release) -> Vec<&Entry> {
+        let is_announced = self.is_announced(&release.heading, Bump::Major);
+        outermost(release, |entry| {
+            !is_announced && self.is_warning(entry) && entry.accepted.is_none()
+        })
+    }
+
+    /// Another way of versioning under which the release would pass.
+    pub fn alternative(self, release: &Release) -> Option<Versioning> {
+        let heading = &release.heading;
+        let is_dated = heading
+            .previous
+            .as_ref()
+            .is_some_and(|previous| calendar::looks_like_date(previous, &heading.tags));
+        let versioning = if is_dated { Versioning::Calver } else { Versioning::Deprecation };
+        let passes = || Self { versioning, ..self }.findings(release).is_empty();
+        (self.versioning == Versioning::Semver && passes()).then_some(versioning)
+    }
+
+    /// The next version, raised as far as the gate wants. `None` if the previous version is unknown.
+    pub fn next_version(self, release: &Release, today: Date) -> Option<String> {
+        let (bump, heading) = (release.demand, &release.heading);
+        let previous = heading.previous.as_ref()?;
+        let after = |version: &Version| match self.versioning {
+            Versioning::Calver => Calendar::of(previous, &heading.tags).next(version, bump, today),
+            _ => version.bumped(bump),
+        };
+        let mut next = after(previous);
+        // Another branch may have released that version.
+        for taken in heading.taken.iter().filter(|_| bump != Bump::None) {
+            if Version::parse(&next).as_ref() == Some(taken) {
+                next = after(taken);
+            }
+        }
+        Some(next)
+    }
+}
+
+/// The entries that are `wanted`. Each speaks for its twins and its consequences.
+fn outermost(release: &Release, wanted: impl Fn(&Entry) -> bool) -> Vec<&Entry> {
     let mut found = Vec::new();
     let mut pending: Vec<&Entry> = release.entries.iter().rev().collect();
     while let Some(entry) = pending.pop() {
         pending.extend(entry.peers.iter().rev());
-        if is_unannounced(demand_of(entry, check)) {
+        if wanted(entry) {
             found.push(entry);
         } else {
             pending.extend(entry.twins.iter().chain(&entry.consequences).rev());
         }
     }
     found
-}
-
-/// The next version, raised as far as the gate wants. `None` if the previous version is unknown.
-pub fn next_version(release: &Release) -> Option<String> {
-    let bump = release.demand;
-    let mut next = release.heading.previous.as_ref()?.bumped(bump);
-    // Another branch may have released that version.
-    for taken in release.heading.taken.iter().filter(|_| bump != Bump::None) {
-        if Version::parse(&next).as_ref() == Some(taken) {
-            next = taken.bumped(bump);
-        }
-    }
-    Some(next)
 }

@@ -52,7 +52,13 @@ fn gather<K: Hash + Eq>(
         match can_group.then(|| key(&entry)).flatten() {
             Some(key) => {
                 let sides = entry.payload.sides().map(|side| Some(side?.text.into_owned()));
-                let wording = (sides, entry.advice.clone(), entry.accepted.clone());
+                let wording = (
+                    sides,
+                    entry.advice.clone(),
+                    entry.accepted.clone(),
+                    entry.commits.clone(),
+                    entry.is_incidental,
+                );
                 groups.entry((key, entry.kind, entry.breaks, wording)).or_default().push(entry);
             }
             None => rest.push(entry),
@@ -67,10 +73,12 @@ fn gather<K: Hash + Eq>(
     rest
 }
 
-/// Breaking first; within a category, the package as a whole, then the top level, then each module.
-fn order(left: &Fact, right: &Fact) -> Ordering {
-    let section =
-        |fact: &Fact| (fact.category, fact.noun == Noun::Commit, fact.module.contains('.'));
+/// The gravest category first. Within one, advertised names lead: the package as a whole, then the top
+/// level, then each module.
+pub fn order(left: &Fact, right: &Fact) -> Ordering {
+    let section = |fact: &Fact| {
+        (fact.category, fact.noun == Noun::Commit, fact.is_incidental, fact.module.contains('.'))
+    };
     let by_place = || {
         let kind_first = |fact: &Fact| fact.module.is_empty().then_some(fact.kind);
         (&left.module, kind_first(left), &left.path, left.kind)

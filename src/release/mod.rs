@@ -1,14 +1,18 @@
 //! Turns two snapshots into a release: its entries under the settings, and the step that they ask for.
 
+mod calendar;
 mod commits;
 mod consequences;
 mod entry;
+mod excuses;
 mod folding;
 mod gaps;
 mod gate;
 mod grouping;
 mod modules;
 mod policy;
+mod ranking;
+mod written;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -16,13 +20,16 @@ use serde::Serialize;
 pub use commits::Commit;
 pub use entry::Entry;
 pub use gaps::Gaps;
-pub use gate::{findings, next_version};
+pub use gate::Gate;
+pub use grouping::order;
 pub use policy::Hidden;
+pub use ranking::{Minor, why_counted};
 
 use crate::api::Versions;
 use crate::change::{ApiPath, Fact, Kind, Noun};
 use crate::diff::Options;
 use crate::generators::{self, Generator};
+use crate::history::{History, Range};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 use crate::version::{Bump, Version};
@@ -41,6 +48,12 @@ pub struct Heading {
     /// The versions that it cannot take, because they have tags.
     #[serde(skip)]
     pub taken: Vec<Version>,
+    /// The project's tags with their dates, lowest first.
+    #[serde(skip)]
+    pub tags: Vec<(Version, jiff::civil::Date)>,
+    /// It shows what a branch will add to the notes.
+    #[serde(skip)]
+    pub is_preview: bool,
     /// The project has moved on since this release.
     #[serde(skip)]
     pub is_past: bool,
@@ -57,6 +70,10 @@ pub struct Release {
     /// The step that the gate wants, which the settings may lower.
     demand: Bump,
     pub entries: Vec<Entry>,
+    /// What was merged for it, oldest first.
+    pub commits: Vec<Commit>,
+    /// Some entries were left out, because people have written of them.
+    pub is_partly_written: bool,
     /// Its users write `kms.CryptoKey`, without the package's own name.
     pub is_sdk: bool,
     /// The changed files that could not be parsed or compared, each with the reason.
@@ -70,39 +87,84 @@ impl Release {
         self.entries.iter().any(|entry| entry.kind == Kind::PackageAdded)
     }
 
-    /// Describes `new`. Without `old` it is the first release.
+    /// Describes `new`. Without `old` it is the first release. `range` has the commits between the two.
     pub fn describe(
         heading: Heading,
         (old, new): (Option<&Snapshot>, &Snapshot),
-        commits: &[Commit],
+        range: Option<&Range>,
         settings: &Settings,
         options: &Options,
     ) -> Result<Self> {
         let package = new.package().to_owned();
-        let Compared { mut facts, generator, excluded_files } = match old {
-            Some(old) => compare(old, new, settings, options)?,
-            None => Compared::first_release(&package),
-        };
+        let (compared, history) = rayon::join(
+            || {
+                old.map_or_else(
+                    || Ok(Compared::first_release(&package)),
+                    |old| compare(old, new, settings, options),
+                )
+            },
+            || {
+                range
+                    .zip(old)
+                    .map(|(range, old)| History::read(range, [old, new], &settings.limits))
+                    .transpose()
+            },
+        );
+        let (Compared { mut facts, generator, excluded_files }, mut history) =
+            (compared?, history?.unwrap_or_default());
+        if heading
+            .previous
+            .as_ref()
+            .zip(heading.version.as_ref())
+            .is_some_and(|(previous, version)| previous.step_to(version) == Bump::Patch)
+        {
+            history.assume_fixes();
+        }
         let least = if facts.is_empty() { Bump::None } else { Bump::Patch };
         let is_compared = |fact: &&Fact| !options.excluded.is_match(fact.path.as_str());
         let open = facts
             .iter()
             .filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
         let unparsed = open.filter(is_compared).filter_map(why_unknown).collect();
-        facts.extend(commits.iter().filter_map(Commit::fact));
+
         consequences::link(&mut facts);
-
-        let hidden =
+        ranking::raise_leaders(&mut facts);
+        let mut hidden =
             Hidden { files: excluded_files, ..policy::apply(&mut facts, settings, options) };
+        if settings.commits {
+            history.trace(&mut facts);
+        }
+        let (commits, mut told) =
+            commits::file(&history.units, &facts, range.and_then(|range| range.website));
+        hidden.add(&policy::apply(&mut told, settings, options));
+        facts.append(&mut told);
+        excuses::mark(&mut facts, &history);
 
-        let bump = facts.iter().map(gate::bump_of).fold(least, Bump::max);
-        let demands = facts.iter().map(|fact| gate::demand_of(fact, &settings.check));
-        let demand = demands.fold(least, Bump::max);
+        let gate = Gate::new(settings);
+        let has_feature = settings.commits
+            && !settings.ignore.contains(&Kind::FeatureAdded)
+            && history.units.iter().any(commits::asks_for_minor_step);
+        let least = if has_feature { Bump::Minor } else { least };
+        let bump = facts.iter().map(|fact| gate.bump_of(fact)).fold(least, Bump::max);
+        let demand = facts.iter().map(|fact| gate.demand_of(fact)).fold(least, Bump::max);
 
         let is_sdk = generator.makes_sdk();
         let entries = grouping::group(folding::fold(facts, generator), is_sdk);
-        let gaps = Gaps::between(old, new, options);
-        Ok(Self { package, heading, bump, demand, entries, is_sdk, unparsed, gaps, hidden })
+        let mut gaps = Gaps::between(old, new, options);
+        gaps.warnings.extend(history.gap);
+        Ok(Self {
+            package,
+            heading,
+            bump,
+            demand,
+            entries,
+            commits,
+            is_partly_written: false,
+            is_sdk,
+            unparsed,
+            gaps,
+            hidden,
+        })
     }
 }
 

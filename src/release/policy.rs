@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gate;
-use crate::change::{ApiPath, Breaks, Category, Fact, FactId, Noun};
+use super::Gate;
+use crate::change::{ApiPath, Breaks, Category, Fact, FactId, Noun, Payload};
 use crate::diff::Options;
 use crate::generators::twins::plain_name;
 use crate::settings::{Accepted, Settings};
@@ -15,6 +15,13 @@ pub struct Hidden {
     pub others: usize,
     /// Changed files that were not compared.
     pub files: usize,
+}
+
+impl Hidden {
+    pub(super) fn add(&mut self, more: &Self) {
+        self.breaks += more.breaks;
+        self.others += more.others;
+    }
 }
 
 pub(super) fn apply(facts: &mut Vec<Fact>, settings: &Settings, options: &Options) -> Hidden {
@@ -34,7 +41,7 @@ pub(super) fn apply(facts: &mut Vec<Fact>, settings: &Settings, options: &Option
     while spread_acceptance(facts) {}
 
     for fact in &*facts {
-        let still_gates = fact.is_breaking() && gate::counts(fact, &settings.check);
+        let still_gates = fact.is_breaking() && Gate::new(settings).counts(fact);
         if still_gates || was_breaking.get(&fact.id) == Some(&false) {
             was_breaking.remove(&fact.id);
         }
@@ -72,8 +79,24 @@ fn leave_out(facts: &mut Vec<Fact>, settings: &Settings, options: &Options) {
 
 fn accepts(rule: &Accepted, fact: &Fact) -> bool {
     // A commit's id does not survive a rebase, so its subject names it too.
-    let subject = fact.description.as_deref().filter(|_| fact.noun == Noun::Commit);
-    let mut names = fact.paths().chain(&fact.old_path).map(ApiPath::as_str).chain(subject);
+    let subjects = match (&fact.payload, &fact.description) {
+        (Payload::Commit { subject, .. }, Some(words)) => {
+            let after_type = subject.split_once(": ").map_or(subject.as_str(), |(_, rest)| rest);
+            let scope =
+                subject.split_once(": ").and_then(|(label, _)| label.split(['(', ')']).nth(1));
+            vec![
+                words.clone(),
+                subject.clone(),
+                scope.map_or(after_type.to_owned(), |scope| format!("{scope}: {after_type}")),
+            ]
+        }
+        _ => Vec::new(),
+    };
+    let mut names = fact
+        .paths()
+        .chain(&fact.old_path)
+        .map(ApiPath::as_str)
+        .chain(subjects.iter().map(String::as_str));
     fact.is_breaking()
         && rule.kind.is_none_or(|kind| kind == fact.kind)
         && names.any(|name| matches(&rule.path, name))

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::notes::Notes;
 use super::text::{number, series};
-use crate::change::Category;
+use crate::settings::Topic;
 
 /// Renders the most of `all` that fits in `max_bytes`.
 pub(super) fn fit(
@@ -43,7 +43,7 @@ fn keeping(all: &[Notes], mut room: usize) -> Vec<Notes> {
         .enumerate()
         .flat_map(|(index, notes)| notes.sections.iter_mut().map(move |section| (index, section)))
         .collect();
-    sections.sort_by_key(|(_, section)| section.category);
+    sections.sort_by_key(|(_, section)| section.topic);
     for (index, section) in sections {
         let mut dropped = 0;
         for group in &mut section.groups {
@@ -52,9 +52,8 @@ fn keeping(all: &[Notes], mut room: usize) -> Vec<Notes> {
             dropped += group.items.drain(kept..).map(|item| item.entries).sum::<usize>();
         }
         section.groups.retain(|group| !group.items.is_empty());
-        left_out[index].extend(
-            (dropped > 0).then(|| format!("{} {}", number(dropped), label(section.category))),
-        );
+        left_out[index]
+            .extend((dropped > 0).then(|| format!("{} {}", number(dropped), label(section.topic))));
     }
     for (notes, left_out) in all.iter_mut().zip(left_out) {
         notes.sections.retain(|section| !section.groups.is_empty());
@@ -67,6 +66,6 @@ fn keeping(all: &[Notes], mut room: usize) -> Vec<Notes> {
     all
 }
 
-fn label(category: Category) -> String {
-    format!("{category:?}").to_lowercase()
+fn label(topic: Topic) -> String {
+    format!("{topic:?}").to_lowercase()
 }

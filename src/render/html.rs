@@ -9,10 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::notes::{Notes, area};
+use super::lines::area;
+use super::notes::{Notes, topic_of};
+use super::stories::Citing;
 use super::{Template, Wording, text};
 use crate::change::{ApiPath, Category};
 use crate::release::{Entry, Release};
+use crate::settings::Topic;
 
 /// Unchanged words are shown this far around an edit.
 const CONTEXT_WORDS: usize = 14;
@@ -21,7 +24,7 @@ const MOST_SYMBOLS: usize = 50;
 #[derive(Serialize)]
 struct Row<'r> {
     release: usize,
-    category: Category,
+    category: Topic,
     kind: &'static str,
     area: &'r str,
     path: &'r str,
@@ -39,11 +42,12 @@ struct Row<'r> {
 pub(super) fn page(
     releases: &[Release],
     notes: &[Notes],
-    titles: &BTreeMap<Category, String>,
+    titles: &BTreeMap<Topic, String>,
 ) -> Result<String> {
     let rows = releases.par_iter().enumerate().flat_map(|(index, release)| {
         let wording = Wording { is_sdk: release.is_sdk, full: true };
-        release.entries.par_iter().map(move |entry| row(index, entry, wording))
+        let citing = Citing { commits: &release.commits, with_authors: false };
+        release.entries.par_iter().map(move |entry| row(index, entry, wording, citing))
     });
     let headings = releases.iter().zip(notes).map(|(release, notes)| {
         let heading = &release.heading;
@@ -66,7 +70,7 @@ pub(super) fn page(
         .render(&context)
 }
 
-fn row(release: usize, entry: &Entry, wording: Wording) -> Row<'_> {
+fn row<'r>(release: usize, entry: &'r Entry, wording: Wording, citing: Citing) -> Row<'r> {
     let included = entry.descendants().into_iter().map(|inner| Cow::Borrowed(&inner.path));
     let mut related: Vec<_> = included.chain(entry.other_paths()).collect();
     let most = if entry.category == Category::Docs { 3 } else { MOST_SYMBOLS };
@@ -76,11 +80,11 @@ fn row(release: usize, entry: &Entry, wording: Wording) -> Row<'_> {
         entry.payload.sides().map(|side| side.map(|side| side.text).unwrap_or_default());
     Row {
         release,
-        category: entry.category,
+        category: topic_of(entry),
         kind: entry.kind.row().id,
         area: area(entry),
         path: entry.path.as_str(),
-        html: inline_html(&wording.entry(entry)),
+        html: inline_html(&citing.cited(&wording.entry(entry), &entry.commits)),
         words: if entry.kind.row().category == Category::Docs {
             word_diff(&old, &new)
         } else {

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Wording;
+use super::stories::Citing;
 use crate::change::{ApiPath, Breaks, Category, FieldSummary, Highlight, Kind, Noun, Payload};
-use crate::release::Entry;
+use crate::release::{Commit, Entry, Release};
 
 #[derive(Serialize)]
 pub(super) struct Change<'e> {
@@ -50,16 +51,49 @@ pub(super) struct Change<'e> {
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<&'e str>,
+    url: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    incidental: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    commits: Vec<Source<'e>>,
     symbols: Vec<Cow<'e, ApiPath>>,
     includes: Vec<Change<'e>>,
 }
 
-pub(super) fn changes(entries: &[Entry], wording: Wording) -> Vec<Change<'_>> {
-    entries.par_iter().map(|entry| change(entry, wording)).collect()
+/// A pull request or a commit that caused a change.
+#[derive(Serialize)]
+struct Source<'e> {
+    id: &'e str,
+    title: &'e str,
+    pull_request: Option<u64>,
+    url: Option<String>,
+    author: &'e str,
 }
 
-fn change(entry: &Entry, wording: Wording) -> Change<'_> {
+fn source(commit: &Commit) -> Source<'_> {
+    let Commit { id, title, author, request, .. } = commit;
+    Source {
+        id,
+        title,
+        pull_request: request.map(|request| request.number),
+        url: commit.url(),
+        author,
+    }
+}
+
+/// The words of a commit come with its link.
+fn message(entry: &Entry, release: &Release) -> String {
+    let text = Wording { is_sdk: release.is_sdk, full: false }.entry(entry);
+    let citing = Citing { commits: &release.commits, with_authors: false };
+    if entry.noun == Noun::Commit { citing.cited(&text, &entry.commits) } else { text }
+}
+
+pub(super) fn changes<'e>(entries: &'e [Entry], release: &'e Release) -> Vec<Change<'e>> {
+    entries.par_iter().map(|entry| change(entry, release)).collect()
+}
+
+fn change<'e>(entry: &'e Entry, release: &'e Release) -> Change<'e> {
+    let commits = || entry.commits.iter().map(|index| &release.commits[*index]);
     let payload = &entry.payload;
     let [old, new] = payload.sides().map(|side| Some(side?.text));
     Change {
@@ -68,7 +102,7 @@ fn change(entry: &Entry, wording: Wording) -> Change<'_> {
         breaks: entry.breaks,
         path: &entry.path,
         old_path: entry.old_path.as_ref(),
-        message: wording.entry(entry),
+        message: message(entry, release),
         noun: entry.noun,
         owner: entry.owner.as_ref(),
         module: &entry.module,
@@ -85,17 +119,19 @@ fn change(entry: &Entry, wording: Wording) -> Change<'_> {
         accepted: entry.accepted.as_deref(),
         file: entry.place.as_ref().map(|place| place.file.as_str()),
         line: entry.place.as_ref().map(|place| place.line),
-        url: if let Payload::Commit { url } = payload { url.as_deref() } else { None },
+        url: commits().find(|_| entry.noun == Noun::Commit).and_then(Commit::commit_url),
+        incidental: entry.is_incidental,
+        commits: commits().filter(|commit| !commit.id.is_empty()).map(source).collect(),
         symbols: entry.other_paths(),
-        includes: includes(entry, wording),
+        includes: includes(entry, release),
     }
 }
 
 /// Readers tell the peers of a grouped entry by their kind, so its consequences of that kind go
 /// one level down.
-fn includes(entry: &Entry, wording: Wording) -> Vec<Change<'_>> {
+fn includes<'e>(entry: &'e Entry, release: &'e Release) -> Vec<Change<'e>> {
     let (mut includes, mut peers) =
-        (changes(&entry.consequences, wording), changes(&entry.peers, wording));
+        (changes(&entry.consequences, release), changes(&entry.peers, release));
     if let Some(first) = peers.first_mut() {
         first.includes.extend(includes.extract_if(.., |inner| inner.kind == entry.kind));
     }

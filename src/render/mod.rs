@@ -4,7 +4,10 @@ mod budget;
 mod html;
 mod hunks;
 mod json;
+mod lines;
 mod notes;
+mod stories;
+mod summary;
 mod template;
 pub mod text;
 mod wording;
@@ -50,10 +53,7 @@ pub struct Renderer<'s> {
 
 impl Renderer<'_> {
     fn notes(&self, releases: &[Release]) -> Vec<Notes> {
-        releases
-            .par_iter()
-            .map(|release| Notes::new(release, &self.settings.titles, self.full))
-            .collect()
+        releases.par_iter().map(|release| Notes::new(release, self.settings, self.full)).collect()
     }
 
     pub fn markdown(&self, releases: &[Release], template: &Template) -> Result<String> {
@@ -79,10 +79,7 @@ fn context<'r>(releases: &'r [Release], notes: &'r [Notes], with_changes: bool) 
     let each = releases.iter().zip(notes).map(|(release, notes)| ReleaseContext {
         heading: &release.heading,
         bump: release.bump,
-        changes: json::changes(
-            if with_changes { &release.entries } else { &[] },
-            Wording { is_sdk: release.is_sdk, full: false },
-        ),
+        changes: json::changes(if with_changes { &release.entries } else { &[] }, release),
         notes,
     });
     Context {

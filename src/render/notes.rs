@@ -1,23 +1,20 @@
-//! Arranges a release's entries into the lines of its notes, summarising the long low-value lists.
+//! Arranges a release's entries into the sections of its notes.
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::text::{capitalized, code, counted, number, plural, series};
-use super::wording::{Wording, fill};
-use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload};
-use crate::release::{Entry, Release};
+use super::lines::{self, Item};
+use super::stories::{self, Citing};
+use super::summary;
+use super::text::code;
+use super::wording::Wording;
+use crate::change::{Breaks, Category, Noun};
+use crate::release::{Entry, Release, why_counted};
+use crate::settings::{Settings, Topic};
 
 /// A section with more lines gets a heading for each module.
 const LINES_WITHOUT_HEADINGS: usize = 30;
-/// Past this many lines, what was added to or changed in existing things is summarised by module.
-const MOST_LINES: usize = 120;
-const MOST_HIGHLIGHTS: usize = 20;
-/// More modules than this are named without what they hold.
-const MOST_DESCRIBED_MODULES: usize = 10;
-const MOST_DOC_EDITS: usize = 8;
 
 #[derive(Clone, Serialize)]
 pub(super) struct Notes {
@@ -30,6 +27,11 @@ pub(super) struct Notes {
 #[derive(Clone, Serialize)]
 pub(super) struct Section {
     pub category: Category,
+    /// Set in the section of the breaks that only a type checker sees.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breaks: Option<Breaks>,
+    #[serde(skip)]
+    pub topic: Topic,
     pub title: String,
     pub groups: Vec<Group>,
 }
@@ -40,58 +42,113 @@ pub(super) struct Group {
     pub items: Vec<Item>,
 }
 
-#[derive(Clone, Serialize)]
-pub(super) struct Item {
-    pub text: String,
-    pub children: Vec<String>,
-    /// How many entries of the JSON it stands for.
-    pub entries: usize,
-    #[serde(skip)]
-    area: String,
+pub(super) fn topic_of(entry: &Entry) -> Topic {
+    if entry.is_typing_break() { Topic::Typing } else { entry.category.into() }
 }
 
-impl Item {
-    fn new(text: String, entries: &[&Entry]) -> Self {
-        Self {
-            text,
-            children: Vec::new(),
-            entries: entries.len(),
-            area: entries.first().map_or("", |first| area(first)).to_owned(),
-        }
-    }
-}
-
-/// The first two parts of the module's name.
-pub(super) fn area(entry: &Entry) -> &str {
-    let module = if entry.noun == Noun::Module { entry.path.as_str() } else { &entry.module };
-    module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
+/// What goes into one section.
+#[derive(Default)]
+struct Contents<'r> {
+    stories: Vec<stories::Story<'r>>,
+    entries: Vec<&'r Entry>,
 }
 
 impl Notes {
-    pub(super) fn new(release: &Release, titles: &BTreeMap<Category, String>, full: bool) -> Self {
+    pub(super) fn new(release: &Release, settings: &Settings, full: bool) -> Self {
         let wording = Wording { is_sdk: release.is_sdk, full };
-        let mut notes =
-            Self { summary: summary(release), sections: Vec::new(), footers: Vec::new() };
-        let entries: Vec<&Entry> = release.entries.iter().collect();
-        for entries in entries.chunk_by(|left, right| left.category == right.category) {
-            let category = entries[0].category;
-            let title = titles.get(&category).cloned().unwrap_or_default();
-            let items = match category {
-                Category::Cosmetic | Category::Internal => {
-                    notes.footers.push(format!("{title}: {}.", tallies(entries)));
-                    continue;
+        let citing = Citing { commits: &release.commits, with_authors: settings.authors };
+        let why_counted = |entry: &Entry| why_counted(entry).filter(|_| !full);
+        let listed: Vec<&Entry> =
+            release.entries.iter().filter(|entry| why_counted(entry).is_none()).collect();
+        let mut notes = Self {
+            summary: summary::opening(release, &listed),
+            sections: Vec::new(),
+            footers: Vec::new(),
+        };
+        // An SDK's descriptions are its manual, so edits to them stay news.
+        let has_news = !release.is_sdk
+            && (release.is_partly_written
+                || listed.iter().any(|entry| entry.category < Category::Docs));
+        let mut unlisted_docs = 0;
+        for (topic, Contents { stories, entries }) in by_topic(listed, release, full) {
+            let title = settings.titles.get(&topic).cloned().unwrap_or_default();
+            let category =
+                stories.first().map_or_else(|| entries[0].category, |story| story.category);
+            let mut items: Vec<Item> =
+                stories.iter().map(|story| story.item(wording, citing)).collect();
+            let facts = match topic {
+                Topic::Cosmetic | Topic::Internal => {
+                    notes.footers.extend(
+                        (!entries.is_empty())
+                            .then(|| format!("{title}: {}.", summary::tallies(&entries))),
+                    );
+                    Vec::new()
                 }
-                Category::Docs => docs(entries, wording),
-                Category::Added | Category::Changed => within_budget(entries, wording),
-                _ => lines(entries, wording),
+                Topic::Docs => lines::docs(&entries, wording, has_news),
+                Topic::Added | Topic::Changed => lines::within_budget(&entries, wording),
+                _ => lines::lines(&entries, wording),
             };
-            let has_headings = !release.is_sdk
-                && category != Category::Docs
-                && items.len() > LINES_WITHOUT_HEADINGS;
-            notes.sections.push(Section { category, title, groups: groups(items, has_headings) });
+            if topic == Topic::Docs {
+                unlisted_docs =
+                    entries.len() - facts.iter().map(|item| item.entries).sum::<usize>();
+            }
+            let has_headings =
+                !release.is_sdk && topic != Topic::Docs && facts.len() > LINES_WITHOUT_HEADINGS;
+            let cite = |item: Item| {
+                if topic == Topic::Docs {
+                    item
+                } else {
+                    Item { text: citing.cited(&item.text, &item.commits), ..item }
+                }
+            };
+            items.extend(facts.into_iter().map(cite));
+            if !items.is_empty() {
+                let breaks = (topic == Topic::Typing).then_some(Breaks::Typing);
+                notes.sections.push(Section {
+                    category,
+                    breaks,
+                    topic,
+                    title,
+                    groups: groups(items, has_headings),
+                });
+            }
         }
+
+        // A reader of people's words, or of a branch's preview, has no use for the tallies.
+        let has_words = release.commits.iter().any(|commit| {
+            commit.headline.as_ref().is_some_and(|(category, _)| *category < Category::Docs)
+        });
+        let is_brief = release.heading.is_preview || release.is_partly_written;
+        if !full && (is_brief || has_words && !release.is_sdk) {
+            notes.footers.clear();
+        }
+        let reasons: Vec<_> = release.entries.iter().filter_map(why_counted).collect();
+        notes
+            .footers
+            .splice(0..0, summary::unlisted(&reasons, unlisted_docs).filter(|_| !is_brief));
         notes
     }
+}
+
+fn by_topic<'r>(
+    listed: Vec<&'r Entry>,
+    release: &'r Release,
+    full: bool,
+) -> BTreeMap<Topic, Contents<'r>> {
+    let is_told = |entry: &&Entry| {
+        entry.category < Category::Docs
+            || entry.noun == Noun::Commit && (full || entry.category == Category::Docs)
+    };
+    let (told, others): (Vec<&Entry>, Vec<&Entry>) = listed.into_iter().partition(is_told);
+    let (stories, rest) = stories::gather(told, &release.commits, release.is_sdk);
+    let mut topics: BTreeMap<Topic, Contents> = BTreeMap::new();
+    for story in stories {
+        topics.entry(story.category.into()).or_default().stories.push(story);
+    }
+    for entry in rest.into_iter().chain(others) {
+        topics.entry(topic_of(entry)).or_default().entries.push(entry);
+    }
+    topics
 }
 
 fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
@@ -106,286 +163,4 @@ fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
         .into_iter()
         .map(|(area, items)| Group { title: (!area.is_empty()).then(|| code(&area)), items })
         .collect()
-}
-
-fn summary(release: &Release) -> String {
-    if release.is_first() {
-        return String::new();
-    }
-    let mut counts: BTreeMap<(Category, usize, String), usize> = BTreeMap::new();
-    for entry in &release.entries {
-        let (rank, noun) = match (entry.category, entry.noun) {
-            (Category::Breaking, _) => (0, "breaking change".to_owned()),
-            (Category::Deprecated, _) => (0, "deprecation".to_owned()),
-            (Category::Added, _) if !entry.kind.row().phrase.is_empty() => {
-                (9, "other addition".to_owned())
-            }
-            (Category::Added, noun) => {
-                let noun = if matches!(noun, Noun::Input | Noun::Output | Noun::Argument) {
-                    Noun::Field
-                } else {
-                    noun
-                };
-                let main = [
-                    Noun::Module,
-                    Noun::Resource,
-                    Noun::Class,
-                    Noun::Function,
-                    Noun::Method,
-                    Noun::Field,
-                    Noun::Parameter,
-                ];
-                main.iter()
-                    .position(|ranked| *ranked == noun)
-                    .map_or((9, "other addition".to_owned()), |rank| {
-                        (rank, format!("new {}", noun.word()))
-                    })
-            }
-            (Category::Changed, _) => (0, "other change".to_owned()),
-            (Category::Fixed, _) => (0, "fix".to_owned()),
-            _ => continue,
-        };
-        *counts.entry((entry.category, rank, noun)).or_default() +=
-            if entry.category == Category::Added { entry.with_peers().count() } else { 1 };
-    }
-    let is_alone = |category| {
-        counts.keys().filter(|key| key.0 == category || category == Category::Changed).count() == 1
-    };
-    let parts = counts.iter().map(|((category, _, noun), count)| match noun.as_str() {
-        "fix" if *count > 1 => format!("{} fixes", number(*count)),
-        noun => counted(
-            *count,
-            noun.strip_prefix("other ").filter(|_| is_alone(*category)).unwrap_or(noun),
-        ),
-    });
-    let what = match series(&parts.collect::<Vec<_>>()) {
-        _ if release.bump == crate::version::Bump::None => "No changes".to_owned(),
-        none if none.is_empty() => "No API changes".to_owned(),
-        some => some,
-    };
-    let is_version = |since: &String| {
-        release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since)
-    };
-    let since = release
-        .heading
-        .since
-        .as_ref()
-        .map(|since| if is_version(since) { since.clone() } else { code(since) });
-    format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
-}
-
-fn tallies(entries: &[&Entry]) -> String {
-    let mut by_kind: BTreeMap<Kind, Vec<&Entry>> = BTreeMap::new();
-    for entry in entries {
-        by_kind.entry(entry.kind).or_default().extend(entry.with_peers());
-    }
-    let each = by_kind.into_iter().map(|(kind, entries)| match entries[0].count() {
-        Some(_) => fill(kind.row().phrase, entries[0], 1),
-        None if kind == Kind::ModuleAdded => {
-            format!("{} added with nothing new to import", counted(entries.len(), "module"))
-        }
-        None => format!("{} × {}", number(entries.len()), kind.row().id),
-    });
-    each.collect::<Vec<_>>().join("; ")
-}
-
-/// Gathers the siblings that one sentence can tell.
-fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
-    let has_few_modules =
-        entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
-    let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
-    for (index, entry) in entries.iter().enumerate() {
-        let is_plain_addition = entry.kind.row().phrase.is_empty();
-        let tells_more = entry.is_grouped()
-            || entry.module.is_empty()
-                && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
-            || entry.count().is_some()
-            || entry.noun == Noun::Module && has_few_modules && !entry.consequences.is_empty()
-            || entry.kind.row().phrase.contains("inherit") && !entry.consequences.is_empty()
-            || is_plain_addition
-                && entry.owner.is_some()
-                && !entry.consequences.is_empty()
-                && entry.noun != Noun::Parameter;
-
-        let shows_sides = entry.kind.row().phrase.replace("{what}", "").contains('{')
-            || matches!(entry.payload, Payload::OnlyRaises(_));
-        let sides = shows_sides.then(|| entry.payload.sides());
-
-        let wording = (
-            sides,
-            &entry.description,
-            &entry.advice,
-            &entry.accepted,
-            entry.payload.highlight(),
-            entry.breaks,
-            // One sentence names the other classes of all its members.
-            entry.is_breaking().then_some(entry.twins.len()),
-        );
-        let parent = match entry.payload.highlight() {
-            Some(Highlight::Deprecation) => area(entry),
-            Some(_) => entry.name(),
-            None if matches!(entry.kind, Kind::ValueRevised | Kind::DefinitionChanged) => {
-                area(entry)
-            }
-            None => entry.holder(),
-        };
-        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, wording))
-            .or_default()
-            .push(entry);
-    }
-    runs.into_values().collect()
-}
-
-fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
-    let mut runs = siblings(entries);
-    // New things lead, then what existing things gained.
-    if wording.is_sdk {
-        runs.sort_by_key(|run| {
-            let is_new_thing = run[0].category == Category::Added && run[0].owner.is_none();
-            (!is_new_thing, is_new_thing.then_some(run[0].kind))
-        });
-    }
-    let is_member = |run: &[&Entry]| {
-        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].is_grouped()
-    };
-    let same_owner = |left: &Vec<&Entry>, right: &Vec<&Entry>| {
-        is_member(left) && is_member(right) && left[0].owner == right[0].owner
-    };
-    let item = |runs: &[Vec<&Entry>]| match runs {
-        [run] => Item::new(
-            wording.together(&run.iter().flat_map(|entry| entry.with_peers()).collect::<Vec<_>>()),
-            run,
-        ),
-        _ => under_owner(runs, wording),
-    };
-    runs.chunk_by(same_owner).map(item).collect()
-}
-
-/// Several additions to one resource or function, below the block that they share.
-fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
-    let all = runs.concat();
-    let mut block = Wording::below_owner(all[0]);
-    block = block.rfind('.').map_or("", |end| &block[..=end]);
-    while !all.iter().all(|entry| Wording::below_owner(entry).starts_with(block)) {
-        block = block[..block.len() - 1].rfind('.').map_or("", |end| &block[..=end]);
-    }
-    let owner = wording.name(all[0].owner.as_ref().map_or("", ApiPath::as_str));
-    let text = match block.strip_suffix('.') {
-        Some(block) => format!("{owner}, under {}:", code(block)),
-        None if all[0].noun == Noun::Parameter => format!("{owner} has new parameters:"),
-        None => format!("{owner}:"),
-    };
-    let child = |run: &Vec<&Entry>| {
-        let names =
-            wording.list(run.iter().map(|entry| code(&Wording::below_owner(entry)[block.len()..])));
-        wording.with_description(
-            if run[0].noun == Noun::Output { format!("{names} (output)") } else { names },
-            run,
-        )
-    };
-    Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
-}
-
-fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
-    let items = lines(entries, wording);
-    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
-    {
-        return items;
-    }
-    let is_headline = |entry: &&Entry| {
-        let is_top_level = entry.owner.is_none()
-            && matches!(entry.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
-            && entry.category == Category::Added;
-        is_top_level
-            || entry.module.is_empty()
-            || entry.is_grouped()
-            || entry.kind == Kind::DefaultChanged
-    };
-    let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().copied().partition(is_headline);
-    if siblings(&headlines).len() > MOST_LINES {
-        details.extend(
-            headlines
-                .extract_if(.., |entry| !entry.module.is_empty() && entry.noun != Noun::Module),
-        );
-    }
-    let mut items = lines(&headlines, wording);
-    // The finest summary that fits: a line for each resource or class, or else for each module.
-    let holder =
-        |entry: &'_ Entry| entry.owner.as_ref().map_or(entry.holder(), ApiPath::as_str).to_owned();
-    let by = |key: &dyn Fn(&Entry) -> String| {
-        let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
-        for entry in &details {
-            places.entry(key(entry)).or_default().push(entry);
-        }
-        places
-    };
-    let places = Some(by(&holder))
-        .filter(|places| places.len() <= MOST_LINES)
-        .unwrap_or_else(|| by(&|entry| area(entry).to_owned()));
-    items.extend(
-        places
-            .iter()
-            .map(|(place, entries)| Item::new(summarised(place, entries, wording), entries)),
-    );
-    items
-}
-
-fn summarised(place: &str, entries: &[&Entry], wording: Wording) -> String {
-    if let [only] = entries {
-        return wording.entry(only);
-    }
-    let relative = |entry: &&Entry| {
-        entry.path.as_str().strip_prefix(place).map_or(entry.path.to_string(), |rest| {
-            rest.strip_prefix('(')
-                .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
-                .to_owned()
-        })
-    };
-    let names: indexmap::IndexSet<String> =
-        entries.iter().map(relative).filter(|name| !name.is_empty()).collect();
-    let names = wording.list(names.iter().map(|name| code(name)));
-    match entries[0].category {
-        Category::Added => format!("{} gained {names}.", wording.name(place)),
-        _ => format!(
-            "{}: {} to {}.",
-            wording.name(place),
-            counted(entries.len(), "smaller change"),
-            if names.is_empty() { "it" } else { &names }
-        ),
-    }
-}
-
-fn docs(entries: &[&Entry], wording: Wording) -> Vec<Item> {
-    let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().partition(|entry| entry.payload.highlight().is_some());
-    let mut runs = siblings(&highlighted);
-    runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
-    if !wording.full {
-        edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
-    }
-    let mut items: Vec<Item> =
-        runs.iter().map(|run| Item::new(wording.together(run), run)).collect();
-    let (examples, edits): (Vec<&Entry>, Vec<&Entry>) =
-        edits.iter().partition(|entry| entry.kind == Kind::ExampleChanged);
-    for (entries, noun) in [(edits, "description"), (examples, "example")] {
-        if wording.full || entries.len() <= MOST_DOC_EDITS {
-            items.extend(lines(&entries, wording));
-            continue;
-        }
-        let mut areas: IndexMap<&str, usize> = IndexMap::new();
-        for entry in &entries {
-            *areas.entry(area(entry)).or_default() += 1;
-        }
-        areas.sort_by(|_, left, _, right| right.cmp(left));
-        let areas = wording.list(areas.keys().map(|area| wording.name(area)));
-        let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
-        let text = format!(
-            "{} {other}{} changed in {areas}.",
-            number(entries.len()),
-            plural(noun, entries.len())
-        );
-        items.push(Item::new(capitalized(&text), &entries));
-    }
-    items
 }

@@ -182,7 +182,7 @@ pub(super) fn plural(noun: &str, count: usize) -> String {
     match noun.strip_suffix('y') {
         _ if count == 1 => noun.to_owned(),
         Some(stem) => format!("{stem}ies"),
-        None => format!("{noun}{}", if noun.ends_with('s') { "es" } else { "s" }),
+        None => format!("{noun}{}", if noun.ends_with(['s', 'x']) { "es" } else { "s" }),
     }
 }
 

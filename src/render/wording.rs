@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::change::{ApiPath, Breaks, Category, Container, Highlight, Kind, Noun, Payload, Shown};
+use crate::change::{ApiPath, Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
 use crate::generators::twins::is_async;
 use crate::release::Entry;
 
 const MOST_NAMES: usize = 8;
+const FEW_NAMES: usize = 4;
 const LONGEST_PLACES: usize = 300;
 const LONGEST_CODE: usize = 200;
+/// Past this, a reader learns nothing from seeing two types side by side.
+const LONGEST_TYPE: usize = 60;
 /// Names under a longer path than this do not each repeat it.
 const LONGEST_REPEATED: usize = 24;
 const LONGEST_ADVICE: usize = 300;
@@ -38,14 +42,71 @@ impl Wording {
         self.together(&entry.with_peers().collect::<Vec<_>>())
     }
 
+    /// Siblings, each with its peers.
+    pub(super) fn run(self, siblings: &[&Entry]) -> String {
+        self.together(&siblings.iter().flat_map(|entry| entry.with_peers()).collect::<Vec<_>>())
+    }
+
+    /// Only the names of some additions, for a line whose title says what they are for.
+    pub(super) fn names_of_additions(self, additions: &[&Entry]) -> Option<String> {
+        let mut by_noun: IndexMap<(Noun, &str), Vec<&Entry>> = IndexMap::new();
+        for entry in additions.iter().flat_map(|entry| entry.with_peers()) {
+            let shared_name = if entry.owner.is_some() { entry.name() } else { "" };
+            by_noun.entry((entry.noun, shared_name)).or_default().push(entry);
+        }
+        let mut by_owners: IndexMap<(Noun, String), Vec<String>> = IndexMap::new();
+        for ((noun, shared_name), entries) in by_noun {
+            if shared_name.is_empty() {
+                by_owners
+                    .entry((noun, String::new()))
+                    .or_default()
+                    .extend(entries.iter().map(|entry| self.paths(&[entry])));
+            } else {
+                let owners = self.few(entries.iter().map(|entry| self.name(entry.holder())));
+                by_owners
+                    .entry((noun, format!(" of {owners}")))
+                    .or_default()
+                    .push(code(shared_name));
+            }
+        }
+        let parts = by_owners.into_iter().map(|((noun, owners), names)| {
+            format!(
+                "the {} {}{owners}",
+                plural(noun.word(), names.len()),
+                self.few(names.into_iter())
+            )
+        });
+        let parts: Vec<String> = parts.collect();
+        let shown = if self.full { parts.len() } else { parts.len().min(FEW_NAMES) };
+        let more = if shown < parts.len() { "; and more" } else { "" };
+        (!parts.is_empty()).then(|| parts[..shown].join("; ") + more)
+    }
+
+    fn few(self, items: impl Iterator<Item = String>) -> String {
+        capped_series(items.collect(), if self.full { usize::MAX } else { FEW_NAMES })
+    }
+
+    /// What follows the words of a commit: its footers, and why its break is accepted.
+    pub(super) fn notes_of_commit(entry: &Entry) -> String {
+        let accepted = entry.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason)));
+        let notes = entry.advice.iter().map(|advice| prose(advice)).chain(accepted);
+        notes.fold(String::new(), |text, note| format!("{text} {}", with_stop(note)))
+    }
+
     /// `entries` are of one kind, and differ in nothing that the sentence tells but their names.
     pub fn together(self, entries: &[&Entry]) -> String {
         let first = entries[0];
         // Users must be able to find each break, unless it is one sweep over many things.
         let this = Self { full: self.full || first.is_breaking() && !first.is_grouped(), ..self };
-        let phrase = first.kind.row().phrase;
+        let phrase = self.phrase(first);
+        let words = first.description.as_deref().unwrap_or_default();
         let text = match first.payload.highlight() {
-            _ if first.noun == Noun::Commit => return commit(first),
+            _ if first.noun == Noun::Commit => {
+                return with_stop(prose(words)) + &Self::notes_of_commit(first);
+            }
+            _ if first.kind.is(Trait::Note) => {
+                return with_stop(format!("{}: {}", this.paths(entries), prose(&shortened(words))));
+            }
             Some(highlight) => {
                 let most =
                     if first.path.as_str().len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
@@ -72,17 +133,8 @@ impl Wording {
                 format!("{subject} {}", fill(phrase, first, count))
             }
         };
-        let tags = [
-            (first.breaks == Some(Breaks::Typing), "typing"),
-            (first.has_async_twin(), "sync and async"),
-        ];
-        let tags: Vec<&str> = tags
-            .into_iter()
-            .filter(|(applies, _)| *applies && first.is_breaking())
-            .map(|(_, tag)| tag)
-            .collect();
-        let text =
-            if tags.is_empty() { text + "." } else { format!("{text} ({}).", tags.join(", ")) };
+        let is_in_both = first.is_breaking() && first.has_async_twin();
+        let text = text + if is_in_both { " (sync and async)." } else { "." };
         let advice = first.advice.as_deref().map(shortened);
         let advice = advice.map(|advice| match first.category {
             _ if matches!(first.payload, Payload::OnlyRaises(_)) => prose(&advice),
@@ -104,6 +156,29 @@ impl Wording {
         .into_iter()
         .flatten();
         notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
+    }
+
+    /// The registry's phrase, or one without the types where those are too long to read.
+    fn phrase(self, entry: &Entry) -> &'static str {
+        let phrase = entry.kind.row().phrase;
+        let Some(types) = entry.payload.retyping().filter(|_| !self.full && !self.is_sdk) else {
+            return phrase;
+        };
+        let shown = match &types.difference {
+            Some(difference) if phrase.contains("{difference}") => difference.len() / 2,
+            _ => types.old.len().max(types.new.len()),
+        };
+        match entry.kind {
+            _ if shown <= LONGEST_TYPE => phrase,
+            Kind::InputNarrowed | Kind::InputRestricted | Kind::OutputNarrowed => {
+                "[has|have] a narrower type"
+            }
+            Kind::InputWidened | Kind::OutputWidened | Kind::OutputExtended => {
+                "[has|have] a wider type"
+            }
+            Kind::TypeExtended | Kind::OutputMadeOptional | Kind::OutputMadeCertain => phrase,
+            _ => "[has|have] another type",
+        }
     }
 
     fn paths(self, entries: &[&Entry]) -> String {
@@ -341,33 +416,6 @@ fn raising(entry: &Entry) -> Option<String> {
     Some(format!("It now only raises {}", code(exception)))
 }
 
-fn commit(entry: &Entry) -> String {
-    let url = if let Payload::Commit { url } = &entry.payload { url.as_ref() } else { None };
-    let mut subject = entry.description.as_deref().unwrap_or_default();
-    let mut references = vec![
-        url.map_or_else(|| code(entry.path.as_str()), |url| format!("[{}]({url})", entry.path)),
-    ];
-    // A squash merge on GitHub ends its subject with the number of the pull request.
-    let pull = subject
-        .strip_suffix(')')
-        .and_then(|subject| subject.rsplit_once(" (#"))
-        .filter(|(_, number)| number.parse::<u32>().is_ok());
-    let home = url.filter(|url| !url.contains("/-/")).and_then(|url| url.rsplit_once("/commit/"));
-    if let (Some((rest, number)), Some((home, _))) = (pull, home) {
-        references.insert(0, format!("[#{number}]({home}/pull/{number})"));
-        subject = rest;
-    }
-    let notes = entry
-        .advice
-        .iter()
-        .map(|advice| prose(advice))
-        .chain(entry.accepted.iter().map(|reason| format!("Accepted: {}", prose(reason))));
-    notes.fold(
-        format!("{} ({}).", prose(subject.trim_end_matches('.')), references.join(", ")),
-        |text, note| format!("{text} {}", with_stop(note)),
-    )
-}
-
 /// Fills a phrase in for `count` things.
 pub(super) fn fill(phrase: &str, entry: &Entry, count: usize) -> String {
     let count = entry.count().unwrap_or(count);
@@ -416,7 +464,7 @@ fn shortened(advice: &str) -> String {
     }
 }
 
-fn with_stop(mut sentence: String) -> String {
+pub(super) fn with_stop(mut sentence: String) -> String {
     sentence.truncate(sentence.trim_end_matches([':', ',', ' ']).len());
     if sentence.ends_with(['.', '!', '?', '…']) { sentence } else { sentence + "." }
 }

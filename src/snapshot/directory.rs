@@ -31,7 +31,13 @@ pub fn open_directory(root: &Path, limits: &Limits) -> Result<Snapshot> {
             paths::sort(&mut files);
             built = layout::select(&files, place, limits)?;
         }
-        Snapshot::new(label.clone(), built, false, limits)
+        Snapshot::new(
+            label.clone(),
+            built,
+            super::Papers::among(&files, vec![String::new()]),
+            false,
+            limits,
+        )
     };
     open().with_context(|| format!("cannot read {label}"))
 }

@@ -2,11 +2,12 @@
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::git::Blob;
+use super::git::{Blob, Repository};
 use super::{Limits, tarball, zipped};
 
 const OUT_OF_REACH: &str = "it is a link that leads nowhere or out of the input; repair it";
@@ -71,6 +72,13 @@ pub(super) fn module_path(path: &str) -> Option<&str> {
 impl File {
     pub(super) fn new(path: String, content: Content) -> Self {
         Self { path, location: None, content, is_ignored: false }
+    }
+
+    pub fn in_git(repository: &Arc<Repository>, path: &str, id: &str) -> Self {
+        Self::new(
+            path.to_owned(),
+            Content::Git(Blob { repository: repository.clone(), id: id.to_owned() }),
+        )
     }
 
     /// Stands in for a module, or for a folder as its `__init__.py`, so that a build backend's
@@ -143,8 +151,8 @@ impl File {
         read().with_context(|| format!("cannot read {}", self.location()))
     }
 
-    /// Reads a metadata file, which the packaging specifications put in UTF-8.
-    pub(super) fn read_text(&self, limits: &Limits) -> Result<String> {
+    /// Reads a file that is no Python, as UTF-8.
+    pub fn read_text(&self, limits: &Limits) -> Result<String> {
         Ok(encoding_rs::UTF_8.decode(&self.read(limits)?).0.into_owned())
     }
 
@@ -170,7 +178,7 @@ impl File {
         Ok(self.digest()? == other.digest()?)
     }
 
-    pub(super) fn blob_id(&self) -> Option<&str> {
+    pub fn blob_id(&self) -> Option<&str> {
         match &self.content {
             Content::Disk { blob, .. } => blob.as_deref(),
             Content::Git(blob) => Some(&blob.id),

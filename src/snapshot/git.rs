@@ -3,16 +3,19 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashSet;
 
-use super::Limits;
+use super::file::Content;
+use super::{File, Limits};
 use crate::boundary::Boundary;
 use crate::redact::without_credentials;
 
 const NO_GIT: &str = "cannot run git; install it, or pass wheels or folders";
+
+const NO_CONTENT: &str = "git has no content for it; run `git fetch`";
 
 pub struct Repository {
     /// The work tree, or the git folder where there is none.
@@ -25,6 +28,8 @@ pub struct Repository {
     is_submodule: bool,
     /// The remote that a blobless clone fetches files from.
     promisor: OnceLock<Option<String>>,
+    /// The blobs that it failed to give. Git would ask it again for each.
+    unfetched: Mutex<FxHashSet<String>>,
     /// Idle `git cat-file` processes; each thread that reads borrows one.
     readers: Mutex<Vec<Reader>>,
 }
@@ -54,6 +59,7 @@ impl Repository {
             shallow: false,
             is_submodule,
             promisor: OnceLock::new(),
+            unfetched: Mutex::default(),
             readers: Mutex::default(),
         };
         let ask = |root: &str| {
@@ -91,7 +97,6 @@ impl Repository {
         self.run_with_input(arguments, "")
     }
 
-    /// For a command that reads all of its input before it prints.
     pub fn run_with_input(&self, arguments: &[&str], input: &str) -> Result<String> {
         let output = self.output(arguments, input)?;
         let said = String::from_utf8_lossy(&output.stderr);
@@ -116,8 +121,11 @@ impl Repository {
     fn output(&self, arguments: &[&str], input: &str) -> Result<Output> {
         let mut child = self.command(arguments).stderr(Stdio::piped()).spawn().context(NO_GIT)?;
         // A git that stops reading has failed, and its own message says why.
-        let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
-        Ok(child.wait_with_output()?)
+        let stdin = child.stdin.take().filter(|_| !input.is_empty());
+        std::thread::scope(|threads| {
+            stdin.map(|mut stdin| threads.spawn(move || stdin.write_all(input.as_bytes())));
+            Ok(child.wait_with_output()?)
+        })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -139,13 +147,8 @@ impl Repository {
         Ok(id.filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit())))
     }
 
-    /// In a blobless clone, fetches the `wanted` blobs of `commit` at once; git would fetch them
-    /// one by one.
-    pub(super) fn prefetch<'w>(
-        &self,
-        commit: &str,
-        wanted: impl FnOnce() -> FxHashSet<&'w str>,
-    ) -> Result<()> {
+    /// In a blobless clone, fetches the missing ones of `blobs` at once; git would fetch them one by one.
+    pub(super) fn prefetch<'b>(&self, blobs: impl Iterator<Item = &'b str>) -> Result<()> {
         let promisor = self.promisor.get_or_init(|| {
             let found =
                 self.run(&["config", "--get-regexp", r"^remote\..*\.promisor$", "true"]).ok()?;
@@ -155,21 +158,51 @@ impl Repository {
             remote.map(str::to_owned)
         });
         let Some(remote) = promisor else { return Ok(()) };
-        let objects =
-            self.run(&["rev-list", "--objects", "--no-walk", "--missing=print", commit])?;
-        let wanted = wanted();
-        let missing = objects.lines().filter_map(|line| line.strip_prefix('?'));
-        let missing: Vec<_> = missing.filter(|id| wanted.contains(id)).collect();
+        // Unlike other commands, this one does not fetch what it is asked about.
+        let asking = [
+            "rev-list",
+            "--objects",
+            "--no-walk",
+            "--ignore-missing",
+            "--missing=allow-any",
+            "--stdin",
+        ];
+        let mut missing: FxHashSet<&str> = blobs.collect();
+        let as_lines =
+            |ids: &FxHashSet<&str>| ids.iter().flat_map(|id| [id, "\n"]).collect::<String>();
+        for line in self.run_with_input(&asking, &as_lines(&missing))?.lines() {
+            missing.remove(line.trim());
+        }
         if !missing.is_empty() {
             let fetch = "-c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags --no-write-fetch-head \
                          --recurse-submodules=no --filter=blob:none --stdin --end-of-options";
             let arguments: Vec<_> = fetch.split(' ').chain([remote.as_str()]).collect();
-            self.run_with_input(&arguments, &(missing.join("\n") + "\n")).context(
+            let fetched = self.run_with_input(&arguments, &as_lines(&missing));
+            if fetched.is_err() {
+                self.out_of_reach().extend(missing.into_iter().map(str::to_owned));
+            }
+            fetched.context(
                 "this blobless clone needs its remote for older files; restore access to the remote",
             )?;
         }
         Ok(())
     }
+
+    fn out_of_reach(&self) -> MutexGuard<'_, FxHashSet<String>> {
+        self.unfetched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Fetches at once those of `files` that a blobless clone lacks.
+pub fn fetch_missing(files: &[&File]) -> Result<()> {
+    let blobs = files
+        .iter()
+        .filter_map(|file| if let Content::Git(blob) = &file.content { Some(blob) } else { None });
+    let blobs: Vec<&Blob> = blobs.collect();
+    let mut groups = blobs.chunk_by(|left, right| Arc::ptr_eq(&left.repository, &right.repository));
+    groups.try_for_each(|blobs| {
+        blobs[0].repository.prefetch(blobs.iter().map(|blob| blob.id.as_str()))
+    })
 }
 
 struct Reader {
@@ -214,6 +247,7 @@ impl Blob {
         &self,
         consume: impl FnOnce(u64, &mut dyn Read) -> Result<T>,
     ) -> Result<T> {
+        ensure!(!self.repository.out_of_reach().contains(&self.id), NO_CONTENT);
         let idle = || self.repository.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let reader = idle().pop();
         let mut reader = reader.map_or_else(|| Reader::start(&self.repository), Ok)?;
@@ -226,7 +260,7 @@ impl Blob {
         let mut header = String::new();
         reader.output.read_line(&mut header)?;
         let Some((_, size)) = header.trim_end().split_once(" blob ") else {
-            bail!("git has no content for it; run `git fetch`");
+            bail!(NO_CONTENT);
         };
         let size = size.parse()?;
         let result = consume(size, &mut (&mut reader.output).take(size))?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::file::{Content, File, Unseen, is_python};
-use super::git::{Blob, Repository};
+use super::git::Repository;
 use super::paths::{self, file_name, is_within};
 use super::{Limits, is_project_file};
 
@@ -24,7 +24,7 @@ pub fn of_commit(
     let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
     let entries: Vec<Entry> =
         records(&listing).map(|([mode, _, id], path)| Entry { mode, id, path }).collect();
-    prefetch(repository, commit, &entries, folder)?;
+    prefetch(repository, &entries, folder)?;
     let mut files =
         entries.iter().map(|entry| entry.stored(repository, limits)).collect::<Result<Vec<_>>>()?;
     paths::sort(&mut files);
@@ -131,8 +131,7 @@ impl Entry<'_> {
         if self.mode == SUBMODULE_MODE {
             return Ok(File::unseen(self.path, Unseen::Submodule(self.id.to_owned())));
         }
-        let blob = Blob { repository: repository.clone(), id: self.id.to_owned() };
-        let mut file = File::new(self.path.to_owned(), Content::Git(blob));
+        let mut file = File::in_git(repository, self.path, self.id);
         if self.mode == LINK_MODE {
             file.content = Content::Link(file.read_text(limits)?);
         }
@@ -140,11 +139,11 @@ impl Entry<'_> {
     }
 }
 
-fn prefetch(repository: &Repository, commit: &str, entries: &[Entry], folder: &str) -> Result<()> {
+fn prefetch(repository: &Repository, entries: &[Entry], folder: &str) -> Result<()> {
     let is_read = |entry: &&Entry| {
         entry.mode == LINK_MODE || is_within(entry.path, folder) && is_likely_read(entry.path)
     };
-    repository.prefetch(commit, || entries.iter().filter(is_read).map(|entry| entry.id).collect())
+    repository.prefetch(entries.iter().filter(is_read).map(|entry| entry.id))
 }
 
 pub(super) fn is_likely_read(path: &str) -> bool {

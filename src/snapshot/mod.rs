@@ -10,6 +10,7 @@ mod limits;
 mod links;
 pub mod listing;
 mod metadata;
+mod papers;
 pub mod paths;
 mod projects;
 mod requirement;
@@ -28,6 +29,7 @@ pub use directory::open_directory;
 pub use file::{File, Unseen, is_python};
 pub use limits::Limits;
 pub use metadata::{Metadata, normalize_name};
+pub use papers::{CHANGELOG_NAMES, DOCS_FOLDERS, Paper, Papers, is_fragment_folder};
 pub use projects::{choose_project, is_project_file, project_folders, project_name};
 pub use requirement::Dependency;
 pub use tree::{Checkout, NoProject};
@@ -49,10 +51,17 @@ pub struct Snapshot {
     /// Why a project file could not be read, which makes the rest a guess.
     pub fault: Option<String>,
     pub is_from_repository: bool,
+    pub papers: Papers,
 }
 
 impl Snapshot {
-    fn new(label: String, built: Built, is_from_repository: bool, limits: &Limits) -> Result<Self> {
+    fn new(
+        label: String,
+        built: Built,
+        papers: Papers,
+        is_from_repository: bool,
+        limits: &Limits,
+    ) -> Result<Self> {
         let Built { mut metadata, mut files, fault } = built;
         // Build tools write `a_b` for the project that its users call `a-b`.
         metadata.name =
@@ -94,7 +103,7 @@ impl Snapshot {
         limits.check_total(
             files.iter().filter(|file| is_python(&file.path)).filter_map(File::size).sum(),
         )?;
-        Ok(Self { label, metadata, files, ignored, unseen, fault, is_from_repository })
+        Ok(Self { label, metadata, files, ignored, unseen, fault, is_from_repository, papers })
     }
 
     /// The distribution's name, or its top-level package where no metadata gives one.
@@ -183,7 +192,13 @@ pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
             files = links::follow(&files, "", limits)?;
         }
         let built = layout::select(&files, layout::Place::default(), limits)?;
-        Snapshot::new(label.clone(), built, false, limits)
+        Snapshot::new(
+            label.clone(),
+            built,
+            Papers::among(&files, vec![String::new()]),
+            false,
+            limits,
+        )
     };
     open().with_context(|| format!("cannot read {label}"))
 }

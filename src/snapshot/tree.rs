@@ -8,10 +8,12 @@ use anyhow::{Context, Result, bail};
 
 use super::build::Built;
 use super::file::{Content, File, Unseen, is_python};
-use super::git::Repository;
+use super::git::{self, Repository};
 use super::layout::{self, Place};
 use super::paths::{self, below, is_within};
-use super::{Limits, Snapshot, links, listing, normalize_name, project_folders, project_name};
+use super::{
+    Limits, Papers, Snapshot, links, listing, normalize_name, project_folders, project_name,
+};
 
 /// Submodules within submodules are read to this depth.
 const MAX_SUBMODULE_DEPTH: usize = 8;
@@ -47,7 +49,7 @@ impl Checkout {
             let mut files = listing::of_commit(&self.repository, commit, &self.folder, limits)?;
             let folder = self.folder_in(&files, limits)?;
             let built = self.select(&mut files, &folder, false, limits)?;
-            Snapshot::new(label.to_owned(), built, true, limits)
+            Snapshot::new(label.to_owned(), built, self.papers(&files, &folder), true, limits)
         };
         open().with_context(|| format!("cannot read {label}"))
     }
@@ -70,22 +72,22 @@ impl Checkout {
                 built = self.select(&mut files, &self.folder, true, limits)?;
             }
             built.files.iter_mut().for_each(File::measure);
-            Snapshot::new(label.to_owned(), built, true, limits)
+            Snapshot::new(label.to_owned(), built, self.papers(&files, &self.folder), true, limits)
         };
         open().with_context(|| format!("cannot read {label}"))
+    }
+
+    /// The only project of a repository may keep its papers in the root.
+    fn papers(&self, files: &[File], folder: &str) -> Papers {
+        let root = (!folder.is_empty() && self.folders.len() <= 1).then(String::new);
+        Papers::among(files, [folder.to_owned()].into_iter().chain(root).collect())
     }
 
     /// A sparse checkout of a blobless clone has not even fetched what it leaves out.
     fn prefetch_sparse(&self) -> Result<()> {
         let files =
             below(&self.files, &self.folder).filter(|(path, _)| listing::is_likely_read(path));
-        let stored = files.filter(|(_, file)| matches!(file.content, Content::Git(_)));
-        let ids: Vec<&str> = stored.filter_map(|(_, file)| file.blob_id()).collect();
-        if ids.is_empty() {
-            Ok(())
-        } else {
-            self.repository.prefetch("HEAD", || ids.into_iter().collect())
-        }
+        git::fetch_missing(&files.map(|(_, file)| file).collect::<Vec<_>>())
     }
 
     /// Where an older revision keeps the project, which may have moved since.

@@ -23,7 +23,7 @@ fn links_within_the_repository_are_followed() {
     scratch.commit("fix: shorten");
     assert_eq!(scratch.entries(&["gen", "v1.1.0..HEAD"])[..2], removed);
     assert_has(&scratch.run(&["check"]).out, &["scripts/single.py:2:"]);
-    assert_has(&scratch.run(&["gen"]).success(), &["shorten"]);
+    assert_has(&scratch.run(&["gen"]).success(), &["Shorten"]);
 }
 
 #[test]

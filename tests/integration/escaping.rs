@@ -125,7 +125,9 @@ fn in_html_annotations_and_the_terminal() {
     );
     let annotations = scratch.run(&["check", "old", "new", "--annotate", "github"]).out;
     assert!(
-        annotations.lines().all(|line| line.starts_with("::error file=pkg/__init__.py,line=")),
+        annotations.lines().all(|line| ["error", "warning"]
+            .iter()
+            .any(|level| line.starts_with(&format!("::{level} file=pkg/__init__.py,line=")))),
         "{annotations}"
     );
     scratch.write("new/pkg/raw.py", "# \u{1b}[2J\n");
@@ -150,7 +152,7 @@ fn an_input_or_a_tag_is_never_an_option() {
     scratch.package(".", "").commit("fix: drop it");
     assert_has(
         &scratch.run(&["gen", "--", "--output-v0.9.0", "HEAD"]).success(),
-        &["since 0.9.0", "drop it"],
+        &["since 0.9.0", "Drop it"],
     );
     assert!(scratch.git(&["status", "--porcelain"]).is_empty());
 }

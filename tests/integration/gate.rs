@@ -13,7 +13,7 @@ fn check_fails_when_the_version_understates() {
     for (old, new, text, plain, strict) in [
         ("1.2.0", "1.3.0", BREAK, 1, 1),
         ("1.2.0", "2.0.0", BREAK, 0, 0),
-        ("1.2.0", "1.3.0", TYPING_BREAK, 1, 1),
+        ("1.2.0", "1.3.0", TYPING_BREAK, 0, 0),
         ("1.2.0", "1.2.1", ADDITION, 0, 1),
         ("1.2.0", "1.3.0", ADDITION, 0, 0),
         ("1.2.0", "1.2.1", FIX, 0, 0),
@@ -144,11 +144,11 @@ fn the_release_that_mends_or_drops_an_unparsable_file_has_a_verdict() {
 #[test]
 fn check_says_what_its_settings_hid_and_whether_they_changed() {
     let scratch = Scratch::repository(&format!("{BASE}\n#> pkg/lab.py\nA = 1"));
-    let settings = "ignore: [function-removed, function-added]\nexclude: [pkg/lab.py]\ncheck: {breaks: [runtime]}";
+    let settings = "ignore: [function-removed, function-added]\nexclude: [pkg/lab.py]";
     scratch.package(".", "def a(x: int): ...\ndef c(y): return y\n#> pkg/lab.py");
     let outcome = scratch.write("changelog.yaml", settings).run(&["check", "--annotate", "github"]);
     let hidden =
-        "the settings in changelog.yaml hid 2 breaking changes, 1 other change and 1 changed file";
+        "the settings in changelog.yaml hid 1 breaking change, 1 other change and 1 changed file";
     assert_has(&outcome.err, &[hidden, "warning: changelog.yaml has changed since v1.0.0"]);
     assert!(outcome.success().starts_with("::warning file=changelog.yaml::"));
     let later = scratch.release("v2.0.0", "").package(".", "A = 1").run(&["check"]);

@@ -216,7 +216,7 @@ fn conventional_commits_that_touch_the_package_join_with_links() {
     scratch.git(&["remote", "add", "origin", "https://ci:secret@github.com/acme/pkg.git"]);
     let notes = scratch.run(&["gen"]).success();
     let links = [
-        "- io: close files ([#12](https://github.com/acme/pkg/pull/12), [",
+        "- io: Close files ([#12](https://github.com/acme/pkg/pull/12)).",
         "](https://github.com/acme/pkg/commit/",
         "[Unreleased]: https://github.com/acme/pkg/compare/v1.0.0...HEAD",
     ];

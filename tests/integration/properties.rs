@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use api_changelog::api::Strategy as Loading;
 use api_changelog::diff::Options;
-use api_changelog::document::{self, Entry, Standing};
+use api_changelog::document::{self, Entry, Markup, Standing};
 use api_changelog::release::{Heading, Release};
 use api_changelog::render::Renderer;
 use api_changelog::settings::Settings;
@@ -166,7 +166,7 @@ pub(crate) fn changes_json([old, new]: &[Snapshot; 2], strategy: Loading) -> Str
     let settings = Settings::default();
     let options = Options { strategy, ..settings.options().unwrap() };
     let release =
-        Release::describe(Heading::default(), (Some(old), new), &[], &settings, &options).unwrap();
+        Release::describe(Heading::default(), (Some(old), new), None, &settings, &options).unwrap();
     let renderer = Renderer { settings: &settings, full: false, max_bytes: None };
     let json: serde_json::Value =
         serde_json::from_str(&renderer.json(&[release]).unwrap()).unwrap();
@@ -287,8 +287,11 @@ fn writing_twice_equals_once_and_keeps_every_line() {
                 since: None,
                 standing: Standing::Current,
             }];
-            let once = document::update(&before, &entries, false).unwrap().text;
-            assert_eq!(document::update(&once, &entries, false).unwrap().text, once);
+            let once = document::update(&before, Markup::Markdown, &entries, false).unwrap().text;
+            assert_eq!(
+                document::update(&once, Markup::Markdown, &entries, false).unwrap().text,
+                once
+            );
             let mut kept = once.lines();
             assert!(
                 before.lines().all(|line| kept.any(|own| own == line)) && once.contains("- New."),

@@ -26,7 +26,12 @@ use crate::support::sdk::{Era, generate};
 use crate::support::{PAIR, ROOT, Scratch};
 
 /// Kinds that two folders cannot show, each with the source of the test that asserts it.
-const NEED_HISTORY: [(&str, &str); 4] = [
+const NEED_HISTORY: [(&str, &str); 9] = [
+    ("security-fixed", include_str!("history.rs")),
+    ("deprecation-announced", include_str!("history.rs")),
+    ("feature-added", include_str!("history.rs")),
+    ("behaviour-changed", include_str!("history.rs")),
+    ("code-tidied", include_str!("history.rs")),
     ("package-added", include_str!("baselines.rs")),
     ("break-announced", include_str!("git.rs")),
     ("bug-fixed", include_str!("git.rs")),

@@ -29,7 +29,10 @@ fn kinds_are_ignored_or_moved_and_sections_retitled() {
     );
     assert_eq!(scratch.entries(&PAIR), ALL[1..]);
     assert_eq!(scratch.releases(&PAIR)[0]["bump"], "major");
-    assert_has(&scratch.run(&PAIR).success(), &["### Heads up\n\n- `pkg.f`", "### Documentation"]);
+    assert_has(
+        &scratch.run(&PAIR).success(),
+        &["### Heads up\n\n- `pkg.f`", "Not listed: 1 docstring edit"],
+    );
 }
 
 #[test]
@@ -41,8 +44,8 @@ fn example_markers_are_added_to() {
 
 #[test]
 fn the_nearest_file_counts_unless_a_flag_names_another() {
-    let scratch = scratch("titles: {docs: Nearest}");
-    scratch.write("other.yaml", "titles: {docs: Named}");
+    let scratch = scratch("titles: {changed: Nearest}");
+    scratch.write("other.yaml", "titles: {changed: Named}");
     assert_has(&scratch.run_in("old", &["gen", ".", "../new"]).success(), &["### Nearest"]);
     assert_has(&scratch.run(&["gen", "old", "new", "-c", "other.yaml"]).success(), &["### Named"]);
 }

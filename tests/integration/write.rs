@@ -77,11 +77,11 @@ fn files_that_the_first_release_wrote_open_whole() {
     scratch.run(&["gen", "--write"]).refused(&["no digest", "--force"]);
     assert_eq!(scratch.read("CHANGELOG.md"), stored);
 
-    // The two blocks that still read as we would write them only gain their digests.
+    // The block that still reads as we would write it only gains its digest.
     scratch.run(&["gen", "--all", "--write"]).success();
     let text = scratch.read("CHANGELOG.md");
     let attributes = regex::Regex::new(r"( since=\S+)? digest=\w+").unwrap();
-    assert_eq!(attributes.find_iter(&text).count(), 2);
+    assert_eq!(attributes.find_iter(&text).count(), 1);
     assert_eq!(attributes.replace_all(&text, ""), stored);
 }
 
@@ -139,7 +139,7 @@ fn two_writers_both_get_their_section_in() {
         for writer in ["v1.1.0", "."].map(start) {
             assert!(writer.unwrap().wait().unwrap().success());
         }
-        assert_has(&scratch.read("CHANGELOG.md"), &["## [Unreleased]", "## [1.1.0]"]);
+        assert_has(&scratch.read("CHANGELOG.md"), &["## Unreleased", "## 1.1.0"]);
     }
 }
 
@@ -151,11 +151,11 @@ fn the_projects_own_changelog_is_found() {
         scratch.write(name, history).write("docs/changelog.md", "{% include '../HISTORY.md' %}");
         scratch.write("RELEASE.md", "# How to release").write("news.md", "# Archive\n\n## 0.1");
         scratch.run_in("pkg", &RELEASE).success();
-        assert_has(&scratch.read(name), &["## [1.1.0]"]);
+        assert_has(&scratch.read(name), &["## 1.1.0"]);
         assert!(!scratch.path("CHANGELOG.md").exists());
     }
     for (files, named) in [
-        (&["CHANGES.rst"][..], "CHANGES.rst"),
+        (&["CHANGES.adoc"][..], "CHANGES.adoc"),
         (&["docs/releases/0.9.txt", "docs/releases/1.0.txt"], "docs/releases"),
     ] {
         let scratch = repository();

@@ -42,6 +42,7 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
         [None, Some(raise)] if could_return(functions.old, raise) => Some(
             Fact {
                 advice: raise.message.as_deref().and_then(summary::advice),
+                was_foretold: functions.old.prose.deprecation.is_some(),
                 ..subject
                     .fact(removed)
                     .with(Payload::OnlyRaises(last_part(&raise.exception).to_owned()))

@@ -2,7 +2,7 @@
 
 use super::{body, class, deprecation, docs, function, value};
 use crate::api::{Ancestor, Api, Callable, Definition, Interface, Pair, Target, Type};
-use crate::change::{Breaks, Inheritance, Kind, Noun, Thing};
+use crate::change::{Breaks, Fact, Inheritance, Kind, Noun, Thing};
 use crate::diff::subject::home_path;
 use crate::diff::{Comparison, Findings, Kept, Subject};
 use crate::python::{Expr, Form, Function, Item, Prose, Variable, last_part};
@@ -19,7 +19,10 @@ pub fn compare<'a>(comparison: &Comparison<'a>, kept: &Kept<'a>) -> Findings {
                 Some(classes) => class::compare(comparison, subject, classes),
                 None => definitions(comparison, subject, both),
             };
+            let was_deprecated =
+                old.item().and_then(Item::prose).and_then(Prose::deprecation).is_some();
             as_declared(both, found)
+                .map(|fact| Fact { was_foretold: fact.was_foretold || was_deprecated, ..fact })
         }
         [Target::Unknown(_), _] | [_, Target::Unknown(_)] => {
             Findings::counting(Kind::ImplementationChanged, subject)

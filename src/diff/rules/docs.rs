@@ -7,9 +7,9 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::highlight;
+use super::{highlight, version_notes};
 use crate::api::Pair;
-use crate::change::{Kind, Payload, summary};
+use crate::change::{Fact, Kind, Payload, summary};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Docstring, Name};
 
@@ -59,6 +59,9 @@ pub(super) fn compare_with_parts<'a>(
         let Some(subject) = part.as_ref().map_or(Some(subject), Option::as_ref) else { continue };
         match payload {
             Payload::Counted => found.count(*kind, subject),
+            Payload::Gained(note) => {
+                found.push(Fact { description: Some(note.clone()), ..subject.fact(*kind) })
+            }
             payload => found.push(subject.fact(*kind).with(payload.clone())),
         }
     }
@@ -93,6 +96,13 @@ fn edits(comparison: &Comparison, docs: Pair<&str>) -> Vec<DocEdit> {
         }
         return edits;
     }
+    let released = comparison.apis.old.metadata().version.as_ref();
+    let notes = version_notes::gained(docs, released).into_iter();
+    edits.extend(notes.map(|(kind, text)| DocEdit {
+        part: None,
+        kind,
+        payload: Payload::Gained(text),
+    }));
     let (old, new) = (Docstring::parse(&old), Docstring::parse(&new));
     edits.extend(description(&old.prose, &new.prose));
     if !same_words(&old.examples, &new.examples) {

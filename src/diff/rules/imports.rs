@@ -26,7 +26,7 @@ pub fn compare(comparison: &Comparison) -> Findings {
     let each = broken.into_iter().filter_map(|(scope, lost, line)| {
         let name = nearest_public(apis, scope.id, &importers)?;
         let subject = Subject::new(vec![ApiPath::module(name)], Noun::Module, name, None);
-        let place = Some(Place { file: scope.location(), line });
+        let place = Some(Place::in_file(scope.location(), line));
         Some(Fact { place, ..subject.fact(Kind::ImportBroken).with(Payload::Lost(lost)) })
     });
     each.collect()

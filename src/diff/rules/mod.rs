@@ -22,3 +22,4 @@ mod parameters;
 mod shims;
 mod signature;
 mod value;
+mod version_notes;

@@ -15,7 +15,7 @@ pub(in crate::diff) fn compare(comparison: &Comparison) -> Result<Findings> {
         found.append(unparsed_files(comparison.apis.new, id)?);
         if comparison.apis.new.versions().is_public_module(comparison.apis.new.module_name(id)) {
             let scope = comparison.apis.new.scope(id).or_else(|| comparison.apis.old.scope(id));
-            let place = scope.map(|scope| Place { file: scope.location(), line: 1 });
+            let place = scope.map(|scope| Place::in_file(scope.location(), 1));
             found.append(module(comparison, id).map(|fact| Fact { place: place.clone(), ..fact }));
         }
     }
@@ -50,7 +50,7 @@ pub(in crate::diff) fn tangled(comparison: &Comparison) -> Findings {
         let scope = api.scope(id).or_else(|| comparison.apis.old.scope(id))?;
         let subject =
             Subject::new(vec![ApiPath::module(scope.name)], Noun::Module, scope.name, None);
-        let place = Some(Place { file: scope.location(), line: 1 });
+        let place = Some(Place::in_file(scope.location(), 1));
         Some(Fact { place, ..subject.fact(Kind::LimitReached) })
     });
     each.collect()
@@ -75,7 +75,7 @@ fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
             let kind = if side == Side::Old { Kind::FileMended } else { Kind::FileUnparsed };
             found.push(Fact {
                 advice: (side == Side::New).then(|| format!("In the new version, {failure}")),
-                place: Some(Place { file, line: *line }),
+                place: Some(Place::in_file(file, *line)),
                 ..Fact::new(kind, Noun::File, ApiPath::label(pair.path))
             });
         }

@@ -52,18 +52,17 @@ fn kinds(name: &Unpaired) -> (Kind, Kind) {
 
 fn removal(name: &Unpaired) -> Fact {
     let subject = &name.subject;
-    match &name.elsewhere {
+    let message = name.deprecation.or_else(|| prose(name)?.deprecation.as_deref());
+    let fact = match &name.elsewhere {
         Some(path) if path.name() == subject.path().name() => {
             subject.fact(Kind::NameMoved).with(Payload::Moved { to: path.parent() })
         }
         Some(path) => subject
             .fact(Kind::NameRenamed)
             .with(Payload::Renamed { from: None, to: path.to_string() }),
-        None => {
-            let message = name.deprecation.or_else(|| prose(name)?.deprecation.as_deref());
-            subject.fact(kinds(name).0).advised(message)
-        }
-    }
+        None => subject.fact(kinds(name).0).advised(message),
+    };
+    Fact { was_foretold: message.is_some(), ..fact }
 }
 
 fn addition(name: &Unpaired) -> Fact {

@@ -185,7 +185,8 @@ impl Aligner<'_, '_, '_> {
             },
             _ => None,
         };
-        self.result.facts.extend(passing);
+        let was_foretold = old.deprecation.is_some();
+        self.result.facts.extend(passing.map(|fact| Fact { was_foretold, ..fact }));
         match (old.is_required(), new.is_required()) {
             (false, true) => self.report(new, Kind::ParameterRequired),
             (true, false) => self.report(new, Kind::InputMadeOptional),

@@ -78,6 +78,7 @@ pub(super) fn compare(versions: &Versions, options: &Options) -> Result<Findings
             && matches!(fact.kind, Kind::ModuleDeprecated | Kind::DeprecationWithdrawn))
     });
     settings::link(&mut found.facts);
+    found.facts.iter_mut().for_each(|fact| fact.is_of_schema = true);
     Ok(found)
 }
 

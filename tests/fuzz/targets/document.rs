@@ -1,7 +1,7 @@
 //! Writing to any changelog keeps all of its bytes, and writing again changes nothing.
 #![no_main]
 
-use api_changelog::document::{Entry, Standing, update};
+use api_changelog::document::{Entry, Markup, Standing, update};
 use api_changelog::version::Version;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -12,8 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         since: None,
         standing: Standing::Current,
     }];
-    if let Ok(once) = update(text, &entries, false).map(|update| update.text) {
-        assert_eq!(update(&once, &entries, false).unwrap().text, once);
+    if let Ok(once) = update(text, Markup::Markdown, &entries, false).map(|update| update.text) {
+        assert_eq!(update(&once, Markup::Markdown, &entries, false).unwrap().text, once);
         let mut kept = once.bytes();
         assert!(
             text.contains("api-changelog:") || text.bytes().all(|byte| kept.any(|own| own == byte))

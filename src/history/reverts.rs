@@ -5,35 +5,35 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use crate::release::Commit;
+use super::log::Commit;
+use super::pattern;
 use crate::snapshot::git::Repository;
 
 const ID: &str = "[0-9a-f]{7,64}";
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?im-u){text}")).expect("the pattern is valid")
-}
-
 static IDS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b{ID}\b")));
 /// "This partially reverts" leaves the commit in force, and does not match.
 static BY_IDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?:\bthis\s+|^)reverts?\s+(?:commits?:?\s+)?((?:{ID}\b[,\s]*(?:and\s+)?)+)"))
+    pattern(&format!(
+        r"(?m)(?:\bthis\s+|^)reverts?\s+(?:commits?:?\s+)?((?:{ID}\b[,\s]*(?:and\s+)?)+)"
+    ))
 });
 static REFERENCES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"^refs?:((?:[ ,]*{ID})+)")));
+    LazyLock::new(|| pattern(&format!(r"(?m)^refs?:((?:[ ,]*{ID})+)")));
 static BY_REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:\bthis |^)reverts (?:merge request |pull request |[\w./-]*)([#!][0-9]+)")
+    pattern(r"(?m)(?:\bthis |^)reverts (?:merge request |pull request |[\w./-]*)[#!]([0-9]+)")
 });
 
-/// `commits`, oldest first, without those that a revert in force has undone.
-pub(super) fn in_force(repository: &Repository, mut commits: Vec<Commit>) -> Result<Vec<Commit>> {
+/// For each of `commits`, oldest first, whether it neither undoes one of them nor is undone.
+pub(super) fn in_force(repository: &Repository, commits: &mut [Commit]) -> Result<Vec<bool>> {
     let mut is_undone = vec![false; commits.len()];
     // Newest first, because a revert that was itself reverted undoes nothing.
     for index in (0..commits.len()).rev() {
-        if is_undone[index] {
+        if is_undone[index] || !may_revert(&commits[index].message) {
             continue;
         }
         let targets = targets(&commits[index], &commits[..index]);
+        is_undone[index] = !targets.is_empty();
         for target in &targets {
             let merged = brought_by(repository, &commits[*target])?;
             for (earlier, commit) in commits[..index].iter().enumerate() {
@@ -42,26 +42,25 @@ pub(super) fn in_force(repository: &Repository, mut commits: Vec<Commit>) -> Res
         }
         // What is applied again comes from before the range, unless its first commit is here too.
         let is_here = |subject: &str| {
-            commits[..index].iter().any(|commit| without_request(subject_of(commit)) == subject)
+            commits[..index].iter().any(|commit| without_request(commit.subject()) == subject)
         };
         if let Some(subject) =
-            reapplied(subject_of(&commits[index])).filter(|subject| !is_here(subject))
+            reapplied(commits[index].subject()).filter(|subject| !is_here(subject))
             && targets.is_empty()
         {
             commits[index].message = String::from(subject);
         }
     }
-    Ok(commits
-        .into_iter()
-        .zip(is_undone)
-        .filter(|(_, undone)| !undone)
-        .map(|(commit, _)| commit)
-        .collect())
+    Ok(is_undone.into_iter().map(|is_undone| !is_undone).collect())
+}
+
+fn may_revert(message: &str) -> bool {
+    ["evert", "EVERT", "Reapply"].iter().any(|word| message.contains(word))
 }
 
 /// The indexes of the `earlier` commits that `commit` reverts.
 fn targets(commit: &Commit, earlier: &[Commit]) -> Vec<usize> {
-    let (message, subject) = (commit.message.as_str(), subject_of(commit));
+    let (message, subject) = (commit.message.as_str(), commit.subject());
     let undone_subjects = undone_subjects(subject);
     let references = REFERENCES.captures_iter(message).filter(|_| !undone_subjects.is_empty());
     let lists: Vec<_> =
@@ -69,37 +68,26 @@ fn targets(commit: &Commit, earlier: &[Commit]) -> Vec<usize> {
     let ids = lists.iter().flat_map(|list| IDS.find_iter(list.as_str()));
     let by_id =
         ids.filter_map(|id| earlier.iter().position(|commit| commit.id.starts_with(id.as_str())));
-    let by_request = BY_REQUEST
-        .captures_iter(message)
-        .filter_map(|found| earlier.iter().rposition(|commit| is_request(commit, &found[1])));
+    let by_request = BY_REQUEST.captures_iter(message).filter_map(|found| {
+        earlier.iter().rposition(|commit| {
+            commit.request().is_some_and(|request| request.number.to_string() == found[1])
+        })
+    });
     let found: Vec<usize> = by_id.chain(by_request).collect();
     if !found.is_empty() || undone_subjects.is_empty() {
         return found;
     }
     // A rebase changes the id that a revert names, but not the subject.
     let is_named = |commit: &Commit| {
-        undone_subjects.iter().any(|undone| undone == without_request(subject_of(commit)))
+        undone_subjects.iter().any(|undone| undone == without_request(commit.subject()))
     };
     Vec::from_iter(earlier.iter().rposition(is_named))
-}
-
-fn subject_of(commit: &Commit) -> &str {
-    commit.message.lines().next().unwrap_or_default().trim()
 }
 
 /// A squash merge ends the subject with the number of its pull request.
 fn without_request(subject: &str) -> &str {
     let split = subject.strip_suffix(')').and_then(|subject| subject.rsplit_once(" (#"));
     split.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(rest, _)| rest)
-}
-
-/// Whether a commit is the merge of `#12` on GitHub, or of `!12` on GitLab.
-fn is_request(commit: &Commit, number: &str) -> bool {
-    let subject = subject_of(commit);
-    let mut lines = commit.message.lines();
-    subject.ends_with(&format!("({number})"))
-        || subject.starts_with(&format!("Merge pull request {number} "))
-        || lines.any(|line| line.starts_with("See merge request ") && line.ends_with(number))
 }
 
 /// The subject in `Revert "..."` or `revert: ...`.
@@ -129,7 +117,7 @@ fn undone_subjects(subject: &str) -> Vec<String> {
 /// The ids of the commits that a merge brought in.
 fn brought_by(repository: &Repository, commit: &Commit) -> Result<Vec<String>> {
     let range = format!("{0}^1..{0}", commit.id);
-    if repository.commit(&format!("{}^2", commit.id))?.is_none() {
+    if commit.parents.len() < 2 {
         return Ok(Vec::new());
     }
     Ok(repository.run(&["rev-list", &range])?.lines().map(str::to_owned).collect())

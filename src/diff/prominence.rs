@@ -1,0 +1,115 @@
+//! Tells the names that a project advertises from those that only happen to be public.
+
+use rayon::prelude::*;
+
+use super::manual::Manual;
+use crate::api::{Api, Definition, Interface, Pair, Scope};
+use crate::change::{ApiPath, Category, Fact, Noun};
+use crate::python::{Form, Item, is_dunder, parent_part};
+
+/// Marks the facts about incidental names.
+pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
+    let judge = |manual: &Manual, facts: Vec<&mut Fact>| {
+        facts.into_par_iter().for_each(|fact| {
+            let is_offered =
+                |api| fact.paths().any(|path| Judge { api, manual }.advertises(path, fact.noun));
+            fact.is_incidental = !is_offered(apis.new) && !is_offered(apis.old);
+        });
+    };
+    let is_ranked = |fact: &&mut Fact| fact.category < Category::Docs && !fact.module.is_empty();
+    judge(&Manual::default(), facts.iter_mut().filter(is_ranked).collect());
+    // The docs are long, and read only if they can still change something.
+    let incidental: Vec<&mut Fact> = facts.iter_mut().filter(|fact| fact.is_incidental).collect();
+    if !incidental.is_empty() {
+        let versions = apis.new.versions();
+        judge(&Manual::read(versions.snapshots[1], &versions.limits), incidental);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Judge<'a, 'm> {
+    api: Api<'a>,
+    manual: &'m Manual,
+}
+
+impl<'a> Judge<'a, '_> {
+    fn advertises(self, path: &ApiPath, noun: Noun) -> bool {
+        let (module, mut members) = (path.module_text(), path.members());
+        let Some(scope) = self.scope(module) else {
+            // A compiled module gives no sign either way.
+            return self.api.module_id(module).is_some_and(|id| self.api.is_opaque(id));
+        };
+        let Some(name) = members.next() else {
+            return self.is_top_level(module)
+                || self.manual.covers(module)
+                || self.is_top_level(parent_part(module)) && scope.module.prose.doc.is_some();
+        };
+        let definition = scope.export(name).definition();
+        let (Some(member), Some(class)) = (members.next(), definition.and_then(Definition::class))
+        else {
+            return self.offers(scope, name, definition);
+        };
+        let class = Interface::new(class);
+        let Some(found) = class.members.get(member).map(|member| member.definition) else {
+            return false;
+        };
+        // Such a class has facts only because a public attribute or result leads to it.
+        if name.starts_with('_') || !self.api.versions().is_public_module(module) {
+            return is_documented(found);
+        }
+        // Where a class documents nothing, a missing docstring is no sign.
+        let has_custom = || {
+            let public = class.members.iter().filter(|(name, _)| !name.starts_with('_'));
+            public.map(|(_, member)| member.definition).any(is_documented)
+        };
+        let is_data = matches!(noun, Noun::Field | Noun::EnumMember)
+            || is_dunder(member) && member != "__eq__";
+        self.offers(scope, name, definition)
+            && (is_data || is_documented(found) || self.manual.names(member) || !has_custom())
+    }
+
+    fn offers(self, scope: Scope<'a>, name: &str, definition: Option<Definition<'a>>) -> bool {
+        let is_passed_on =
+            scope.is_package && definition.is_some_and(|found| found.scope.id != scope.id);
+        let is_main_form = definition.is_some_and(|found| found.binding.form.is_definition());
+        let is_known = definition.is_some()
+            || scope.module.bindings.contains_key(name)
+            || scope.module.getattr.is_some();
+        is_known
+            && (self.is_top_level(scope.name)
+                || is_passed_on
+                || scope.is_listed(name)
+                || self.manual.names(name)
+                || self.manual.covers(scope.name) && definition.is_some_and(is_documented)
+                || is_main_form && self.has_bare_top_level(scope.name))
+    }
+
+    fn scope(self, module: &str) -> Option<Scope<'a>> {
+        self.api.scope(self.api.module_id(module)?)
+    }
+
+    /// The folders of a namespace, such as `google.cloud`, are no level of their own.
+    fn is_top_level(self, module: &str) -> bool {
+        !module.is_empty() && self.top_level_of(module).is_none_or(|top| top.name == module)
+    }
+
+    fn top_level_of(self, module: &str) -> Option<Scope<'a>> {
+        let ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
+        ends.into_iter().find_map(|end| self.scope(&module[..end]))
+    }
+
+    /// Users of a package whose top level offers nothing import from its modules.
+    fn has_bare_top_level(self, module: &str) -> bool {
+        self.top_level_of(module).is_none_or(|top| {
+            let names = top.public_names(None);
+            !names
+                .keys()
+                .filter_map(|name| top.export(name).definition())
+                .any(|found| found.binding.form != Form::Variable)
+        })
+    }
+}
+
+fn is_documented(definition: Definition) -> bool {
+    definition.item().and_then(Item::prose).is_some_and(|prose| prose.doc.is_some())
+}

@@ -1,0 +1,98 @@
+//! From the commits between two releases to what was merged, what each piece did, and what people
+//! wrote of it. No network is used, except by a blobless clone for its own files.
+
+mod blame;
+mod copies;
+mod edits;
+mod effect;
+mod fragments;
+mod intent;
+mod items;
+mod log;
+mod merges;
+mod news;
+mod packaging;
+mod reverts;
+mod title;
+mod touches;
+mod unit;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use regex::Regex;
+
+pub use intent::Intent;
+pub use news::News;
+pub use title::{Title, numbers_in};
+pub use unit::{Effect, Request, Unit};
+
+use crate::snapshot::git::Repository;
+use crate::snapshot::{Limits, Snapshot};
+
+/// The commits that one revision has and another lacks.
+pub struct Range<'r> {
+    pub repository: &'r Arc<Repository>,
+    pub old: &'r str,
+    pub new: &'r str,
+    /// What precedes `/commit/...` on the remote's website.
+    pub website: Option<&'r str>,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// Oldest first.
+    pub units: Vec<Unit>,
+    /// The lines that people added to the changelog.
+    pub written: Vec<String>,
+    /// Why no unit's edits are known, if they are not.
+    pub gap: Option<String>,
+    /// For each unit.
+    touches: Vec<Vec<touches::Touch>>,
+    packaging: Vec<packaging::PackagingEdit>,
+}
+
+impl History {
+    pub fn read(range: &Range, snapshots: [&Snapshot; 2], limits: &Limits) -> Result<Self> {
+        let Range { repository, old, new, .. } = *range;
+        // Where the history between the two is cut off, its first commit seems to have written everything.
+        if repository.shallow
+            && repository.ask(&["merge-base", "--is-ancestor", old, new])?.is_none()
+        {
+            return Ok(Self::default());
+        }
+        let (commits, released) = rayon::join(
+            || log::between(repository, old, new),
+            || log::between(repository, new, old),
+        );
+        let mut commits = commits?;
+        let is_in_force = reverts::in_force(repository, &mut commits)?;
+        let mut units = copies::join(merges::units(&commits, &is_in_force), &released?);
+
+        let (edits, gap) = edits::list(repository, &units, &edits::Layout::new(snapshots));
+        let (touches, packaging) = rayon::join(
+            || touches::read(&edits, units.len(), snapshots, limits),
+            || packaging::read(&edits, limits),
+        );
+        effect::decide(&mut units, &edits, &touches, &packaging, snapshots);
+        let written = news::add_changelog(&mut units, &edits, snapshots, limits);
+        news::add_fragments(&mut units, &edits, snapshots, limits);
+        Ok(Self { units, written, gap, touches: touches.by_unit, packaging })
+    }
+
+    /// In a patch release, a change whose words give no sign is most likely a fix.
+    pub fn assume_fixes(&mut self) {
+        for unit in self.units.iter_mut().filter(|unit| {
+            unit.intent == Intent::Unclear && matches!(unit.effect, Effect::Behaviour(_))
+        }) {
+            unit.intent = Intent::Fix;
+        }
+    }
+}
+
+/// Letter case never matters in what people write.
+fn pattern(text: &str) -> Regex {
+    // Unicode's word boundaries and letters make a pattern many times slower to build and to run.
+    let plain = text.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]");
+    Regex::new(&format!("(?i){plain}")).expect("the pattern is valid")
+}

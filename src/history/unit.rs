@@ -1,0 +1,227 @@
+//! What a maintainer merged: a pull request or a lone commit, with what its messages say.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::log::Commit;
+use super::{Intent, News, Title, numbers_in, pattern};
+use crate::change::summary::one_line;
+
+static GITHUB_MERGE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^merge (?:pull request|pr) #([0-9]{1,9})(?: from (?:[^\s/]+/)?(\S+))?")
+});
+static GITLAB_MERGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^see merge request \S*!([0-9]{1,9})\s*$"));
+static SQUASH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\((?:pull request )?([#!])([0-9]{1,9})\)(?: from \S+ into \S+)?\.?$")
+});
+static MERGED_BRANCH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^merge[d]? (?:(?:remote-tracking )?branch(?:es)? |tag |in )?'?([^\s']+)")
+});
+static PICKED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:cherry.?picked from(?: commit)?|backport of) ([0-9a-f]{7,64})\b")
+});
+/// GitHub's subject for a fix that was made in private, under a security advisory.
+const ADVISORY_MERGES: [&str; 2] = ["Merge commit from fork", "Merge pull request from GHSA-"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub number: u64,
+    /// GitLab writes `!12` for what GitHub writes `#12`.
+    pub is_gitlab: bool,
+}
+
+pub struct Unit {
+    /// Empty for a fragment that is not committed yet.
+    pub id: String,
+    /// Each commit that holds a part of it, with the commit that it is compared with.
+    pub(super) parts: Vec<[String; 2]>,
+    pub request: Option<Request>,
+    pub title: Title,
+    pub intent: Intent,
+    /// A conventional type gives the intent, and not a guess from the words.
+    pub is_declared: bool,
+    /// What its footers say of a break that it announces. They may say nothing.
+    pub announced_break: Option<String>,
+    pub author: String,
+    /// All its messages.
+    pub text: String,
+    /// What people wrote of it in fragments or in the changelog.
+    pub news: Vec<News>,
+    pub effect: Effect,
+}
+
+/// What a unit does for users of this release.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Effect {
+    /// It is outside the package.
+    #[default]
+    Elsewhere,
+    /// It edits the package, which does what it did.
+    Cosmetic,
+    /// Nothing of it is left, or the last release had it already.
+    Undone,
+    /// It only goes on with what another unit of this release began.
+    Sequel,
+    /// With the public definitions that it changed.
+    Behaviour(Vec<String>),
+}
+
+impl Commit {
+    pub(super) fn request(&self) -> Option<Request> {
+        let numbered =
+            |digits: &str, is_gitlab| Some(Request { number: digits.parse().ok()?, is_gitlab });
+        if let Some(found) = GITHUB_MERGE.captures(self.subject()) {
+            return numbered(&found[1], false);
+        }
+        if let Some(found) = GITLAB_MERGE.captures(&self.message) {
+            return numbered(&found[1], true);
+        }
+        SQUASH.captures(self.subject()).and_then(|found| numbered(&found[2], &found[1] == "!"))
+    }
+
+    /// The branch that a merge names, if git or a website wrote its subject.
+    pub(super) fn merged_branch(&self) -> Option<&str> {
+        if let Some(found) = GITHUB_MERGE.captures(self.subject()) {
+            return Some(found.get(2).map_or("", |branch| branch.as_str()));
+        }
+        let is_merge =
+            self.parents.len() > 1 || GITLAB_MERGE.is_match(&self.message) || self.is_advisory();
+        let found = MERGED_BRANCH.captures(self.subject()).filter(|_| is_merge);
+        found
+            .and_then(|found| found.get(1))
+            .map(|branch| branch.as_str())
+            .or((is_merge && self.subject() == "Merge").then_some(""))
+    }
+
+    pub(super) fn is_advisory(&self) -> bool {
+        ADVISORY_MERGES.iter().any(|start| self.subject().starts_with(start))
+    }
+
+    /// The commits that it says it is a copy of.
+    pub(super) fn sources(text: &str) -> impl Iterator<Item = &str> {
+        PICKED.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()))
+    }
+
+    /// The words that its author gave it. Those of a merge follow its subject.
+    pub(super) fn headline(&self) -> &str {
+        if self.merged_branch().is_none() {
+            return self.subject();
+        }
+        let first = self.body().lines().next().unwrap_or_default();
+        if starts_footer(first)
+            && !first.starts_with(char::is_lowercase)
+            && Title::parse(first).label.is_none()
+            || first.starts_with("See merge request")
+            || first.starts_with('#')
+        {
+            return "";
+        }
+        first.trim_start_matches("* ")
+    }
+}
+
+impl Unit {
+    /// `inner` are the commits that a merge brings, oldest first.
+    pub(super) fn new(commit: &Commit, inner: &[&Commit]) -> Self {
+        let all = || [commit].into_iter().chain(inner.iter().copied());
+        let inner_titles: Vec<Title> = inner
+            .iter()
+            .filter(|inner| inner.parents.len() == 1)
+            .map(|inner| Title::parse(inner.subject()))
+            .collect();
+        let own_title = Title::parse(commit.headline());
+        let is_breaking = inner_titles.iter().chain([&own_title]).any(|title| title.is_breaking);
+        let footers: Vec<String> =
+            all().flat_map(|commit| breaking_footers(commit.body())).collect();
+        let inner_label = ["feat", "fix"]
+            .into_iter()
+            .find(|label| inner_titles.iter().any(|title| title.label.as_deref() == Some(label)));
+        let stand_in =
+            inner_titles.into_iter().find(|title| own_title.is_vague() && !title.is_vague());
+        let title = stand_in.unwrap_or(own_title);
+        let text = all().map(|commit| commit.message.trim()).collect::<Vec<_>>().join("\n");
+        let intent = match Intent::of(&title, commit.merged_branch().unwrap_or_default(), &text) {
+            _ if commit.is_advisory() => Intent::Security,
+            Intent::Unclear => inner_label.and_then(Intent::of_label).unwrap_or(Intent::Unclear),
+            intent => intent,
+        };
+        let sentences =
+            footers.iter().map(|text| text.trim_end_matches('.')).filter(|text| !text.is_empty());
+        Self {
+            id: commit.id.clone(),
+            parts: Vec::from_iter(
+                commit.parents.first().map(|parent| [commit.id.clone(), parent.clone()]),
+            ),
+            request: commit.request(),
+            is_declared: matches!(
+                title.label.as_deref().or(inner_label),
+                Some("feat" | "fix" | "perf")
+            ),
+            announced_break: (is_breaking || !footers.is_empty())
+                .then(|| sentences.collect::<Vec<_>>().join(". ")),
+            author: inner.first().map_or(&commit.author, |first| &first.author).clone(),
+            title,
+            intent,
+            text,
+            news: Vec::new(),
+            effect: Effect::default(),
+        }
+    }
+
+    /// Stands for news that no commit brought.
+    pub(super) fn uncommitted() -> Self {
+        Self::new(
+            &Commit {
+                id: String::new(),
+                parents: Vec::new(),
+                author: String::new(),
+                message: String::new(),
+            },
+            &[],
+        )
+    }
+
+    /// Takes in a later commit of the same work.
+    pub(super) fn absorb(&mut self, later: Self) {
+        if self.title.is_vague() && !later.title.is_vague() {
+            (self.title, self.intent, self.is_declared) =
+                (later.title, later.intent, later.is_declared);
+        }
+        self.parts.extend(later.parts);
+        self.request = self.request.or(later.request);
+        self.announced_break = self.announced_break.take().or(later.announced_break);
+        self.text.extend(["\n", &later.text]);
+    }
+
+    /// Whether it is the pull request of this number, or says that it is for that issue.
+    pub fn is_for(&self, number: u64) -> bool {
+        self.request.is_some_and(|request| request.number == number)
+            || numbers_in(&self.text).any(|named| named == number)
+    }
+}
+
+/// The first paragraph of each `BREAKING CHANGE` footer, which ends at the next footer.
+fn breaking_footers(body: &str) -> Vec<String> {
+    let lines: Vec<&str> = body.lines().collect();
+    let footers = lines.iter().enumerate().filter_map(|(index, line)| {
+        let first = ["BREAKING CHANGE:", "BREAKING-CHANGE:"]
+            .iter()
+            .find_map(|token| line.strip_prefix(token))?;
+        let rest = lines[index + 1..].iter().copied().take_while(|line| !starts_footer(line));
+        let text = [first].into_iter().chain(rest).skip_while(|line| line.trim().is_empty());
+        Some(one_line(
+            &text.take_while(|line| !line.trim().is_empty()).collect::<Vec<_>>().join(" "),
+        ))
+    });
+    footers.collect()
+}
+
+/// `Token: text` or `Token #12`.
+fn starts_footer(line: &str) -> bool {
+    let line = line.strip_prefix("BREAKING ").unwrap_or(line);
+    let rest =
+        line.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '-');
+    rest.len() < line.len() && (rest == ":" || rest.starts_with(": ") || rest.starts_with(" #"))
+}

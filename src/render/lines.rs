@@ -1,0 +1,267 @@
+//! Turns the entries of one section into lines: siblings share a sentence, and long lists are summarised.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::text::{capitalized, code, counted, number, plural};
+use super::wording::Wording;
+use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload};
+use crate::release::Entry;
+
+/// Past this many lines, what was added to or changed in existing things is summarised by module.
+const MOST_LINES: usize = 120;
+const MOST_HIGHLIGHTS: usize = 20;
+/// More modules than this are named without what they hold.
+const MOST_DESCRIBED_MODULES: usize = 10;
+const MOST_DOC_EDITS: usize = 8;
+
+#[derive(Clone, Serialize)]
+pub(super) struct Item {
+    pub text: String,
+    pub children: Vec<String>,
+    /// How many entries of the JSON it stands for.
+    pub entries: usize,
+    #[serde(skip)]
+    pub area: String,
+    /// The commits to cite.
+    #[serde(skip)]
+    pub commits: Vec<usize>,
+}
+
+impl Item {
+    pub(super) fn new(text: String, entries: &[&Entry]) -> Self {
+        Self {
+            text,
+            children: Vec::new(),
+            entries: entries.len(),
+            commits: entries
+                .iter()
+                .flat_map(|entry| entry.commits.iter().copied())
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
+            area: entries.first().map_or("", |first| area(first)).to_owned(),
+        }
+    }
+}
+
+/// The first two parts of the module's name.
+pub(super) fn area(entry: &Entry) -> &str {
+    let module = if entry.noun == Noun::Module { entry.path.as_str() } else { &entry.module };
+    module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
+}
+
+/// Gathers the siblings that one sentence can tell.
+pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
+    let has_few_modules =
+        entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
+    let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let is_plain_addition = entry.kind.row().phrase.is_empty();
+        let tells_more = entry.is_grouped()
+            || entry.module.is_empty()
+                && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
+            || entry.count().is_some()
+            || entry.noun == Noun::Module && has_few_modules && !entry.consequences.is_empty()
+            || entry.kind.row().phrase.contains("inherit") && !entry.consequences.is_empty()
+            || is_plain_addition
+                && entry.owner.is_some()
+                && !entry.consequences.is_empty()
+                && entry.noun != Noun::Parameter;
+
+        let shows_sides = entry.kind.row().phrase.replace("{what}", "").contains('{')
+            || matches!(entry.payload, Payload::OnlyRaises(_));
+        let sides = shows_sides.then(|| entry.payload.sides());
+
+        let wording = (
+            sides,
+            &entry.description,
+            &entry.advice,
+            &entry.accepted,
+            entry.payload.highlight(),
+            entry.breaks,
+            &entry.commits,
+            // One sentence names the other classes of all its members.
+            entry.is_breaking().then_some(entry.twins.len()),
+        );
+        let parent = match entry.payload.highlight() {
+            Some(Highlight::Deprecation) => area(entry),
+            Some(_) => entry.name(),
+            None if matches!(
+                entry.kind,
+                Kind::ValueRevised
+                    | Kind::DefinitionChanged
+                    | Kind::ChangeNoted
+                    | Kind::AdditionNoted
+            ) =>
+            {
+                area(entry)
+            }
+            None => entry.holder(),
+        };
+        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, wording))
+            .or_default()
+            .push(entry);
+    }
+    runs.into_values().collect()
+}
+
+pub(super) fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
+    let mut runs = siblings(entries);
+    // New things lead, then what existing things gained.
+    if wording.is_sdk {
+        runs.sort_by_key(|run| {
+            let is_new_thing = run[0].category == Category::Added && run[0].owner.is_none();
+            (!is_new_thing, is_new_thing.then_some(run[0].kind))
+        });
+    }
+    let is_member = |run: &[&Entry]| {
+        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].is_grouped()
+    };
+    let same_owner = |left: &Vec<&Entry>, right: &Vec<&Entry>| {
+        is_member(left)
+            && is_member(right)
+            && left[0].owner == right[0].owner
+            && left[0].commits == right[0].commits
+    };
+    let item = |runs: &[Vec<&Entry>]| match runs {
+        [run] => Item::new(wording.run(run), run),
+        _ => under_owner(runs, wording),
+    };
+    runs.chunk_by(same_owner).map(item).collect()
+}
+
+/// Several additions to one resource or function, below the block that they share.
+fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
+    let all = runs.concat();
+    let mut block = Wording::below_owner(all[0]);
+    block = block.rfind('.').map_or("", |end| &block[..=end]);
+    while !all.iter().all(|entry| Wording::below_owner(entry).starts_with(block)) {
+        block = block[..block.len() - 1].rfind('.').map_or("", |end| &block[..=end]);
+    }
+    let owner = wording.name(all[0].owner.as_ref().map_or("", ApiPath::as_str));
+    let text = match block.strip_suffix('.') {
+        Some(block) => format!("{owner}, under {}:", code(block)),
+        None if all[0].noun == Noun::Parameter => format!("{owner} has new parameters:"),
+        None => format!("{owner}:"),
+    };
+    let child = |run: &Vec<&Entry>| {
+        let names =
+            wording.list(run.iter().map(|entry| code(&Wording::below_owner(entry)[block.len()..])));
+        wording.with_description(
+            if run[0].noun == Noun::Output { format!("{names} (output)") } else { names },
+            run,
+        )
+    };
+    Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
+}
+
+pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
+    let items = lines(entries, wording);
+    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
+    {
+        return items;
+    }
+    let is_headline = |entry: &&Entry| {
+        let is_top_level = entry.owner.is_none()
+            && matches!(entry.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
+            && entry.category == Category::Added;
+        is_top_level
+            || entry.module.is_empty()
+            || entry.is_grouped()
+            || entry.kind == Kind::DefaultChanged
+    };
+    let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().copied().partition(is_headline);
+    if siblings(&headlines).len() > MOST_LINES {
+        details.extend(
+            headlines
+                .extract_if(.., |entry| !entry.module.is_empty() && entry.noun != Noun::Module),
+        );
+    }
+    let mut items = lines(&headlines, wording);
+    // The finest summary that fits: a line for each resource or class, or else for each module.
+    let holder =
+        |entry: &'_ Entry| entry.owner.as_ref().map_or(entry.holder(), ApiPath::as_str).to_owned();
+    let by = |key: &dyn Fn(&Entry) -> String| {
+        let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
+        for entry in &details {
+            places.entry(key(entry)).or_default().push(entry);
+        }
+        places
+    };
+    let places = Some(by(&holder))
+        .filter(|places| places.len() <= MOST_LINES)
+        .unwrap_or_else(|| by(&|entry| area(entry).to_owned()));
+    items.extend(
+        places
+            .iter()
+            .map(|(place, entries)| Item::new(summarised(place, entries, wording), entries)),
+    );
+    items
+}
+
+fn summarised(place: &str, entries: &[&Entry], wording: Wording) -> String {
+    if let [only] = entries {
+        return wording.entry(only);
+    }
+    let relative = |entry: &&Entry| {
+        entry.path.as_str().strip_prefix(place).map_or(entry.path.to_string(), |rest| {
+            rest.strip_prefix('(')
+                .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
+                .to_owned()
+        })
+    };
+    let names: indexmap::IndexSet<String> =
+        entries.iter().map(relative).filter(|name| !name.is_empty()).collect();
+    let names = wording.list(names.iter().map(|name| code(name)));
+    match entries[0].category {
+        Category::Added => format!("{} gained {names}.", wording.name(place)),
+        _ => format!(
+            "{}: {} to {}.",
+            wording.name(place),
+            counted(entries.len(), "smaller change"),
+            if names.is_empty() { "it" } else { &names }
+        ),
+    }
+}
+
+/// Beside `has_news`, only the edits that change a promise are worth a line.
+pub(super) fn docs(entries: &[&Entry], wording: Wording, has_news: bool) -> Vec<Item> {
+    let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().partition(|entry| entry.payload.highlight().is_some());
+    let mut runs = siblings(&highlighted);
+    runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
+    if !wording.full {
+        edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
+    }
+    let mut items: Vec<Item> =
+        runs.iter().map(|run| Item::new(wording.together(run), run)).collect();
+    if has_news && !wording.full {
+        return items;
+    }
+    let (examples, edits): (Vec<&Entry>, Vec<&Entry>) =
+        edits.iter().partition(|entry| entry.kind == Kind::ExampleChanged);
+    for (entries, noun) in [(edits, "description"), (examples, "example")] {
+        if wording.full || entries.len() <= MOST_DOC_EDITS {
+            items.extend(lines(&entries, wording));
+            continue;
+        }
+        let mut areas: IndexMap<&str, usize> = IndexMap::new();
+        for entry in &entries {
+            *areas.entry(area(entry)).or_default() += 1;
+        }
+        areas.sort_by(|_, left, _, right| right.cmp(left));
+        let areas = wording.list(areas.keys().map(|area| wording.name(area)));
+        let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
+        let text = format!(
+            "{} {other}{} changed in {areas}.",
+            number(entries.len()),
+            plural(noun, entries.len())
+        );
+        items.push(Item::new(capitalized(&text), &entries));
+    }
+    items
+}

@@ -1,0 +1,168 @@
+//! The lines that people's words lead: a title, its link, and then the API facts behind it.
+
+use indexmap::IndexMap;
+
+use super::lines::{Item, siblings};
+use super::text::{code, prose};
+use super::wording::{Wording, with_stop};
+use crate::change::{Category, Noun, Trait};
+use crate::release::{Commit, Entry, order};
+
+/// More facts than fit in this many characters go below their title, or are only named.
+const LONGEST_INLINE: usize = 300;
+/// In an SDK, a commit with more entries is a regeneration, and its facts keep their own layout.
+const MOST_UNDER_TITLE_IN_SDK: usize = 3;
+const MOST_CITED: usize = 3;
+
+/// Cites the commits of a release.
+#[derive(Clone, Copy)]
+pub(super) struct Citing<'r> {
+    pub commits: &'r [Commit],
+    pub with_authors: bool,
+}
+
+impl Citing<'_> {
+    /// ` ([#12](url))`, or nothing.
+    pub(super) fn cite(self, commits: &[usize]) -> String {
+        let commits = commits
+            .iter()
+            .map(|index| &self.commits[*index])
+            .filter(|commit| !commit.id.is_empty());
+        let links: Vec<String> = commits.take(MOST_CITED).map(|commit| self.link(commit)).collect();
+        if links.is_empty() { String::new() } else { format!(" ({})", links.join(", ")) }
+    }
+
+    fn link(self, commit: &Commit) -> String {
+        let number = commit.request.map(|request| {
+            format!("{}{}", if request.is_gitlab { '!' } else { '#' }, request.number)
+        });
+        let link = match (commit.url(), number) {
+            (Some(url), number) => {
+                format!("[{}]({url})", number.as_deref().unwrap_or(commit.short_id()))
+            }
+            (None, number) => number.unwrap_or_else(|| code(commit.short_id())),
+        };
+        let is_person = !commit.author.is_empty() && !commit.author.ends_with("[bot]");
+        if self.with_authors && is_person {
+            format!("{link} by {}", prose(&commit.author))
+        } else {
+            link
+        }
+    }
+
+    /// Puts the links before the mark that ends `text`.
+    pub(super) fn cited(self, text: &str, commits: &[usize]) -> String {
+        let sentence = text.strip_suffix(['.', ':']).unwrap_or(text);
+        format!("{sentence}{}{}", self.cite(commits), &text[sentence.len()..])
+    }
+}
+
+/// One line in people's words.
+pub(super) struct Story<'r> {
+    pub category: Category,
+    commit: usize,
+    words: &'r str,
+    /// The entry of the words themselves, where no API fact stands for them.
+    own: Option<&'r Entry>,
+    facts: Vec<&'r Entry>,
+}
+
+/// The stories of `entries`, in the order of their commits, and the entries that belong to none.
+pub(super) fn gather<'r>(
+    entries: Vec<&'r Entry>,
+    commits: &'r [Commit],
+    is_sdk: bool,
+) -> (Vec<Story<'r>>, Vec<&'r Entry>) {
+    let mut stories: IndexMap<(usize, &str), Story> = IndexMap::new();
+    let (own, facts): (Vec<&Entry>, Vec<&Entry>) =
+        entries.into_iter().partition(|entry| entry.noun == Noun::Commit);
+    for entry in own {
+        let (commit, words) = (entry.commits[0], entry.description.as_deref().unwrap_or_default());
+        stories.insert(
+            (commit, words),
+            Story { category: entry.category, commit, words, own: Some(entry), facts: Vec::new() },
+        );
+    }
+    let mut rest = Vec::new();
+    for entry in facts {
+        let headline = entry
+            .commits
+            .first()
+            .and_then(|commit| Some((*commit, commits[*commit].headline.as_ref()?)));
+        let Some((commit, (category, words))) = headline else {
+            rest.push(entry);
+            continue;
+        };
+        // A fix may well move a default, and is still told once.
+        let has_own_line = stories
+            .get(&(commit, words.as_str()))
+            .is_some_and(|story| story.own.is_some() && story.category != Category::Breaking);
+        if entry.category == *category && !entry.is_typing_break()
+            || entry.category == Category::Changed && has_own_line
+        {
+            let story = Story { category: *category, commit, words, own: None, facts: Vec::new() };
+            stories.entry((commit, words)).or_insert(story).facts.push(entry);
+        } else {
+            rest.push(entry);
+        }
+    }
+    let mut stories: Vec<Story> = stories.into_values().collect();
+    for story in
+        stories.iter_mut().filter(|story| is_sdk && story.facts.len() > MOST_UNDER_TITLE_IN_SDK)
+    {
+        rest.append(&mut story.facts);
+    }
+    rest.sort_by(|left, right| order(left, right));
+    stories.retain(|story| story.own.is_some() || !story.facts.is_empty());
+    stories.sort_by_key(|story| {
+        (story.own.is_none() && story.facts.iter().all(|fact| fact.is_incidental), story.commit)
+    });
+    (stories, rest)
+}
+
+impl Story<'_> {
+    pub(super) fn item(&self, wording: Wording, citing: Citing) -> Item {
+        let title = format!("{}{}", prose(self.words), citing.cite(&[self.commit]));
+        let is_in_title = |entry: &&Entry| {
+            entry.kind.is(Trait::Note)
+                && entry
+                    .description
+                    .as_ref()
+                    .is_some_and(|note| self.words.contains(note.trim_end_matches('.')))
+        };
+        let untold: Vec<&Entry> =
+            self.facts.iter().copied().filter(|entry| !is_in_title(entry)).collect();
+        let is_plain_addition = |entry: &&Entry| {
+            entry.category == Category::Added && entry.kind.row().phrase.is_empty()
+        };
+        let (additions, others): (Vec<&Entry>, Vec<&Entry>) =
+            untold.into_iter().partition(is_plain_addition);
+        let mut sentences = Vec::from_iter(wording.names_of_additions(&additions).map(with_stop));
+        sentences.extend(siblings(&others).iter().map(|run| wording.run(run)));
+        let is_inline = sentences.len() < 2
+            || sentences.iter().map(String::len).sum::<usize>() <= LONGEST_INLINE;
+        let own_notes = self.own.map(Wording::notes_of_commit).unwrap_or_default();
+        let (text, children) = match (is_inline, sentences.is_empty()) {
+            (_, true) => (format!("{title}.{own_notes}"), Vec::new()),
+            (true, _) => {
+                (format!("{title}: {}{own_notes}", continued(&sentences.join(" "))), Vec::new())
+            }
+            (false, _) if own_notes.is_empty() => (format!("{title}:"), sentences),
+            (false, _) => (format!("{title}.{own_notes}"), sentences),
+        };
+        Item {
+            text,
+            children,
+            entries: self.facts.len() + usize::from(self.own.is_some()),
+            area: String::new(),
+            commits: Vec::new(),
+        }
+    }
+}
+
+/// A sentence as it goes on after a colon.
+fn continued(sentence: &str) -> String {
+    let is_ours =
+        ["The ", "Now ", "No ", "New ", "Setting "].iter().any(|start| sentence.starts_with(start));
+    if is_ours { sentence[..1].to_lowercase() + &sentence[1..] } else { sentence.to_owned() }
+}

@@ -1,0 +1,123 @@
+//! The sentences that count: the one that opens the notes, and those at their foot.
+
+use std::collections::BTreeMap;
+
+use super::text::{code, counted, number, plural, series};
+use super::wording::fill;
+use crate::change::{Category, Kind, Noun};
+use crate::release::{Entry, Minor, Release};
+use crate::settings::Topic;
+use crate::version::Bump;
+
+/// The additions that the opening counts by their noun, in its order.
+const MAIN_NOUNS: [Noun; 7] = [
+    Noun::Module,
+    Noun::Resource,
+    Noun::Class,
+    Noun::Function,
+    Noun::Method,
+    Noun::Field,
+    Noun::Parameter,
+];
+
+/// Counts the entries that the notes list.
+pub(super) fn opening(release: &Release, listed: &[&Entry]) -> String {
+    if release.is_first() || release.is_partly_written {
+        return String::new();
+    }
+    let mut counts: BTreeMap<(Topic, usize, String), usize> = BTreeMap::new();
+    for entry in listed {
+        let topic = super::notes::topic_of(entry);
+        if let Some((rank, noun)) = counted_as(entry, topic) {
+            *counts.entry((topic, rank, noun)).or_default() +=
+                if topic == Topic::Added { entry.with_peers().count() } else { 1 };
+        }
+    }
+    let is_alone =
+        |topic| counts.keys().filter(|key| key.0 == topic || topic == Topic::Changed).count() == 1;
+    let parts = counts.iter().map(|((topic, _, noun), count)| {
+        counted(*count, noun.strip_prefix("other ").filter(|_| is_alone(*topic)).unwrap_or(noun))
+    });
+    let has_minor_changes = release.entries.iter().any(|entry| entry.category < Category::Docs);
+    let what = match series(&parts.collect::<Vec<_>>()) {
+        _ if release.bump == Bump::None => "No changes".to_owned(),
+        none if none.is_empty() && has_minor_changes => "Only minor API changes".to_owned(),
+        none if none.is_empty() => "No API changes".to_owned(),
+        some => some,
+    };
+    let is_version = |since: &String| {
+        release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since)
+    };
+    let since = release
+        .heading
+        .since
+        .as_ref()
+        .map(|since| if is_version(since) { since.clone() } else { code(since) });
+    format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
+}
+
+/// The place of an entry's count within its topic, and the noun for it.
+fn counted_as(entry: &Entry, topic: Topic) -> Option<(usize, String)> {
+    let noun = match topic {
+        Topic::Security => "security fix",
+        Topic::Breaking => "breaking change",
+        Topic::Deprecated => "deprecation",
+        Topic::Added if entry.noun == Noun::Commit => "feature",
+        Topic::Added => {
+            let noun = if matches!(entry.noun, Noun::Input | Noun::Output | Noun::Argument) {
+                Noun::Field
+            } else {
+                entry.noun
+            };
+            let rank = MAIN_NOUNS
+                .iter()
+                .position(|main| *main == noun)
+                .filter(|_| entry.kind.row().phrase.is_empty());
+            return Some(rank.map_or((MAIN_NOUNS.len(), "other addition".to_owned()), |rank| {
+                (rank, format!("new {}", noun.word()))
+            }));
+        }
+        Topic::Changed => "other change",
+        Topic::Fixed => "fix",
+        Topic::Typing => "typing change",
+        Topic::Docs | Topic::Cosmetic | Topic::Internal => return None,
+    };
+    Some((0, noun.to_owned()))
+}
+
+/// The footer for what only `--full` lists.
+pub(super) fn unlisted(reasons: &[Minor], descriptions: usize) -> Option<String> {
+    let count = |wanted| reasons.iter().filter(|reason| **reason == wanted).count();
+    let parts = [
+        (count(Minor::IncidentalAddition), "incidental addition"),
+        (count(Minor::IncidentalChange), "smaller change"),
+        (count(Minor::Annotation), "annotation edit"),
+        (descriptions, "docstring edit"),
+    ];
+    let parts: Vec<String> = parts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    (!parts.is_empty()).then(|| format!("Not listed: {}.", series(&parts)))
+}
+
+pub(super) fn tallies(entries: &[&Entry]) -> String {
+    let mut by_kind: BTreeMap<Kind, Vec<&Entry>> = BTreeMap::new();
+    for entry in entries {
+        by_kind.entry(entry.kind).or_default().extend(entry.with_peers());
+    }
+    let each = by_kind.into_iter().map(|(kind, entries)| match entries[0].count() {
+        Some(_) => fill(kind.row().phrase, entries[0], 1),
+        None if kind == Kind::ModuleAdded => {
+            format!("{} added with nothing new to import", counted(entries.len(), "module"))
+        }
+        None if kind == Kind::CodeTidied => format!(
+            "{} {} that users need not know of",
+            number(entries.len()),
+            plural("commit", entries.len())
+        ),
+        None => format!("{} × {}", number(entries.len()), kind.row().id),
+    });
+    each.collect::<Vec<_>>().join("; ")
+}
