@@ -49,6 +49,11 @@ pub enum Payload {
     /// The calls that a deprecation is for: an overload, or a condition on a value.
     OnlyFor(String),
     Unconfirmed(Reason),
+    /// A `versionadded` or `versionchanged` note.
+    Noted {
+        version: String,
+        text: String,
+    },
     Described {
         old: Option<Arc<str>>,
         new: Option<Arc<str>>,

@@ -30,6 +30,23 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// `word` of `*word*`, on one line.
+pub fn without_emphasis(text: &str) -> String {
+    let plain = |word: &str| {
+        let parts: Vec<&str> = word.split('*').collect();
+        let is_stressed = matches!(parts[..], [before, inner, _] if !before.contains('`') && !before.ends_with(char::is_alphanumeric) && inner.starts_with(char::is_alphabetic));
+        if is_stressed { parts.concat() } else { word.to_owned() }
+    };
+    text.split_whitespace().map(plain).collect::<Vec<_>>().join(" ")
+}
+
+/// As many sentences as fit in `longest` characters, or else the start of the first.
+pub fn whole_sentences(text: &str, longest: usize) -> String {
+    let Some((limit, _)) = text.char_indices().nth(longest) else { return text.to_owned() };
+    let start = &text[..limit];
+    start.rfind(". ").map_or_else(|| format!("{start}…"), |end| text[..=end].to_owned())
+}
+
 /// A deprecation message, without an opening that only says "`x` is deprecated".
 pub fn advice(message: &str) -> Option<String> {
     let message = one_line(message);

@@ -49,6 +49,14 @@ impl<'a> Judge<'a, '_> {
         else {
             return self.offers(scope, name, definition);
         };
+        // What a nested class holds is judged there.
+        let (class, member) = members.fold((class, member), |(class, member), inner| {
+            class
+                .definition
+                .member(member)
+                .and_then(Definition::class)
+                .map_or((class, member), |nested| (nested, inner))
+        });
         let class = Interface::new(class);
         let Some(found) = class.members.get(member).map(|member| member.definition) else {
             return false;
@@ -62,7 +70,7 @@ impl<'a> Judge<'a, '_> {
             let public = class.members.iter().filter(|(name, _)| !name.starts_with('_'));
             public.map(|(_, member)| member.definition).any(is_documented)
         };
-        let is_data = matches!(noun, Noun::Field | Noun::EnumMember)
+        let is_data = matches!(noun, Noun::Field | Noun::EnumMember | Noun::Class)
             || is_dunder(member) && member != "__eq__";
         self.offers(scope, name, definition)
             && (is_data || is_documented(found) || self.manual.names(member) || !has_custom())

@@ -26,7 +26,7 @@ fn marks(unit: &Unit) -> Vec<Mark> {
         ids.filter_map(|id| Some(Mark::Commit(id.get(..ID_DIGITS)?.to_owned()))).collect();
     marks.extend(unit.request.map(|request| Mark::Request(request.number)));
     // A backport's subject keeps the number of its source, before its own.
-    let subject = unit.text.lines().next().unwrap_or_default();
+    let subject = unit.subject();
     if subject.to_lowercase().contains("backport")
         || subject.starts_with('[') && subject.contains(") (#")
     {

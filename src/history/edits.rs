@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::Unit;
 use crate::generators;
 use crate::snapshot::git::{self, Repository};
+use crate::snapshot::listing::LINK_MODE;
 use crate::snapshot::paths::{file_name, is_within};
 use crate::snapshot::{File, Paper, Snapshot, is_project_file, is_python};
 
@@ -139,9 +140,13 @@ fn list_of(
             continue;
         };
         let path = records.next().unwrap_or_default();
-        if let (Some(role), [_, _, before, after, ..]) =
+        if let (Some(role), [_, mode, before, after, ..]) =
             (layout.role(path), &facts.split(' ').collect::<Vec<_>>()[..])
         {
+            // A second name for a fragment is a link, which holds only the first name.
+            if role == Role::Fragment && *mode == LINK_MODE {
+                continue;
+            }
             let file = |id: &str| {
                 id.contains(|digit| digit != '0').then(|| File::in_git(repository, path, id))
             };

@@ -75,6 +75,7 @@ const LABELS: &[(Intent, &[&str])] = &[
             "process",
             "ref",
             "refactor",
+            "refactors",
             "rel",
             "release",
             "sty",
@@ -101,7 +102,7 @@ static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\b(?:refactor\w*|clean ?ups?|cleaning|tidy|typos?|spelling|lint\w*|ruff|flake8|pylint|isort|mypy|pyright|pyupgrade|pre-commit|reformat|",
         r"type (?:hints?|annotations?|checking|errors?|ignores?)|(?:dead|unused|redundant|unnecessary|leftover|unreachable|duplicated?) (?:code|imports?|variables?|checks?|branch\w*|functions?|methods?)|",
-        r"coverage|docstrings?|ci|leftovers?|relock\w*|moderni[sz]ation|skip (?:news|changelog)|(?:un+ec+es+ary|unused) \S+ imports?)\b|",
+        r"coverage|f-strings|docstrings?|ci|leftovers?|relock\w*|moderni[sz]ation|skip (?:news|changelog)|(?:un+ec+es+ary|unused) \S+ imports?)\b|",
         r"^(?:tests? |(?:add|more|flesh out) .*\b(?:tests|docs)\b)|",
         r"^(?:simplif\w+ (?:\w+ )?(?:code|logic|implementation|tests?)\b|clean|moderni[sz]e|extract |inline |move .* (?:to|into) .*\b(?:module|file|package|py)\b|rename (?:private|internal|local|variable)|(?:remove|delete) unused|(?:add|fix|improve|update|more) (?:\w+ )?(?:tests?|ci|coverage|docs|documentation|comments?|typing|types|annotations?)(?: for .*)?$)|",
         r"^(?:(?:prepare|bump|start)(?: for| the| to)* )?(?:(?:release|version)(?: to| version)* ?)?v?[0-9]+\.[0-9][\w.]*(?: release)?$",
@@ -124,7 +125,7 @@ static FIX_WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CHANGE_OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:bump|change|decrease|deprecate|disable|drop|increase|lower|migrate|move|pin|raise|reduce|relax|remove|rename|replace|require|switch|unpin|upgrade)[sd]?\b",
+        r"^(?:bump|change|decrease|deprecate|disable|drop(?:pe)?|increase|lower|migrate|move|pin|raise|reduce|relax|remove|rename|replace|require|switch|unpin|upgrade)[sd]?\b",
     )
 });
 static SPEED: LazyLock<Regex> = LazyLock::new(|| {
@@ -182,9 +183,10 @@ impl Intent {
             }
             None if SPEED.is_match(words) && !FIX_WORD.is_match(words) => Self::Speed,
             None if FIX_OPENING.is_match(words) => Self::Fix,
-            None if FEATURE.is_match(words) => Self::Feature,
-            None if FIX_WORD.is_match(words) || CLOSES_ISSUE.is_match(body) => Self::Fix,
+            None if FEATURE.is_match(words) && !CHANGE_OPENING.is_match(words) => Self::Feature,
+            None if FIX_WORD.is_match(words) => Self::Fix,
             None if CHANGE_OPENING.is_match(words) => Self::Change,
+            None if CLOSES_ISSUE.is_match(body) => Self::Fix,
             None => by_branch()
                 .filter(|intent| matches!(intent, Self::Fix | Self::Feature))
                 .unwrap_or(Self::Unclear),
@@ -219,6 +221,7 @@ fn words_tell_the_intent() {
         ("Use a pool for redirects", Intent::Unclear),
         ("Fix typo in an error message", Intent::Housekeeping),
         ("Version 1.2.0", Intent::Housekeeping),
+        ("Drop support for Python 3.8", Intent::Change),
         ("Avoid a quadratic scan", Intent::Speed),
     ] {
         assert_eq!(Intent::of(&Title::parse(subject), "", ""), intent, "{subject}");

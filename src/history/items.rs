@@ -2,11 +2,15 @@
 
 use super::Intent;
 use crate::change::summary::one_line;
+use crate::version::Version;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Item {
     /// What the nearest heading says that it is.
     pub intent: Option<Intent>,
+    /// The last version that a heading above it names.
+    pub release: Option<Version>,
+    indent: usize,
     pub first_line: String,
     pub text: String,
 }
@@ -14,7 +18,7 @@ pub(super) struct Item {
 /// With `takes_paragraphs`, text outside a list is an item too. Comments are left out, and so are
 /// generated blocks.
 pub(super) fn of(text: &str, takes_paragraphs: bool) -> Vec<Item> {
-    let (mut items, mut intent) = (Vec::<Item>::new(), None);
+    let (mut items, mut intent, mut release) = (Vec::<Item>::new(), None, None);
     let (mut is_open, mut hidden_until) = (false, None);
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
@@ -29,27 +33,43 @@ pub(super) fn of(text: &str, takes_paragraphs: bool) -> Vec<Item> {
         let bullet = ["- ", "* ", "+ "]
             .iter()
             .find_map(|mark| line.trim_start_matches(' ').strip_prefix(mark));
-        let is_indented = line.starts_with("  ");
+        let indent = line.len() - line.trim_start().len();
         if line.starts_with('#') && words.trim_start_matches('#').starts_with(' ')
             || is_underlined && bullet.is_none()
             || words.starts_with("**") && words.ends_with("**")
         {
             (intent, is_open) = (Intent::of_label(words), false);
-        } else if words.is_empty() || is_underline(line) || words.starts_with(".. ") {
-            is_open = false;
-        } else if let Some(last) =
-            items.last_mut().filter(|_| is_open && (bullet.is_none() || is_indented))
+            release = version_in(words).or(release);
+        } else if words.is_empty()
+            || is_underline(line)
+            || words.starts_with(".. ")
+            || bullet.is_some() && items.last().is_some_and(|last| last.indent < indent)
         {
-            last.text.extend([" ", bullet.unwrap_or(words)]);
-        } else if let Some(text) = bullet.or((takes_paragraphs && !is_indented).then_some(words)) {
-            items.push(Item { intent, first_line: words.to_owned(), text: text.to_owned() });
+            // What an item lists below itself is too much for one line.
+            is_open = false;
+        } else if let Some(last) = items.last_mut().filter(|_| is_open && bullet.is_none()) {
+            last.text.extend([" ", words]);
+        } else if let Some(text) = bullet.or((takes_paragraphs && indent < 2).then_some(words)) {
+            items.push(Item {
+                intent,
+                release: release.clone(),
+                indent,
+                first_line: words.to_owned(),
+                text: text.to_owned(),
+            });
             is_open = true;
         }
     }
     items.into_iter().map(|item| Item { text: one_line(&item.text), ..item }).collect()
 }
 
-/// What ends the comment, the generated block or the code that a line opens.
+fn version_in(heading: &str) -> Option<Version> {
+    let words =
+        heading.split(|letter: char| letter.is_whitespace() || "#*[]()`<:".contains(letter));
+    words.filter(|word| !word.is_empty()).take(3).find_map(|word| Some(Version::split_tag(word)?.1))
+}
+
+/// What ends the comment or the generated block that a line opens.
 fn end_of_hidden(line: &str) -> Option<&'static str> {
     match line {
         _ if line.contains("api-changelog:start") => Some("api-changelog:end"),

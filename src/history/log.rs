@@ -7,6 +7,7 @@ use crate::snapshot::git::Repository;
 const LOG: &str =
     "log -z --reverse --topo-order --no-show-signature --no-follow --no-notes --encoding=UTF-8";
 
+#[derive(Default)]
 pub(super) struct Commit {
     pub id: String,
     pub parents: Vec<String>,

@@ -8,6 +8,7 @@ mod effect;
 mod fragments;
 mod intent;
 mod items;
+mod likeness;
 mod log;
 mod merges;
 mod news;
@@ -29,12 +30,15 @@ pub use unit::{Effect, Request, Unit};
 
 use crate::snapshot::git::Repository;
 use crate::snapshot::{Limits, Snapshot};
+use crate::version::Version;
 
 /// The commits that one revision has and another lacks.
 pub struct Range<'r> {
     pub repository: &'r Arc<Repository>,
     pub old: &'r str,
     pub new: &'r str,
+    /// The last release that `old` is or builds on.
+    pub previous: Option<&'r Version>,
     /// What precedes `/commit/...` on the remote's website.
     pub website: Option<&'r str>,
 }
@@ -75,16 +79,19 @@ impl History {
             || packaging::read(&edits, limits),
         );
         effect::decide(&mut units, &edits, &touches, &packaging, snapshots);
-        let written = news::add_changelog(&mut units, &edits, snapshots, limits);
+        let written = news::add_changelog(&mut units, &edits, snapshots, range.previous, limits);
         news::add_fragments(&mut units, &edits, snapshots, limits);
+        news::pass_over_small_commits(&mut units);
         Ok(Self { units, written, gap, touches: touches.by_unit, packaging })
     }
 
     /// In a patch release, a change whose words give no sign is most likely a fix.
     pub fn assume_fixes(&mut self) {
-        for unit in self.units.iter_mut().filter(|unit| {
-            unit.intent == Intent::Unclear && matches!(unit.effect, Effect::Behaviour(_))
-        }) {
+        for unit in self
+            .units
+            .iter_mut()
+            .filter(|unit| unit.intent == Intent::Unclear && unit.has_behaviour())
+        {
             unit.intent = Intent::Fix;
         }
     }

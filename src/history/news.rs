@@ -8,11 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::edits::{Edit, Role};
 use super::items::{self, Item};
-use super::{Intent, Unit, fragments, numbers_in, pattern};
+use super::likeness::Titles;
+use super::{Intent, Unit, fragments, numbers_in, pattern, title};
+use crate::change::summary;
 use crate::snapshot::{File, Limits, Paper, Snapshot};
+use crate::version::Version;
 
 /// A commit that adds more lines to the changelog writes up a release, and not its own work.
 const MOST_OWN_ITEMS: usize = 3;
+
+const LONGEST_LINE: usize = 320;
 
 /// The references and the thanks at the end of a line, which the link replaces.
 static REFERENCES: LazyLock<Regex> = LazyLock::new(|| {
@@ -20,6 +25,10 @@ static REFERENCES: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:[ ,.(]*(?:(?:see|fix(?:es)?|pr|issues?|in|and) )?(?:\[[#!]?[0-9]+\](?:\([^()]*\)|\[[^\]]*\])?|`#?[0-9]+ <[^<>]*>`_+|:(?:pr|pull|issue):`[^`]*`|[#!][0-9]+|<?https://\S+/(?:pull|issues)/[0-9]+>?)\)?)+(?: by \[?@\S+)?[. ]*$",
     )
 });
+
+static OPENING_REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\[#[0-9]+\]\([^()]*\)|`#[0-9]+ <[^<>]*>`_+|#[0-9]+)[ :-]*"));
+static THANKS: LazyLock<Regex> = LazyLock::new(|| pattern(r" --(?: by)? :user:`.*$"));
 
 pub struct News {
     pub intent: Option<Intent>,
@@ -32,16 +41,20 @@ pub struct News {
 impl News {
     pub(super) fn new(intent: Option<Intent>, text: &str, is_fragment: bool) -> Self {
         let intent = if Intent::names_advisory(text) { Some(Intent::Security) } else { intent };
-        let end = REFERENCES.find(text).map_or(text.len(), |references| references.start());
-        Self { intent, text: text[..end].trim_end_matches(['.', ' ']).to_owned(), is_fragment }
+        let text = summary::without_emphasis(&text.replace(title::is_emoji, " "));
+        let text = OPENING_REFERENCE.replace(&text, "");
+        let text = REFERENCES.replace(&text, "");
+        let text = summary::whole_sentences(&THANKS.replace(&text, ""), LONGEST_LINE);
+        Self { intent, text: title::capitalized(text.trim_end_matches(['.', ' '])), is_fragment }
     }
 }
 
 /// Adds the changelog's new lines to their units, and returns all of those lines.
 pub(super) fn add_changelog(
-    units: &mut [Unit],
+    units: &mut Vec<Unit>,
     edits: &[Edit],
     snapshots: [&Snapshot; 2],
+    previous: Option<&Version>,
     limits: &Limits,
 ) -> Vec<String> {
     let [old, new] = snapshots.map(|snapshot| {
@@ -54,8 +67,14 @@ pub(super) fn add_changelog(
     });
     let known: FxHashSet<&str> = old.lines().map(str::trim).collect();
     let mut items = items::of(&new, false);
-    items.retain(|item| !known.contains(item.first_line.as_str()));
+    // People also reword the sections of past releases.
+    let is_past = |item: &Item| {
+        item.release.as_ref().zip(previous).is_some_and(|(release, previous)| release <= previous)
+    };
+    items.retain(|item| !known.contains(item.first_line.as_str()) && !is_past(item));
     let written = items.iter().map(|item| item.text.clone()).collect();
+    // A line that links to a commit was made from its subject, by another tool.
+    items.retain(|item| !item.text.contains("/commit/"));
     let mut unclaimed = Vec::new();
     for item in items {
         let numbers: Vec<u64> = numbers_in(&item.text).collect();
@@ -68,8 +87,33 @@ pub(super) fn add_changelog(
             unclaimed.push(item);
         }
     }
-    claim_by_edit(units, edits, unclaimed, limits);
+    claim_by_edit(units, edits, &mut unclaimed, limits);
+    let titles = Titles::of(units);
+    for item in unclaimed {
+        let news = news_of(&item);
+        match owner_by_words(units, &titles, numbers_in(&item.text), &news.text) {
+            Some(owner) => units[owner].news.push(news),
+            // An advisory is news even where its commit keeps quiet about it.
+            None if news.intent == Some(Intent::Security) => {
+                units.push(Unit::uncommitted(vec![news]))
+            }
+            None => {}
+        }
+    }
     written
+}
+
+/// The unit with behaviour that is for one of these issues, or whose title says the same as `text`.
+fn owner_by_words(
+    units: &[Unit],
+    titles: &Titles,
+    mut issues: impl Iterator<Item = u64>,
+    text: &str,
+) -> Option<usize> {
+    let is_for = |unit: &Unit, issue| unit.has_behaviour() && unit.issues.contains(&issue);
+    issues
+        .find_map(|issue| units.iter().position(|unit| is_for(unit, issue)))
+        .or_else(|| titles.closest(text))
 }
 
 fn news_of(item: &Item) -> News {
@@ -77,13 +121,12 @@ fn news_of(item: &Item) -> News {
 }
 
 /// A line without a number belongs to the unit that wrote it along with its code.
-fn claim_by_edit(units: &mut [Unit], edits: &[Edit], mut items: Vec<Item>, limits: &Limits) {
-    let has_code: FxHashSet<usize> =
-        edits.iter().filter(|edit| edit.role == Role::Module).map(|edit| edit.unit).collect();
-    for edit in
-        edits.iter().filter(|edit| edit.role == Role::Changelog && has_code.contains(&edit.unit))
-    {
-        if items.is_empty() || !units[edit.unit].news.is_empty() {
+fn claim_by_edit(units: &mut [Unit], edits: &[Edit], items: &mut Vec<Item>, limits: &Limits) {
+    for edit in edits.iter().filter(|edit| edit.role == Role::Changelog) {
+        if items.is_empty()
+            || !units[edit.unit].news.is_empty()
+            || !units[edit.unit].has_behaviour()
+        {
             continue;
         }
         let [before, after] = edit.files.each_ref().map(|file| {
@@ -92,9 +135,7 @@ fn claim_by_edit(units: &mut [Unit], edits: &[Edit], mut items: Vec<Item>, limit
         let added = added_part(&before, &after);
         let is_added =
             |item: &Item| added.contains(&item.first_line) && !before.contains(&item.first_line);
-        if items.iter().filter(|item| is_added(item)).count() <= MOST_OWN_ITEMS
-            && units[edit.unit].intent != Intent::Housekeeping
-        {
+        if items.iter().filter(|item| is_added(item)).count() <= MOST_OWN_ITEMS {
             units[edit.unit]
                 .news
                 .extend(items.extract_if(.., |item| is_added(item)).map(|item| news_of(&item)));
@@ -138,7 +179,7 @@ pub(super) fn add_fragments(
     for file in new.papers.of_sort(Paper::Fragment) {
         found.entry(&file.path).or_insert((None, file)).1 = file;
     }
-    let mut seen = FxHashSet::default();
+    let (mut seen, titles) = (FxHashSet::default(), Titles::of(units));
     for (path, (adder, file)) in found.into_iter().filter(|(path, _)| !known.contains(path)) {
         let Some(mut fragment) =
             file.read_text(limits).ok().and_then(|text| fragments::read(path, &text))
@@ -150,16 +191,39 @@ pub(super) fn add_fragments(
         let is_request = |unit: &Unit| {
             unit.request.is_some_and(|request| Some(request.number) == fragment.number)
         };
-        let by_issue = || {
-            units.iter().position(|unit| fragment.number.is_some_and(|number| unit.is_for(number)))
+        let with_code = adder.filter(|adder| units[*adder].has_behaviour());
+        let text = fragment.news.first().map_or("", |news| &news.text);
+        let by_words = || owner_by_words(units, &titles, fragment.number.into_iter(), text);
+        let Some(owner) =
+            units.iter().position(is_request).or(with_code).or_else(by_words).or(adder)
+        else {
+            units.push(Unit::uncommitted(fragment.news));
+            continue;
         };
-        let owner =
-            units.iter().position(is_request).or(adder).or_else(by_issue).unwrap_or_else(|| {
-                units.push(Unit::uncommitted());
-                units.len() - 1
-            });
         // The changelog has the same words once the release is made.
         units[owner].news.retain(|news| news.is_fragment || fragment.news.is_empty());
         units[owner].news.append(&mut fragment.news);
     }
+    let is_repeated =
+        |news: &News| !news.is_fragment && seen.iter().any(|text| news.text.starts_with(text));
+    units.iter_mut().for_each(|unit| unit.news.retain(|news| !is_repeated(news)));
+}
+
+/// Where most changes come with words for users, a lone commit without any, whose title claims no
+/// fix and no feature, is not meant for them.
+pub(super) fn pass_over_small_commits(units: &mut [Unit]) {
+    const FEWEST_DESCRIBED: usize = 3;
+    let described = units.iter().filter(|unit| !unit.news.is_empty()).count();
+    let requests =
+        units.iter().filter(|unit| unit.has_behaviour() && unit.request.is_some()).count();
+    if described < FEWEST_DESCRIBED || described * 2 < requests || requests == 0 {
+        return;
+    }
+    let is_small = |unit: &&mut Unit| {
+        unit.request.is_none()
+            && unit.news.is_empty()
+            && !unit.is_declared
+            && matches!(unit.intent, Intent::Unclear | Intent::Speed)
+    };
+    units.iter_mut().filter(is_small).for_each(|unit| unit.intent = Intent::Housekeeping);
 }

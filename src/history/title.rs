@@ -185,12 +185,12 @@ pub fn numbers_in(text: &str) -> impl Iterator<Item = u64> {
     NUMBER.captures_iter(text).filter_map(|found| found[1].parse().ok())
 }
 
-fn is_emoji(letter: char) -> bool {
+pub(super) fn is_emoji(letter: char) -> bool {
     matches!(letter, '\u{1f000}'..='\u{1faff}' | '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{23e9}'..='\u{23fa}' | '\u{fe0f}' | '\u{200d}')
 }
 
 /// A name such as `httpx.get` or `max_age` keeps its spelling.
-fn capitalized(text: &str) -> String {
+pub(super) fn capitalized(text: &str) -> String {
     let first_word = text.split([' ', ',']).next().unwrap_or_default();
     let is_ordinary =
         first_word.bytes().all(|letter| letter.is_ascii_lowercase() || b"'-".contains(&letter));

@@ -19,6 +19,8 @@ static SQUASH: LazyLock<Regex> = LazyLock::new(|| {
 static MERGED_BRANCH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^merge[d]? (?:(?:remote-tracking )?branch(?:es)? |tag |in )?'?([^\s']+)")
 });
+static CLOSING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S+"));
 static PICKED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:cherry.?picked from(?: commit)?|backport of) ([0-9a-f]{7,64})\b")
 });
@@ -45,6 +47,8 @@ pub struct Unit {
     /// What its footers say of a break that it announces. They may say nothing.
     pub announced_break: Option<String>,
     pub author: String,
+    /// The numbers that its subjects name, or that its messages say it closes.
+    pub issues: Vec<u64>,
     /// All its messages.
     pub text: String,
     /// What people wrote of it in fragments or in the changelog.
@@ -162,6 +166,7 @@ impl Unit {
             announced_break: (is_breaking || !footers.is_empty())
                 .then(|| sentences.collect::<Vec<_>>().join(". ")),
             author: inner.first().map_or(&commit.author, |first| &first.author).clone(),
+            issues: issues(&text, all().flat_map(|commit| [commit.subject(), commit.headline()])),
             title,
             intent,
             text,
@@ -171,16 +176,8 @@ impl Unit {
     }
 
     /// Stands for news that no commit brought.
-    pub(super) fn uncommitted() -> Self {
-        Self::new(
-            &Commit {
-                id: String::new(),
-                parents: Vec::new(),
-                author: String::new(),
-                message: String::new(),
-            },
-            &[],
-        )
+    pub(super) fn uncommitted(news: Vec<News>) -> Self {
+        Self { news, ..Self::new(&Commit::default(), &[]) }
     }
 
     /// Takes in a later commit of the same work.
@@ -190,16 +187,25 @@ impl Unit {
                 (later.title, later.intent, later.is_declared);
         }
         self.parts.extend(later.parts);
+        self.issues.extend(later.issues);
         self.request = self.request.or(later.request);
         self.announced_break = self.announced_break.take().or(later.announced_break);
         self.text.extend(["\n", &later.text]);
     }
 
-    /// Whether it is the pull request of this number, or says that it is for that issue.
-    pub fn is_for(&self, number: u64) -> bool {
-        self.request.is_some_and(|request| request.number == number)
-            || numbers_in(&self.text).any(|named| named == number)
+    pub fn has_behaviour(&self) -> bool {
+        matches!(self.effect, Effect::Behaviour(_))
     }
+
+    /// As it was committed.
+    pub fn subject(&self) -> &str {
+        self.text.lines().next().unwrap_or_default().trim()
+    }
+}
+
+fn issues<'t>(text: &'t str, subjects: impl Iterator<Item = &'t str>) -> Vec<u64> {
+    let closings = CLOSING.find_iter(text).map(|closing| closing.as_str());
+    subjects.chain(closings).flat_map(numbers_in).collect()
 }
 
 /// The first paragraph of each `BREAKING CHANGE` footer, which ends at the next footer.

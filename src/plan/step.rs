@@ -72,6 +72,7 @@ impl Step {
             repository: &project.checkout.repository,
             old,
             new,
+            previous: self.previous.as_ref(),
             website,
         });
         heading.compare_url =

@@ -1,8 +1,9 @@
 //! Files each merged piece of work under the strongest thing that it did, in the best words there are.
 
+use super::excuses;
 use super::ranking::is_listed;
-use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Trait};
-use crate::history::{Effect, Intent, News, Request, Unit, numbers_in};
+use crate::change::{ApiPath, Category, Fact, Kind, Noun, Payload, Trait};
+use crate::history::{Effect, Intent, News, Request, Unit};
 
 const SHORT_ID: usize = 7;
 
@@ -15,10 +16,11 @@ pub struct Commit {
     pub author: String,
     /// The section and the words of the line that speaks for its facts.
     pub headline: Option<(Category, String)>,
-    /// The issues that its subject or its fragments name.
+    /// What people wrote of it for users, in fragments or the changelog.
+    pub news: Vec<String>,
+    /// Its pull request and its issues.
     pub(super) numbers: Vec<u64>,
-    /// People gave it a line in the changelog, which starts so.
-    pub(super) written: Vec<String>,
+
     website: Option<String>,
 }
 
@@ -60,18 +62,24 @@ pub(super) fn file(
     }
     let (mut commits, mut own_facts) = (Vec::new(), Vec::new());
     for (index, (unit, caused)) in units.iter().zip(&caused).enumerate() {
-        let lines = lines(unit, caused);
-        let written = unit.news.iter().filter(|news| !news.is_fragment);
+        let (lines, has_headline) = lines(unit, caused);
         let commit = Commit {
             id: unit.id.clone(),
             title: unit.title.words.clone(),
             request: unit.request,
             author: unit.author.clone(),
-            headline: lines.first().map(|line| (line.category, line.words.clone())),
-            numbers: numbers_in(unit.text.lines().next().unwrap_or_default())
+            headline: lines
+                .first()
+                .filter(|_| has_headline)
+                .map(|line| (line.category, line.words.clone())),
+            news: unit.news.iter().map(|news| news.text.clone()).collect(),
+            numbers: unit
+                .issues
+                .iter()
+                .copied()
                 .chain(unit.request.map(|request| request.number))
                 .collect(),
-            written: written.map(|news| news.text.clone()).collect(),
+
             website: website.map(str::to_owned),
         };
         own_facts.extend(lines.into_iter().filter_map(|line| line.into_fact(unit, &commit, index)));
@@ -82,13 +90,12 @@ pub(super) fn file(
 
 /// Whether the unit is a `feat:` of which something is left.
 pub(super) fn asks_for_minor_step(unit: &Unit) -> bool {
-    unit.is_declared
-        && unit.intent == Intent::Feature
-        && matches!(unit.effect, Effect::Behaviour(_))
+    unit.is_declared && unit.intent == Intent::Feature && unit.has_behaviour()
 }
 
 /// A line of the notes in people's words.
 struct Line {
+    intent: Intent,
     category: Category,
     words: String,
     /// `None` where API facts stand behind the line.
@@ -112,6 +119,7 @@ impl Line {
             Intent::Housekeeping => Kind::CodeTidied,
         };
         Self {
+            intent,
             category: kind.row().category,
             words: words.to_owned(),
             kind: Some(kind),
@@ -121,7 +129,7 @@ impl Line {
 
     fn into_fact(self, unit: &Unit, commit: &Commit, index: usize) -> Option<Fact> {
         let kind = self.kind?;
-        let label = if commit.id.is_empty() { "fragment" } else { commit.short_id() };
+        let label = if commit.id.is_empty() { "news" } else { commit.short_id() };
         Some(Fact {
             description: Some(self.words),
             advice: unit
@@ -131,52 +139,63 @@ impl Line {
             commits: vec![index],
             payload: Payload::Commit {
                 is_declared: self.is_declared,
-                subject: unit.text.lines().next().unwrap_or_default().trim().to_owned(),
+                subject: unit.subject().to_owned(),
             },
             ..Fact::new(kind, Noun::Commit, ApiPath::label(label))
         })
     }
 }
 
-/// The unit's lines. The first speaks for the facts that it `caused`.
-fn lines(unit: &Unit, caused: &[&Fact]) -> Vec<Line> {
-    let is_strong =
-        |fact: &&&Fact| fact.category <= Category::Added && fact.breaks != Some(Breaks::Typing);
-    let strongest = caused.iter().filter(is_strong).map(|fact| fact.category).min();
+/// The unit's lines, and whether the first speaks for the facts that it `caused`.
+fn lines(unit: &Unit, caused: &[&Fact]) -> (Vec<Line>, bool) {
+    let is_strong = |fact: &&&Fact| fact.category <= Category::Added && !fact.is_typing_break();
     let is_announced = unit.announced_break.is_some()
         && !matches!(unit.effect, Effect::Elsewhere | Effect::Undone);
-    let mut lines: Vec<Line> = unit
-        .news
+    let strongest = caused
         .iter()
-        .filter(|_| unit.effect != Effect::Undone)
-        .filter_map(|news| from_news(unit, news))
-        .collect();
-    if lines.is_empty() {
-        lines.extend(from_title(unit, caused, strongest.is_some() || is_announced));
-    }
-    if let Some(matching) = lines.iter().position(|line| Some(line.category) == strongest) {
-        lines.swap(0, matching);
-    }
-    match (lines.first_mut(), strongest) {
-        (Some(first), _) if is_announced => {
-            (first.category, first.kind) = (Category::Breaking, Some(Kind::BreakAnnounced))
+        .filter(is_strong)
+        .map(|fact| fact.category)
+        .chain(is_announced.then_some(Category::Breaking))
+        .min();
+    let news = unit.news.iter().filter(|_| unit.effect != Effect::Undone);
+    let mut lines: Vec<Line> = news.filter_map(|news| from_news(unit, news)).collect();
+    let Some(strongest) = strongest else {
+        if lines.is_empty() {
+            lines.extend(from_title(unit, caused, false));
         }
+        return (lines, true);
+    };
+    let fits = |line: &Line| {
+        let names_fact =
+            |fact: &&Fact| fact.category == strongest && excuses::names(&line.words, fact);
+        line.category == strongest
+            || line.intent == Intent::Removal && strongest == Category::Breaking
+            || caused.iter().any(names_fact)
+    };
+    // Of several lines, one that is about something else must not lead a break.
+    match lines.iter().position(fits).or((lines.len() == 1).then_some(0)) {
+        Some(best) => lines[..=best].rotate_right(1),
+        None => match from_title(unit, caused, true) {
+            Some(title) => lines.insert(0, title),
+            None => return (lines, false),
+        },
+    }
+    let first = &mut lines[0];
+    if is_announced {
+        (first.category, first.kind) = (strongest, Some(Kind::BreakAnnounced));
+    } else if first.category != Category::Security {
         // Nobody may miss a security fix because it also brought a parameter.
-        (Some(first), Some(category)) if first.category != Category::Security => {
-            (first.category, first.kind) = (category, None)
-        }
-        _ => {}
+        (first.category, first.kind) = (strongest, None);
     }
-    lines
+    (lines, true)
 }
 
 fn from_news(unit: &Unit, news: &News) -> Option<Line> {
-    let has_behaviour = matches!(unit.effect, Effect::Behaviour(_));
     let intent = match (news.intent, unit.intent) {
         (_, Intent::Security) if unit.news.len() == 1 => Intent::Security,
         (Some(Intent::Housekeeping), _) => return None,
         (Some(intent), _) => intent,
-        (None, _) if !has_behaviour && !news.is_fragment => return None,
+        (None, _) if !unit.has_behaviour() && !news.is_fragment => return None,
         (None, Intent::Housekeeping) => Intent::Change,
         (None, intent) => intent,
     };

@@ -26,7 +26,7 @@ pub use policy::Hidden;
 pub use ranking::{Minor, why_counted};
 
 use crate::api::Versions;
-use crate::change::{ApiPath, Fact, Kind, Noun};
+use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
 use crate::diff::Options;
 use crate::generators::{self, Generator};
 use crate::history::{History, Range};
@@ -127,6 +127,7 @@ impl Release {
             .filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
         let unparsed = open.filter(is_compared).filter_map(why_unknown).collect();
 
+        facts.retain(|fact| !is_late_note(fact, &heading));
         consequences::link(&mut facts);
         ranking::raise_leaders(&mut facts);
         let mut hidden =
@@ -166,6 +167,14 @@ impl Release {
             hidden,
         })
     }
+}
+
+/// Whether a docstring only now tells of an earlier release, which a project's files may not date.
+fn is_late_note(fact: &Fact, heading: &Heading) -> bool {
+    let Payload::Noted { version, .. } = &fact.payload else { return false };
+    Version::parse(version)
+        .zip(heading.previous.as_ref())
+        .is_some_and(|(noted, previous)| noted <= *previous)
 }
 
 /// Why a fact leaves the verdict open, if it does.

@@ -1,6 +1,7 @@
 //! Which facts the notes list, and which they only count. The JSON and `--full` have them all.
 
 use crate::change::{Breaks, Category, Fact, Kind, Trait};
+use crate::python::Expr;
 
 /// Why the notes only count a fact.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,10 +44,19 @@ pub fn why_counted(fact: &Fact) -> Option<Minor> {
         {
             None
         }
-        Category::Changed => (fact.is_incidental || fact.kind == Kind::ValueRevised)
-            .then_some(Minor::IncidentalChange),
+        Category::Changed => {
+            (fact.is_incidental || is_computed_value(fact)).then_some(Minor::IncidentalChange)
+        }
         _ => None,
     }
+}
+
+/// A new call, or a value too long to show, tells a reader nothing.
+fn is_computed_value(fact: &Fact) -> bool {
+    let is_call = |code: &str| Expr::parse(code).called().is_some();
+    fact.kind == Kind::ValueRevised
+        || fact.kind == Kind::ValueChanged
+            && fact.payload.sides().iter().flatten().all(|side| is_call(&side.text))
 }
 
 pub(super) fn is_listed(fact: &Fact) -> bool {

@@ -64,7 +64,7 @@ struct Written<'t> {
 impl Written<'_> {
     fn tells(&self, commit: &Commit) -> bool {
         let mut sentences = commit
-            .written
+            .news
             .iter()
             .chain(commit.headline.iter().map(|(_, words)| words))
             .chain([&commit.title]);

@@ -60,17 +60,13 @@ impl Notes {
         let why_counted = |entry: &Entry| why_counted(entry).filter(|_| !full);
         let listed: Vec<&Entry> =
             release.entries.iter().filter(|entry| why_counted(entry).is_none()).collect();
-        let mut notes = Self {
-            summary: summary::opening(release, &listed),
-            sections: Vec::new(),
-            footers: Vec::new(),
-        };
+        let mut notes = Self { summary: String::new(), sections: Vec::new(), footers: Vec::new() };
         // An SDK's descriptions are its manual, so edits to them stay news.
         let has_news = !release.is_sdk
             && (release.is_partly_written
                 || listed.iter().any(|entry| entry.category < Category::Docs));
         let mut unlisted_docs = 0;
-        for (topic, Contents { stories, entries }) in by_topic(listed, release, full) {
+        for (topic, Contents { stories, entries }) in by_topic(listed.clone(), release, full) {
             let title = settings.titles.get(&topic).cloned().unwrap_or_default();
             let category =
                 stories.first().map_or_else(|| entries[0].category, |story| story.category);
@@ -114,10 +110,18 @@ impl Notes {
             }
         }
 
-        // A reader of people's words, or of a branch's preview, has no use for the tallies.
         let has_words = release.commits.iter().any(|commit| {
             commit.headline.as_ref().is_some_and(|(category, _)| *category < Category::Docs)
         });
+        let lines = notes.sections.iter().map(|section| {
+            (section.topic, section.groups.iter().map(|group| group.items.len()).sum())
+        });
+        notes.summary = summary::opening(
+            release,
+            &listed,
+            (has_words && !release.is_sdk).then(|| lines.collect()).as_ref(),
+        );
+        // A reader of people's words, or of a branch's preview, has no use for the tallies.
         let is_brief = release.heading.is_preview || release.is_partly_written;
         if !full && (is_brief || has_words && !release.is_sdk) {
             notes.footers.clear();

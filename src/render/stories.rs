@@ -1,10 +1,9 @@
 //! The lines that people's words lead: a title, its link, and then the API facts behind it.
 
-use indexmap::IndexMap;
-
 use super::lines::{Item, siblings};
 use super::text::{code, prose};
 use super::wording::{Wording, with_stop};
+use crate::api::count_word;
 use crate::change::{Category, Noun, Trait};
 use crate::release::{Commit, Entry, order};
 
@@ -73,40 +72,39 @@ pub(super) fn gather<'r>(
     commits: &'r [Commit],
     is_sdk: bool,
 ) -> (Vec<Story<'r>>, Vec<&'r Entry>) {
-    let mut stories: IndexMap<(usize, &str), Story> = IndexMap::new();
+    let mut by_commit: Vec<Vec<Story>> = commits.iter().map(|_| Vec::new()).collect();
     let (own, facts): (Vec<&Entry>, Vec<&Entry>) =
         entries.into_iter().partition(|entry| entry.noun == Noun::Commit);
     for entry in own {
         let (commit, words) = (entry.commits[0], entry.description.as_deref().unwrap_or_default());
-        stories.insert(
-            (commit, words),
-            Story { category: entry.category, commit, words, own: Some(entry), facts: Vec::new() },
-        );
+        by_commit[commit].push(Story {
+            category: entry.category,
+            commit,
+            words,
+            own: Some(entry),
+            facts: Vec::new(),
+        });
+    }
+    for (commit, (stories, Commit { headline, .. })) in
+        by_commit.iter_mut().zip(commits).enumerate()
+    {
+        if let Some((category, words)) = headline
+            && stories.iter().all(|story| story.words != words)
+        {
+            stories.insert(
+                0,
+                Story { category: *category, commit, words, own: None, facts: Vec::new() },
+            );
+        }
     }
     let mut rest = Vec::new();
     for entry in facts {
-        let headline = entry
-            .commits
-            .first()
-            .and_then(|commit| Some((*commit, commits[*commit].headline.as_ref()?)));
-        let Some((commit, (category, words))) = headline else {
-            rest.push(entry);
-            continue;
-        };
-        // A fix may well move a default, and is still told once.
-        let has_own_line = stories
-            .get(&(commit, words.as_str()))
-            .is_some_and(|story| story.own.is_some() && story.category != Category::Breaking);
-        if entry.category == *category && !entry.is_typing_break()
-            || entry.category == Category::Changed && has_own_line
-        {
-            let story = Story { category: *category, commit, words, own: None, facts: Vec::new() };
-            stories.entry((commit, words)).or_insert(story).facts.push(entry);
-        } else {
-            rest.push(entry);
+        match entry.commits.first().and_then(|commit| host(&mut by_commit[*commit], entry)) {
+            Some(story) => story.facts.push(entry),
+            None => rest.push(entry),
         }
     }
-    let mut stories: Vec<Story> = stories.into_values().collect();
+    let mut stories: Vec<Story> = by_commit.into_iter().flatten().collect();
     for story in
         stories.iter_mut().filter(|story| is_sdk && story.facts.len() > MOST_UNDER_TITLE_IN_SDK)
     {
@@ -120,18 +118,36 @@ pub(super) fn gather<'r>(
     (stories, rest)
 }
 
+/// Which of its commit's stories an entry belongs to.
+fn host<'s, 'r>(stories: &'s mut [Story<'r>], entry: &Entry) -> Option<&'s mut Story<'r>> {
+    let is_of_section =
+        |story: &Story| story.category == entry.category && !entry.is_typing_break();
+    // A fix may well move a default, and is still told once.
+    let takes_detail = |story: &Story| {
+        let is_weak = story.own.is_some() && story.category != Category::Breaking;
+        story.category < Category::Docs
+            && (entry.kind.is(Trait::Note) || entry.category == Category::Changed && is_weak)
+    };
+    let names_it =
+        |story: &Story| is_of_section(story) && count_word(story.words, entry.path.name()) > 0;
+    let place = stories
+        .iter()
+        .position(names_it)
+        .or_else(|| stories.iter().position(is_of_section))
+        .or_else(|| stories.iter().position(takes_detail));
+    stories.get_mut(place?)
+}
+
 impl Story<'_> {
     pub(super) fn item(&self, wording: Wording, citing: Citing) -> Item {
         let title = format!("{}{}", prose(self.words), citing.cite(&[self.commit]));
-        let is_in_title = |entry: &&Entry| {
-            entry.kind.is(Trait::Note)
-                && entry
-                    .description
-                    .as_ref()
-                    .is_some_and(|note| self.words.contains(note.trim_end_matches('.')))
-        };
-        let untold: Vec<&Entry> =
-            self.facts.iter().copied().filter(|entry| !is_in_title(entry)).collect();
+        let news = &citing.commits[self.commit].news;
+        let untold: Vec<&Entry> = self
+            .facts
+            .iter()
+            .copied()
+            .filter(|entry| wording.full || !self.tells(entry, news))
+            .collect();
         let is_plain_addition = |entry: &&Entry| {
             entry.category == Category::Added && entry.kind.row().phrase.is_empty()
         };
@@ -157,6 +173,27 @@ impl Story<'_> {
             area: String::new(),
             commits: Vec::new(),
         }
+    }
+
+    /// Whether the words say all that an entry would. A break is always spelled out.
+    fn tells(&self, entry: &Entry, news: &[String]) -> bool {
+        let is_for_users = !news.is_empty();
+        if let Some(note) = entry.description.as_ref().filter(|_| entry.kind.is(Trait::Note)) {
+            return is_for_users || self.words.contains(note.trim_end_matches('.'));
+        }
+        let mut spans = news
+            .iter()
+            .map(String::as_str)
+            .chain([self.words])
+            .flat_map(|text| text.split('`').skip(1));
+        let mut is_named =
+            || spans.any(|span| !span.contains(' ') && count_word(span, entry.path.name()) > 0);
+        let is_plain_addition =
+            entry.category == Category::Added && entry.kind.row().phrase.is_empty();
+        (is_plain_addition || is_for_users && !entry.is_breaking())
+            && !entry.is_grouped()
+            && !entry.module.is_empty()
+            && is_named()
     }
 }
 

@@ -20,8 +20,13 @@ const MAIN_NOUNS: [Noun; 7] = [
     Noun::Parameter,
 ];
 
-/// Counts the entries that the notes list.
-pub(super) fn opening(release: &Release, listed: &[&Entry]) -> String {
+/// Counts the entries that the notes list. Where people's words lead, `lines` has the length of each
+/// section, and those are counted.
+pub(super) fn opening(
+    release: &Release,
+    listed: &[&Entry],
+    lines: Option<&BTreeMap<Topic, usize>>,
+) -> String {
     if release.is_first() || release.is_partly_written {
         return String::new();
     }
@@ -32,6 +37,11 @@ pub(super) fn opening(release: &Release, listed: &[&Entry]) -> String {
             *counts.entry((topic, rank, noun)).or_default() +=
                 if topic == Topic::Added { entry.with_peers().count() } else { 1 };
         }
+    }
+    for (topic, noun) in [(Topic::Added, "addition"), (Topic::Changed, "other change")] {
+        let Some(lines) = lines else { break };
+        counts.retain(|key, _| key.0 != topic);
+        counts.extend(lines.get(&topic).map(|count| ((topic, 0, noun.to_owned()), *count)));
     }
     let is_alone =
         |topic| counts.keys().filter(|key| key.0 == topic || topic == Topic::Changed).count() == 1;

@@ -55,14 +55,17 @@ pub fn prose(text: &str) -> String {
         push_words(&mut out, role.unwrap_or(before));
         let span =
             span.split_once(" <").filter(|_| span.ends_with('>')).map_or(span, |(title, _)| title);
-        push_code(
-            &mut out,
-            if role.is_some() { span.trim_start_matches(['~', '.', '!']) } else { span },
-        );
-        rest = after
-            .strip_prefix('_')
-            .filter(|after| !after.starts_with(char::is_alphanumeric))
-            .unwrap_or(after);
+        // `words`_ is a link of reStructuredText.
+        let after_link = after
+            .strip_prefix("__")
+            .or(after.strip_prefix('_'))
+            .filter(|after| !after.starts_with(char::is_alphanumeric));
+        match (after_link, role) {
+            (Some(_), _) => push_words(&mut out, span),
+            (None, Some(_)) => push_code(&mut out, span.trim_start_matches(['~', '.', '!'])),
+            (None, None) => push_code(&mut out, span),
+        }
+        rest = after_link.unwrap_or(after);
     }
     push_words(&mut out, rest);
     // At the start of an item these would open a list, a quote or a rule.
@@ -118,7 +121,10 @@ fn push_words(out: &mut String, text: &str) {
                 word[..at].trim_end_matches('_').ends_with(char::is_alphanumeric)
                     && word[at..].trim_start_matches('_').starts_with(char::is_alphanumeric)
             };
-            if "\\`*[]<>&#|~$".contains(letter) || letter == '_' && !inside_word() {
+            if "\\`*[]<>#|~$".contains(letter)
+                || letter == '&' && word != "&"
+                || letter == '_' && !inside_word()
+            {
                 out.push('\\');
             }
             out.push(letter);

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
+use crate::change::summary::whole_sentences;
 use crate::change::{ApiPath, Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
 use crate::generators::twins::is_async;
 use crate::release::Entry;
@@ -60,9 +61,10 @@ impl Wording {
                 by_owners
                     .entry((noun, String::new()))
                     .or_default()
-                    .extend(entries.iter().map(|entry| self.paths(&[entry])));
+                    .extend(entries.iter().map(|entry| self.short_name(&entry.path)));
             } else {
-                let owners = self.few(entries.iter().map(|entry| self.name(entry.holder())));
+                let owners =
+                    self.few(entries.iter().map(|entry| self.short_name(&entry.path.parent())));
                 by_owners
                     .entry((noun, format!(" of {owners}")))
                     .or_default()
@@ -80,6 +82,19 @@ impl Wording {
         let shown = if self.full { parts.len() } else { parts.len().min(FEW_NAMES) };
         let more = if shown < parts.len() { "; and more" } else { "" };
         (!parts.is_empty()).then(|| parts[..shown].join("; ") + more)
+    }
+
+    /// A member of a class that is deep in the package goes without its module.
+    fn short_name(self, path: &ApiPath) -> String {
+        let module = path.module_text();
+        let is_deep_member = module.contains('.') && path.members().count() > 1 && !self.is_sdk;
+        if is_deep_member {
+            code(&path.as_str()[module.len() + 1..])
+        } else if module.is_empty() {
+            code(path.as_str())
+        } else {
+            self.name(path.as_str())
+        }
     }
 
     fn few(self, items: impl Iterator<Item = String>) -> String {
@@ -105,7 +120,11 @@ impl Wording {
                 return with_stop(prose(words)) + &Self::notes_of_commit(first);
             }
             _ if first.kind.is(Trait::Note) => {
-                return with_stop(format!("{}: {}", this.paths(entries), prose(&shortened(words))));
+                return with_stop(format!(
+                    "{}: {}",
+                    this.paths(entries),
+                    prose(&whole_sentences(words, LONGEST_ADVICE))
+                ));
             }
             Some(highlight) => {
                 let most =
@@ -135,7 +154,7 @@ impl Wording {
         };
         let is_in_both = first.is_breaking() && first.has_async_twin();
         let text = text + if is_in_both { " (sync and async)." } else { "." };
-        let advice = first.advice.as_deref().map(shortened);
+        let advice = first.advice.as_deref().map(|advice| whole_sentences(advice, LONGEST_ADVICE));
         let advice = advice.map(|advice| match first.category {
             _ if matches!(first.payload, Payload::OnlyRaises(_)) => prose(&advice),
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
@@ -453,15 +472,6 @@ fn described(text: &str) -> String {
         .next()
         .is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
     prose(&if is_ordinary { capitalized(text) } else { text.to_owned() })
-}
-
-fn shortened(advice: &str) -> String {
-    match advice.char_indices().nth(LONGEST_ADVICE) {
-        Some((limit, _)) => advice[..limit]
-            .rfind(". ")
-            .map_or_else(|| format!("{}…", &advice[..limit]), |end| advice[..=end].to_owned()),
-        None => advice.to_owned(),
-    }
 }
 
 pub(super) fn with_stop(mut sentence: String) -> String {

@@ -11,7 +11,7 @@ use super::git::Repository;
 use super::paths::{self, file_name, is_within};
 use super::{Limits, is_project_file};
 
-const LINK_MODE: &str = "120000";
+pub const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
 
 /// `folder` holds the files that are likely to be read.

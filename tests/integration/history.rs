@@ -346,3 +346,17 @@ fn a_blobless_clone_fetches_the_files_of_all_commits_at_once() {
         .count();
     assert!(fetches <= 4, "{fetches}");
 }
+
+#[test]
+fn a_line_that_the_release_commit_wrote_finds_its_unit_by_its_words() {
+    let scratch = Scratch::repository(START);
+    scratch.merged(LOWERS, "Only use the hostname for the netrc lookup");
+    let written = "## 1.0.1\n\n- CVE-2000-0001: A crafted hostname got credentials from netrc.\n- Better docs.\n";
+    scratch
+        .write("HISTORY.md", written)
+        .merged(&format!("{LOWERS}\n__version__ = '1.0.1'"), "v1.0.1");
+    assert_eq!(
+        scratch.items(&[]),
+        ["Security: CVE-2000-0001: A crafted hostname got credentials from netrc (ID)."]
+    );
+}

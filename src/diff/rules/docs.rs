@@ -59,8 +59,11 @@ pub(super) fn compare_with_parts<'a>(
         let Some(subject) = part.as_ref().map_or(Some(subject), Option::as_ref) else { continue };
         match payload {
             Payload::Counted => found.count(*kind, subject),
-            Payload::Gained(note) => {
-                found.push(Fact { description: Some(note.clone()), ..subject.fact(*kind) })
+            Payload::Noted { text, .. } => {
+                found.push(Fact {
+                    description: Some(text.clone()),
+                    ..subject.fact(*kind).with(payload.clone())
+                });
             }
             payload => found.push(subject.fact(*kind).with(payload.clone())),
         }
@@ -98,11 +101,7 @@ fn edits(comparison: &Comparison, docs: Pair<&str>) -> Vec<DocEdit> {
     }
     let released = comparison.apis.old.metadata().version.as_ref();
     let notes = version_notes::gained(docs, released).into_iter();
-    edits.extend(notes.map(|(kind, text)| DocEdit {
-        part: None,
-        kind,
-        payload: Payload::Gained(text),
-    }));
+    edits.extend(notes.map(|(kind, payload)| DocEdit { part: None, kind, payload }));
     let (old, new) = (Docstring::parse(&old), Docstring::parse(&new));
     edits.extend(description(&old.prose, &new.prose));
     if !same_words(&old.examples, &new.examples) {

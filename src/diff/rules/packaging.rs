@@ -75,7 +75,7 @@ fn entry_points(
 
 fn is_for_development(extra: &str) -> bool {
     let starts = [
-        "dev", "test", "doc", "lint", "bench", "check", "cover", "typing", "type", "mypy",
+        "dev", "test", "doc", "lint", "bench", "check", "cov", "cover", "typing", "type", "mypy",
         "release", "build", "enabler", "ci",
     ];
     let ends = ["", "s", "ing", "elop", "elopment", "age", "mark", "marks", "umentation"];

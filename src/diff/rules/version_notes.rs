@@ -1,7 +1,7 @@
 //! Finds the `versionadded` and `versionchanged` notes that a docstring gained.
 
 use crate::api::Pair;
-use crate::change::{Kind, summary};
+use crate::change::{Kind, Payload, summary};
 use crate::version::Version;
 
 const DIRECTIVES: [(&str, Kind); 2] =
@@ -15,7 +15,7 @@ struct Note<'d> {
 
 /// The kind and the words of each new note. One for the `released` version, or for an earlier one,
 /// was only written late.
-pub(super) fn gained(docs: Pair<&str>, released: Option<&Version>) -> Vec<(Kind, String)> {
+pub(super) fn gained(docs: Pair<&str>, released: Option<&Version>) -> Vec<(Kind, Payload)> {
     if !docs.new.contains(".. version") {
         return Vec::new();
     }
@@ -29,7 +29,12 @@ pub(super) fn gained(docs: Pair<&str>, released: Option<&Version>) -> Vec<(Kind,
             && !note.text.is_empty()
             && !old.iter().any(|earlier| earlier.text == note.text)
     };
-    new.into_iter().filter(is_new).map(|note| (note.kind, note.text)).collect()
+    new.into_iter()
+        .filter(is_new)
+        .map(|note| {
+            (note.kind, Payload::Noted { version: note.version.to_owned(), text: note.text })
+        })
+        .collect()
 }
 
 fn notes(doc: &str) -> Vec<Note<'_>> {
@@ -46,7 +51,7 @@ fn notes(doc: &str) -> Vec<Note<'_>> {
         let paragraph =
             below.take_while(|next| !next.trim().is_empty() && indent(next) > indent(line));
         let text = [beside].into_iter().chain(paragraph.copied()).collect::<Vec<_>>().join(" ");
-        Some(Note { kind, version, text: summary::one_line(&text) })
+        Some(Note { kind, version, text: summary::without_emphasis(&text) })
     });
     each.collect()
 }
