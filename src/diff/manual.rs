@@ -1,8 +1,10 @@
 //! The names that a project's README and docs speak of.
 
+use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::engine::Words;
 use crate::python::{Name, is_word};
 use crate::snapshot::{Limits, Paper, Snapshot};
 
@@ -16,41 +18,37 @@ pub(super) struct Manual {
 }
 
 impl Manual {
-    /// The manual only ranks the notes, so a page that cannot be read is passed over.
-    pub(super) fn read(snapshot: &Snapshot, limits: &Limits) -> Self {
+    /// Looks for the `wanted` names. The manual only ranks the notes, so a page that cannot be read
+    /// is passed over.
+    pub(super) fn read(snapshot: &Snapshot, wanted: FxHashSet<&str>, limits: &Limits) -> Self {
         let pages = snapshot.papers.fetched(Paper::Manual).unwrap_or_default();
+        let wanted = Words::new(wanted);
         let texts = pages.into_par_iter().filter_map(|page| page.read_text(limits).ok());
-        texts.fold(Self::default, |manual, text| manual.with_page(&text)).reduce(
-            Self::default,
-            |mut all, part| {
-                all.names.extend(part.names);
-                all.modules.extend(part.modules);
-                all
-            },
-        )
+        texts.map(|text| Self::of_page(&text, &wanted)).reduce(Self::default, |mut all, page| {
+            all.names.extend(page.names);
+            all.modules.extend(page.modules);
+            all
+        })
     }
 
-    fn with_page(mut self, text: &str) -> Self {
-        let mut start = 0;
-        for part in text.split_inclusive(|letter| !is_word(letter)) {
-            let word = part.trim_end_matches(|letter| !is_word(letter));
-            let (before, after) = (&text[..start], &part[word.len()..]);
-            // In running text, a word is just a word.
-            let is_code = before.ends_with(['`', '.'])
-                || before.ends_with(":: ")
-                || before.ends_with("import ")
-                || matches!(after, "(" | "`");
-            if is_code && !word.is_empty() && !self.names.contains(word) {
-                self.names.insert(word.into());
-            }
-            start += part.len();
+    fn of_page(text: &str, wanted: &Words) -> Self {
+        // In running text, a word is just a word.
+        let is_code = |(start, end): &(usize, usize)| {
+            let (before, after) = (&text[..*start], &text[*end..]);
+            let is_whole = !before.ends_with(is_word) && !after.starts_with(is_word);
+            is_whole
+                && (["`", ".", ":: ", "import "].iter().any(|lead| before.ends_with(lead))
+                    || after.starts_with(['(', '`']))
+        };
+        let names = wanted.places_in(text).into_iter().filter(is_code);
+        let modules = WHOLE_MODULE.iter().flat_map(|directive| {
+            let starts = memmem::find_iter(text.as_bytes(), directive);
+            starts.filter_map(|at| text[at + directive.len()..].split_whitespace().next())
+        });
+        Self {
+            names: names.map(|(start, end)| text[start..end].into()).collect(),
+            modules: modules.map(Name::from).collect(),
         }
-        for directive in WHOLE_MODULE {
-            let named =
-                text.split(directive).skip(1).filter_map(|rest| rest.split_whitespace().next());
-            self.modules.extend(named.map(Name::from));
-        }
-        self
     }
 
     pub(super) fn names(&self, name: &str) -> bool {

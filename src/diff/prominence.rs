@@ -22,7 +22,13 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
     let incidental: Vec<&mut Fact> = facts.iter_mut().filter(|fact| fact.is_incidental).collect();
     if !incidental.is_empty() {
         let versions = apis.new.versions();
-        judge(&Manual::read(versions.snapshots[1], &versions.limits), incidental);
+        let names = incidental.iter().flat_map(|fact| fact.paths()).flat_map(ApiPath::members);
+        let manual = Manual::read(
+            versions.snapshots[1],
+            names.filter(|name| !name.is_empty()).collect(),
+            &versions.limits,
+        );
+        judge(&manual, incidental);
     }
 }
 

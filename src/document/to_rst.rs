@@ -24,7 +24,7 @@ pub(super) fn convert(
                 writer.leave_gap();
             }
             Event::Start(Tag::Item) => {
-                writer.opening = " ".repeat(bullet.len() * (writer.depth - 1)) + bullet
+                writer.opening = " ".repeat(bullet.len() * (writer.depth - 1)) + bullet;
             }
             Event::End(TagEnd::Item) => writer.end_block(),
             Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {

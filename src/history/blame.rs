@@ -181,7 +181,10 @@ fn presence_clues(fact: &Fact, name: &str) -> Vec<Clue> {
         (Some(inherited), _) => {
             let headers = [name, parent_part(name), inherited.class.name()];
             let headers = headers.map(|name| Clue::on(name, Aspect::Header, Pick::Last));
-            [own].into_iter().chain(headers).collect()
+            // Nested classes may have members of one name, which share an outline.
+            let namesakes =
+                (fact.path.members().count() > 2).then(|| Clue::on(name, Aspect::Type, Pick::Last));
+            [own].into_iter().chain(namesakes).chain(headers).collect()
         }
         (None, Kind::ExportAdded | Kind::NameUnexported) => exports.into(),
         (None, _) => [own].into_iter().chain(exports).collect(),

@@ -1,6 +1,6 @@
 //! Decides what each unit does for the users of this release, from what is left of its edits.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::edits::{Edit, Role};
 use super::packaging::PackagingEdit;
@@ -16,16 +16,28 @@ struct Step {
     behaviour: Pair<u64>,
 }
 
-/// What is left of one unit's edits.
+/// The most that is left of one unit's edits, the least first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    #[default]
+    Elsewhere,
+    Cosmetic,
+    Undone,
+    Sequel,
+    Behaviour,
+}
+
 #[derive(Clone, Default)]
 struct Remains {
-    is_in_package: bool,
-    had_behaviour: bool,
-    /// It changed something that the last release had, or began something.
-    has_own_effect: bool,
-    /// It changed something that an earlier feature of this release began.
-    has_sequel: bool,
+    reach: Reach,
+    /// The public definitions that it changed.
     names: Vec<String>,
+}
+
+impl Remains {
+    fn raise(&mut self, reach: Reach) {
+        self.reach = self.reach.max(reach);
+    }
 }
 
 pub(super) fn decide(
@@ -40,7 +52,7 @@ pub(super) fn decide(
     weigh_files(&mut remains, edits, touches, snapshots);
     for edit in packaging {
         let Some(is_gain) = edit.adds_or_drops_python() else { continue };
-        remains[edit.unit].has_own_effect = true;
+        remains[edit.unit].raise(Reach::Behaviour);
         if is_gain && units[edit.unit].title.words.contains("3.") {
             units[edit.unit].intent = Intent::Feature;
         }
@@ -48,12 +60,12 @@ pub(super) fn decide(
     for (unit, mut remains) in units.iter_mut().zip(remains) {
         remains.names.sort_unstable();
         remains.names.dedup();
-        unit.effect = match remains {
-            Remains { has_own_effect: true, names, .. } => Effect::Behaviour(names),
-            Remains { has_sequel: true, .. } => Effect::Sequel,
-            Remains { had_behaviour: true, .. } => Effect::Undone,
-            Remains { is_in_package: true, .. } => Effect::Cosmetic,
-            _ => Effect::Elsewhere,
+        unit.effect = match remains.reach {
+            Reach::Elsewhere => Effect::Elsewhere,
+            Reach::Cosmetic => Effect::Cosmetic,
+            Reach::Undone => Effect::Undone,
+            Reach::Sequel => Effect::Sequel,
+            Reach::Behaviour => Effect::Behaviour(remains.names),
         };
     }
 }
@@ -70,7 +82,7 @@ fn weigh_definitions(remains: &mut [Remains], units: &[Unit], touches: &Touches)
             let mut chain =
                 chains.remove(&(touch.files.old.as_str(), &touch.thing)).unwrap_or_default();
             if touch.behaviour().differs() {
-                remains[unit].had_behaviour = true;
+                remains[unit].raise(Reach::Undone);
                 chain.push(Step { unit, behaviour: touch.behaviour() });
             }
             chains.entry((&touch.files.new, &touch.thing)).or_default().append(&mut chain);
@@ -102,8 +114,7 @@ fn weigh_definitions(remains: &mut [Remains], units: &[Unit], touches: &Touches)
             let is_sequel = step.unit != steps[0].unit
                 && begins_feature(&steps[0])
                 && !matches!(units[step.unit].intent, Intent::Feature | Intent::Security);
-            remains.has_sequel |= is_sequel;
-            remains.has_own_effect |= !is_sequel;
+            remains.raise(if is_sequel { Reach::Sequel } else { Reach::Behaviour });
             remains.names.extend(public_name.map(ToString::to_string));
         }
     }
@@ -131,23 +142,19 @@ fn weigh_files(
     snapshots: [&Snapshot; 2],
 ) {
     let released = snapshots.map(by_location);
-    let mut same: FxHashSet<&str> = FxHashSet::default();
-    for edit in
-        edits.iter().filter(|edit| matches!(edit.role, Role::Module | Role::Stub | Role::Data))
-    {
-        let remains = &mut remains[edit.unit];
-        remains.is_in_package = true;
-        if edit.role != Role::Data && !touches.is_unread[edit.unit] {
-            continue;
-        }
-        if let [Some(old), Some(new)] =
-            released.each_ref().map(|files| files.get(edit.path.as_str()))
-            && !same.contains(edit.path.as_str())
-            && old.same_bytes(new).unwrap_or(false)
-        {
-            same.insert(&edit.path);
-        }
-        remains.had_behaviour = true;
-        remains.has_own_effect |= !same.contains(edit.path.as_str());
+    let mut verdicts: FxHashMap<&str, Reach> = FxHashMap::default();
+    let is_of_package = |edit: &&Edit| matches!(edit.role, Role::Module | Role::Stub | Role::Data);
+    for edit in edits.iter().filter(is_of_package) {
+        let by_bytes = || match released.each_ref().map(|files| files.get(edit.path.as_str())) {
+            [Some(old), Some(new)] if old.same_bytes(new).unwrap_or(false) => Reach::Undone,
+            _ => Reach::Behaviour,
+        };
+        let is_read = edit.role != Role::Data && !touches.is_unread[edit.unit];
+        let reach = if is_read {
+            Reach::Cosmetic
+        } else {
+            *verdicts.entry(&edit.path).or_insert_with(by_bytes)
+        };
+        remains[edit.unit].raise(reach);
     }
 }

@@ -65,8 +65,10 @@ pub(super) fn add_changelog(
             .collect::<Vec<_>>()
             .join("\n\n")
     });
-    let known: FxHashSet<&str> = old.lines().map(str::trim).collect();
-    let mut items = items::of(&new, false);
+    // The past releases are as a rule at the end, and unchanged.
+    let tail = shared_tail(&old, &new);
+    let known: FxHashSet<&str> = old[..old.len() - tail].lines().map(str::trim).collect();
+    let mut items = items::of(&new[..new.len() - tail], false);
     // People also reword the sections of past releases.
     let is_past = |item: &Item| {
         item.release.as_ref().zip(previous).is_some_and(|(release, previous)| release <= previous)
@@ -95,7 +97,7 @@ pub(super) fn add_changelog(
             Some(owner) => units[owner].news.push(news),
             // An advisory is news even where its commit keeps quiet about it.
             None if news.intent == Some(Intent::Security) => {
-                units.push(Unit::uncommitted(vec![news]))
+                units.push(Unit::uncommitted(vec![news]));
             }
             None => {}
         }
@@ -152,12 +154,13 @@ fn added_part<'t>(before: &str, after: &'t str) -> &'t str {
         .map(|(line, _)| line.len())
         .sum();
     let (before, after) = (&before[start..], &after[start..]);
-    let tail = after
-        .split_inclusive('\n')
-        .rev()
-        .zip(before.split_inclusive('\n').rev())
-        .take_while(|(new, old)| new == old);
-    &after[..after.len() - tail.map(|(line, _)| line.len()).sum::<usize>()]
+    &after[..after.len() - shared_tail(before, after)]
+}
+
+/// The length of the whole lines that both texts end with.
+fn shared_tail(before: &str, after: &str) -> usize {
+    let [before, after] = [before, after].map(|text| text.split_inclusive('\n').rev());
+    before.zip(after).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
 }
 
 /// Adds the fragments that the release brought, also those that were deleted when it was made.

@@ -116,13 +116,28 @@ fn file_history<'e>(
         by_unit.push((edit.unit, compare(old.as_ref(), new.as_ref(), files)));
         last = Some((id(files[1]), new));
     }
-    let net = match edits {
-        [only] if only.files.each_ref().map(|file| id(file.as_ref())) == released.map(id) => {
-            by_unit[0].1.clone()
-        }
-        _ => compare(read(released[0]).as_ref(), read(released[1]).as_ref(), released),
-    };
+    let ids = |side: usize| edits.iter().map(move |edit| id(edit.files[side].as_ref()));
+    let is_unbroken =
+        [id(released[0])].into_iter().chain(ids(1)).eq(ids(0).chain([id(released[1])]));
+    let net = is_unbroken.then(|| in_sum(&by_unit)).flatten();
+    let net =
+        net.or_else(|| compare(read(released[0]).as_ref(), read(released[1]).as_ref(), released));
     FileHistory { path, by_unit, net }
+}
+
+/// What a row of edits does, each of which starts where the last one ended.
+fn in_sum(edits: &[(usize, Option<Vec<Touch>>)]) -> Option<Vec<Touch>> {
+    let mut sums: IndexMap<&Outlined, Touch, FxBuildHasher> = IndexMap::default();
+    for (_, touches) in edits {
+        for touch in touches.as_ref()? {
+            sums.entry(&touch.thing)
+                .or_insert_with(|| touch.clone())
+                .outlines
+                .new
+                .clone_from(&touch.outlines.new);
+        }
+    }
+    Some(sums.into_values().collect())
 }
 
 fn between(

@@ -102,7 +102,7 @@ impl<'n> SourceOrderVisitor<'n> for BehaviourHasher {
             | AnyNodeRef::StmtWith(ast::StmtWith { is_async, .. }) => self.add(is_async),
             // `a[1:]` and `a[:1]` have the same children.
             AnyNodeRef::ExprSlice(slice) => {
-                self.add((slice.lower.is_some(), slice.upper.is_some()))
+                self.add((slice.lower.is_some(), slice.upper.is_some()));
             }
             _ => {}
         }

@@ -172,20 +172,10 @@ impl Outliner<'_> {
                     false,
                 ),
                 Stmt::AugAssign(node) if dotted(&node.target).as_deref() == Some("__all__") => {
-                    self.read_list(&node.value)
+                    self.read_list(&node.value);
                 }
                 Stmt::If(node) => self.read_if(statement, node, class, runs),
-                Stmt::Try(node) => {
-                    let handlers = node
-                        .handlers
-                        .iter()
-                        .map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
-                    for body in
-                        [&node.body, &node.orelse, &node.finalbody].into_iter().chain(handlers)
-                    {
-                        self.read(body, class, runs);
-                    }
-                }
+                Stmt::Try(node) => self.read_try(node, class, runs),
                 _ if runs && !is_inert(statement) => {
                     self.note_statement(of_statements(std::slice::from_ref(statement)));
                     self.note_deprecation(statement, class, "");
@@ -223,6 +213,20 @@ impl Outliner<'_> {
         self.read(&node.body, class, runs && !is_typing);
         for clause in &node.elif_else_clauses {
             self.read(&clause.body, class, runs);
+        }
+    }
+
+    fn read_try(&mut self, node: &ast::StmtTry, class: &str, runs: bool) {
+        for body in [&node.body, &node.orelse, &node.finalbody] {
+            self.read(body, class, runs);
+        }
+        for ast::ExceptHandler::ExceptHandler(handler) in &node.handlers {
+            let caught = handler.type_.as_deref();
+            let is_for_imports = caught.and_then(dotted).is_some_and(|name| name == "ImportError");
+            if runs && !is_for_imports {
+                self.note_statement(of_expressions(caught));
+            }
+            self.read(&handler.body, class, runs);
         }
     }
 
@@ -291,7 +295,7 @@ impl Outliner<'_> {
         self.note_deprecation(node, class, &node.name);
         if !class.is_empty() {
             each_statement(&node.body, &mut |statement| {
-                self.note_instance_attributes(statement, class)
+                self.note_instance_attributes(statement, class);
             });
         }
     }
@@ -322,7 +326,16 @@ impl Outliner<'_> {
         let is_called = |base: &Expr, names: &[&str]| {
             dotted(base).is_some_and(|name| names.contains(&last_part(&name)))
         };
-        let runs = runs && !bases.clone().any(|base| is_called(base, &["Protocol", "TypedDict"]));
+        // `asyncio.Protocol` has the same name, and its methods do something.
+        let has_code = || {
+            node.body
+                .iter()
+                .filter_map(Stmt::as_function_def_stmt)
+                .any(|method| !method.body.iter().all(is_inert))
+        };
+        let is_type =
+            bases.clone().any(|base| is_called(base, &["Protocol", "TypedDict"])) && !has_code();
+        let runs = runs && !is_type;
         let decorators = node.decorator_list.iter().map(|decorator| &decorator.expression);
         let header = bases.filter(|base| !is_called(base, &["Generic", "object"]));
         let header = header.chain(node.keywords().iter().map(|keyword| &keyword.value));

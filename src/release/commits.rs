@@ -214,32 +214,25 @@ fn from_title(unit: &Unit, caused: &[&Fact], has_strong_fact: bool) -> Option<Li
         _ if has_strong_fact || is_about_packaging => &[],
         _ => return None,
     };
-    // A tidying that moves a default or a dependency has done more than it says.
-    let is_tidying = unit.intent == Intent::Housekeeping;
-    let line = |words: &str| Some(Line::of(unit.intent, words, unit.is_declared));
-    match note {
-        Some((fact, text)) => {
-            let intent = if is_tidying { Intent::Change } else { unit.intent };
-            Some(Line::of(
-                intent,
-                &format!("`{}`: {}", fact.path, text.trim_end_matches('.')),
-                unit.is_declared,
-            ))
-        }
-        None if unit.announced_break.is_some() => line(&unit.title.words),
-        None if (is_tidying || unit.title.is_vague())
-            && !caused.is_empty()
-            && unit.intent != Intent::Security =>
-        {
-            None
-        }
-        None if !unit.title.is_vague() => line(&unit.title.words),
-        None if unit.request.is_none() && !unit.is_declared && unit.intent != Intent::Security
-            || names.is_empty() && unit.intent != Intent::Security =>
-        {
-            Some(Line::of(Intent::Housekeeping, &unit.title.words, false))
-        }
-        None => line(&by_names(unit.intent, names)),
+    let line = |intent, words: &str| Some(Line::of(intent, words, unit.is_declared));
+    let (title, is_tidying) = (&unit.title, unit.intent == Intent::Housekeeping);
+    if let Some((fact, text)) = note {
+        let words = format!("`{}`: {}", fact.path, text.trim_end_matches('.'));
+        return line(if is_tidying { Intent::Change } else { unit.intent }, &words);
+    }
+    let must_be_told = unit.intent == Intent::Security || unit.announced_break.is_some();
+    if (is_tidying || title.is_vague()) && !caused.is_empty() && !must_be_told {
+        return None;
+    }
+    if !title.is_vague() || unit.announced_break.is_some() {
+        return line(unit.intent, &title.words);
+    }
+    // A nameless commit is work in progress, but a pull request was meant as a whole.
+    let is_deliberate = (unit.request.is_some() || unit.is_declared) && !names.is_empty();
+    if must_be_told || is_deliberate {
+        line(unit.intent, &by_names(unit.intent, names))
+    } else {
+        line(Intent::Housekeeping, &title.words)
     }
 }
 

@@ -36,6 +36,7 @@ use crate::version::{Bump, Version};
 
 /// What is known of a release before anything is compared.
 #[derive(Clone, Default, Serialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they do not depend on each other")]
 pub struct Heading {
     /// `None` while it is unreleased.
     pub version: Option<Version>,

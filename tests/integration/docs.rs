@@ -27,7 +27,7 @@ fn the_settings_schema_is_current() {
 #[test]
 fn the_table_of_kinds_is_current() {
     assert_current("docs/kinds.md", |page| {
-        let mut page = page.split("\n## Breaking\n").next().unwrap().to_owned();
+        let mut page = page.split("\n## Security\n").next().unwrap().to_owned();
         for rows in KINDS.chunk_by(|left, right| left.category == right.category) {
             write!(page, "\n## {:?}\n\n| Kind | Meaning |\n|---|---|\n", rows[0].category).unwrap();
             for row in rows {

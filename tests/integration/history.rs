@@ -360,3 +360,17 @@ fn a_line_that_the_release_commit_wrote_finds_its_unit_by_its_words() {
         ["Security: CVE-2000-0001: A crafted hostname got credentials from netrc (ID)."]
     );
 }
+
+#[test]
+fn a_network_protocol_and_the_guard_of_an_import_are_behaviour() {
+    let protocol = "import asyncio\nclass P(asyncio.Protocol):\n    def send(self): return 1";
+    let guard = "try:\n    import trio\nexcept (ImportError, OSError):\n    pass";
+    for (old, new) in
+        [(protocol, protocol.replace('1', "2")), (guard, guard.replace("OSError", "KeyError"))]
+    {
+        assert_eq!(
+            Scratch::repository(old).merged(&new, "Fix the answer (#1)").items(&[]),
+            ["Fixed: Fix the answer (#1)."]
+        );
+    }
+}

@@ -104,6 +104,7 @@ fn bullets_and_the_level_of_categories_are_the_files_own() {
 #[test]
 fn restructured_text_keeps_its_own_adornments_labels_and_line_ends() {
     let before = "=======\nChanges\n=======\n\n.. _v1:\n\n`1.0.0 <https://x.test/v1.0.0>`_ - 2024-01-01\n**********************************************\n\nFixed\n^^^^^\n\n* Old.\n";
+    let attributes = Regex::new(r" since=1.0.0 digest=\w+").unwrap();
     for line_end in ["\n", "\r\n"] {
         let entries = [entry("1.1.0", Standing::Named)];
         let once =
@@ -114,7 +115,7 @@ fn restructured_text_keeps_its_own_adornments_labels_and_line_ends() {
             "{title}\n{}\n\n.. api-changelog:start\n\nSummary.\n\nAdded\n^^^^^\n\n* New.\n\n.. api-changelog:end\n\n.. _v1:",
             "*".repeat(title.len())
         );
-        let shown = Regex::new(" since=1.0.0 digest=\\w+").unwrap().replace(&once, "");
+        let shown = attributes.replace(&once, "");
         assert_eq!(shown, before.replace(".. _v1:", &new).replace('\n', line_end));
     }
 }

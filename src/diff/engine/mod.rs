@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
+pub(super) use words::Words;
 
 use crate::api::{Api, Definition, FilePair, Layer, Library, Pair, Scope, Strategy};
 use crate::change::{Kind, Retyping};

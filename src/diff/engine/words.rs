@@ -13,19 +13,19 @@ const MOST_IN_AUTOMATON: usize = 2000;
 
 /// Names that many texts are searched for.
 #[derive(Default)]
-pub(super) struct Words<'a> {
+pub(in crate::diff) struct Words<'a> {
     names: FxHashSet<&'a str>,
     automaton: Option<AhoCorasick>,
 }
 
 impl<'a> Words<'a> {
-    pub(super) fn new(names: FxHashSet<&'a str>) -> Self {
+    pub(in crate::diff) fn new(names: FxHashSet<&'a str>) -> Self {
         let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&names);
         let is_worth_it = (1..=MOST_IN_AUTOMATON).contains(&names.len());
         Self { automaton: is_worth_it.then(build).and_then(Result::ok), names }
     }
 
-    pub(super) fn places_in(&self, text: &str) -> Vec<(usize, usize)> {
+    pub(in crate::diff) fn places_in(&self, text: &str) -> Vec<(usize, usize)> {
         match &self.automaton {
             Some(automaton) => {
                 automaton.find_iter(text).map(|hit| (hit.start(), hit.end())).collect()
