@@ -102,7 +102,7 @@ static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\b(?:refactor\w*|clean ?ups?|cleaning|tidy|typos?|spelling|lint\w*|ruff|flake8|pylint|isort|mypy|pyright|pyupgrade|pre-commit|reformat|",
         r"type (?:hints?|annotations?|checking|errors?|ignores?)|(?:dead|unused|redundant|unnecessary|leftover|unreachable|duplicated?) (?:code|imports?|variables?|checks?|branch\w*|functions?|methods?)|",
-        r"coverage|f-strings|docstrings?|ci|leftovers?|relock\w*|moderni[sz]ation|skip (?:news|changelog)|(?:un+ec+es+ary|unused) \S+ imports?)\b|",
+        r"coverage|changelog$|f-strings|docstrings?|ci|leftovers?|relock\w*|moderni[sz]ation|skip (?:news|changelog)|(?:un+ec+es+ary|unused) \S+ imports?)\b|",
         r"^(?:tests? |(?:add|more|flesh out) .*\b(?:tests|docs)\b)|",
         r"^(?:simplif\w+ (?:\w+ )?(?:code|logic|implementation|tests?)\b|clean|moderni[sz]e|extract |inline |move .* (?:to|into) .*\b(?:module|file|package|py)\b|rename (?:private|internal|local|variable)|(?:remove|delete) unused|(?:add|fix|improve|update|more) (?:\w+ )?(?:tests?|ci|coverage|docs|documentation|comments?|typing|types|annotations?)(?: for .*)?$)|",
         r"^(?:(?:prepare|bump|start)(?: for| the| to)* )?(?:(?:release|version)(?: to| version)* ?)?v?[0-9]+\.[0-9][\w.]*(?: release)?$",
@@ -168,6 +168,9 @@ impl Intent {
         let by_branch = || branch.split(['/', '-', '_']).take(2).find_map(Self::of_label);
         let is_for_security =
             title.scope.as_deref() == Some("security") && labelled == Some(Self::Fix);
+        let is_chore = title.label.as_deref() == Some("chore");
+        let is_tidying = title.scope.as_deref() == Some("internal")
+            || HOUSEKEEPING.is_match(words) && !words.contains("behavio");
         match labelled {
             _ if is_for_security
                 || SECURITY.is_match(words)
@@ -178,9 +181,8 @@ impl Intent {
             }
             Some(Self::Removal | Self::Deprecation) => Self::Change,
             Some(intent) => intent,
-            None if HOUSEKEEPING.is_match(words) || title.scope.as_deref() == Some("internal") => {
-                Self::Housekeeping
-            }
+
+            None if is_chore && words.contains("dependencies") || is_tidying => Self::Housekeeping,
             None if SPEED.is_match(words) && !FIX_WORD.is_match(words) => Self::Speed,
             None if FIX_OPENING.is_match(words) => Self::Fix,
             None if FEATURE.is_match(words) && !CHANGE_OPENING.is_match(words) => Self::Feature,

@@ -39,7 +39,9 @@ pub(super) fn units(commits: &[Commit], is_in_force: &[bool]) -> Vec<Unit> {
             }
             continue;
         }
-        inner.iter().for_each(|index| walk.is_taken[*index] = true);
+        for index in &inner {
+            walk.is_taken[*index] = true;
+        }
         let in_force: Vec<&Commit> = inner
             .iter()
             .filter(|index| is_in_force[**index])
@@ -95,7 +97,7 @@ impl Walk<'_> {
     /// The commits that only a merge has, oldest first.
     fn brought_by(&self, merge: &Commit) -> Vec<usize> {
         let (mut found, mut pending) =
-            (FxHashSet::default(), Vec::from_iter(merge.parents.iter().skip(1)));
+            (FxHashSet::default(), merge.parents.iter().skip(1).collect::<Vec<_>>());
         while let Some(id) = pending.pop() {
             if let Some(index) = self.free(id).filter(|index| found.insert(*index)) {
                 pending.extend(&self.commits[index].parents);

@@ -209,7 +209,9 @@ pub(super) fn add_fragments(
     }
     let is_repeated =
         |news: &News| !news.is_fragment && seen.iter().any(|text| news.text.starts_with(text));
-    units.iter_mut().for_each(|unit| unit.news.retain(|news| !is_repeated(news)));
+    for unit in units {
+        unit.news.retain(|news| !is_repeated(news));
+    }
 }
 
 /// Where most changes come with words for users, a lone commit without any, whose title claims no

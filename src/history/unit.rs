@@ -142,9 +142,11 @@ impl Unit {
         let inner_label = ["feat", "fix"]
             .into_iter()
             .find(|label| inner_titles.iter().any(|title| title.label.as_deref() == Some(label)));
-        let stand_in =
-            inner_titles.into_iter().find(|title| own_title.is_vague() && !title.is_vague());
-        let title = stand_in.unwrap_or(own_title);
+        let title = if own_title.is_vague() {
+            stand_in(commit, inner_titles).unwrap_or(own_title)
+        } else {
+            own_title
+        };
         let text = all().map(|commit| commit.message.trim()).collect::<Vec<_>>().join("\n");
         let intent = match Intent::of(&title, commit.merged_branch().unwrap_or_default(), &text) {
             _ if commit.is_advisory() => Intent::Security,
@@ -201,6 +203,14 @@ impl Unit {
     pub fn subject(&self) -> &str {
         self.text.lines().next().unwrap_or_default().trim()
     }
+}
+
+/// A title for a merge whose own says nothing: that of one of its commits, or its branch's name.
+fn stand_in(merge: &Commit, inner_titles: Vec<Title>) -> Option<Title> {
+    let of_branch = merge.merged_branch().map(Title::parse);
+    let says_something =
+        |title: &Title| !title.is_vague() && Intent::of(title, "", "") != Intent::Housekeeping;
+    inner_titles.into_iter().chain(of_branch).find(says_something)
 }
 
 fn issues<'t>(text: &'t str, subjects: impl Iterator<Item = &'t str>) -> Vec<u64> {

@@ -86,7 +86,9 @@ impl BehaviourHasher {
 
     fn assignment(&mut self, targets: &[Expr], value: &Expr) {
         self.add("=");
-        targets.iter().for_each(|target| self.visit_expr(target));
+        for target in targets {
+            self.visit_expr(target);
+        }
         self.visit_expr(value);
     }
 }

@@ -191,13 +191,12 @@ fn lines(unit: &Unit, caused: &[&Fact]) -> (Vec<Line>, bool) {
 }
 
 fn from_news(unit: &Unit, news: &News) -> Option<Line> {
-    let intent = match (news.intent, unit.intent) {
-        (_, Intent::Security) if unit.news.len() == 1 => Intent::Security,
-        (Some(Intent::Housekeeping), _) => return None,
-        (Some(intent), _) => intent,
-        (None, _) if !unit.has_behaviour() && !news.is_fragment => return None,
-        (None, Intent::Housekeeping) => Intent::Change,
-        (None, intent) => intent,
+    let by_title = if unit.intent == Intent::Housekeeping { Intent::Change } else { unit.intent };
+    let intent = match news.intent {
+        _ if unit.intent == Intent::Security && unit.news.len() == 1 => Intent::Security,
+        Some(Intent::Housekeeping) => return None,
+        None if !unit.has_behaviour() && !news.is_fragment => return None,
+        stated => stated.unwrap_or(by_title),
     };
     Some(Line::of(intent, &news.text, news.is_fragment && news.intent.is_some()))
 }

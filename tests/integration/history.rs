@@ -374,3 +374,14 @@ fn a_network_protocol_and_the_guard_of_an_import_are_behaviour() {
         );
     }
 }
+
+#[test]
+fn a_merge_without_words_takes_those_of_its_branch() {
+    let scratch = Scratch::repository(START);
+    scratch.branch("topic", &[(LOWERS, "Update client.py"), (LOWERS, "Add test")]);
+    scratch.merge(
+        "topic",
+        "Merge pull request #3 from o/fix/hosts-in-capital-letters\n\nUpdate client.py",
+    );
+    assert_eq!(scratch.items(&[]), ["Fixed: Hosts in capital letters (#3)."]);
+}
