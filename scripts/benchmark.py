@@ -1,6 +1,7 @@
 """Times changelog beside `unzip` plus `diff -ru`, and beside griffe, on pinned wheels. Prints Markdown tables.
 
 Usage: benchmark.py BINARY [--griffe] [--only TEXT] [--pair NAME OLD NEW]
+       benchmark.py BINARY --release CLONE OLD..NEW PACKAGE_FOLDER    (beside git-cliff, which must be installed)
 
 Every figure is a whole process, the best of several runs with warm caches. Needs GNU time, unzip, diff and git.
 """
@@ -149,14 +150,29 @@ def history(binary: Path, folder: Path) -> str:
     return f"20 releases of click: {together} from wheels, {from_git} from git, {singly * 1000:.0f} ms pair by pair."
 
 
+def against_git_cliff(binary: Path, clone: Path, revisions: str, package_folder: str) -> str:
+    cliff = ["git-cliff", "--config", "keepachangelog", "--include-path", f"{package_folder}/**", revisions]
+    ours = measure([binary, "gen", revisions], clone, runs=7)
+    cold = measure(cliff, clone, 7, lambda: clear(clone / ".git", "git-cliff-core"))
+    warm = measure(cliff, clone, runs=7)
+    others = [f"{other.seconds * 1000:,.0f} ms | {other.seconds / ours.seconds:.1f}x" for other in (cold, warm)]
+    return f"| {clone.name} {revisions} | {ours} | {' | '.join(others)} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=lambda path: Path(path).resolve())
     parser.add_argument("--griffe", action="store_true", help="time griffe too; it must be installed, and takes long")
     parser.add_argument("--only", default="", help="the pairs whose name holds this text, or `interfaces`")
     parser.add_argument("--pair", nargs=3, action="append", help="time this pair, not the pinned ones")
+    parser.add_argument("--release", nargs=3, action="append", help="time a release in a clone beside git-cliff")
     arguments = parser.parse_args()
 
+    if arguments.release:
+        print("| Release | changelog | git-cliff | Ratio | With its cache | Ratio |\n|---|---:|---:|---:|---:|---:|")
+        for clone, revisions, package_folder in arguments.release:
+            print(against_git_cliff(arguments.binary, Path(clone), revisions, package_folder), flush=True)
+        return
     print("| Wheels | changelog | unzip + diff | Ratio | griffe | Ratio |\n|---|---:|---:|---:|---:|---:|")
     for pair in arguments.pair or PAIRS:
         if arguments.only in pair[0]:
