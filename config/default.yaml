@@ -16,6 +16,7 @@ categories: {}
 # The heading of each section.
 titles:
   security: Security
+  stacks: Effects on stacks
   breaking: Breaking changes
   deprecated: Deprecated
   added: Added

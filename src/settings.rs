@@ -77,6 +77,8 @@ pub enum Versioning {
 #[serde(rename_all = "lowercase")]
 pub enum Topic {
     Security,
+    /// The changes that act on deployed resources, and break no code.
+    Stacks,
     Breaking,
     Deprecated,
     Added,

@@ -1,10 +1,49 @@
 "use strict";
 const { titles, releases, rows } = JSON.parse(document.getElementById("data").textContent);
-// Only this many rows enter the document at a time, which keeps thousands of entries quick.
-const PAGE = 150;
-const state = { words: [], categories: new Set(), area: null, shown: 0, matches: [] };
+// Rows enter the document in batches, so that the first are there at once.
+const BATCH = 400;
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
+const versionOf = (release) => release.version ?? "Unreleased";
+
+/** The address holds the whole view, so that it can be shared and Back restores it. */
+let view = readView();
+/** The matching rows that are not in the document yet. */
+let waiting = [];
+let nextBatch;
+
+/** @returns {{search: string, version: string, categories: Set<string>, modules: Set<string>, entry: string}} */
+function readView() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  return {
+    search: address.get("search") ?? "",
+    version: address.get("version") ?? "",
+    categories: new Set(address.getAll("category")),
+    modules: new Set(address.getAll("module")),
+    entry: address.get("entry") ?? "",
+  };
+}
+
+/** @param {object} changes @param {boolean} replaces Whether Back passes over the view that it follows. */
+function go(changes, replaces = false) {
+  view = { ...view, entry: "", ...changes };
+  const parts = [
+    ["search", view.search],
+    ["version", view.version],
+    ...[...view.categories].map((category) => ["category", category]),
+    ...[...view.modules].map((module) => ["module", module]),
+  ];
+  const address = `#${new URLSearchParams(parts.filter(([key, value]) => value || key === "module"))}`;
+  history[replaces ? "replaceState" : "pushState"](null, "", address);
+  show();
+}
+
+/** @param {Set<string>} chosen @param {string} item @returns {Set<string>} */
+function toggled(chosen, item) {
+  const next = new Set(chosen);
+  if (!next.delete(item)) next.add(item);
+  return next;
+}
 
 /** @param {string} tag @param {object} properties @param {...(Node|string)} children */
 function make(tag, properties, ...children) {
@@ -15,116 +54,157 @@ function make(tag, properties, ...children) {
   return node;
 }
 
-/** @param {object[]} items @param {(item: object) => string} key @returns {Map<string, object[]>} */
-function groupBy(items, key) {
+/** @param {object[]} items @param {(item: object) => string[]} keys @returns {Map<string, object[]>} */
+function groupBy(items, keys) {
   const groups = new Map();
-  for (const item of items) (groups.get(key(item)) ?? groups.set(key(item), []).get(key(item))).push(item);
+  for (const item of items) {
+    for (const key of keys(item)) (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
+  }
   return groups;
 }
 
+/** @param {string[]} runs Kept, removed and added words, in turn. @param {string} [leftOut] @returns {(Node|string)[]} */
+function drawRuns(runs, leftOut) {
+  return runs.flatMap((run, index) => {
+    const tag = ["span", "del", "ins"][index % 3];
+    return run && tag !== leftOut ? [make(tag, {}, run), " "] : [];
+  });
+}
+
 /** @param {object} row @returns {HTMLElement} */
-function entry(row) {
-  const release = releases.length > 1 ? `${releases[row.release].version ?? "Unreleased"} · ` : "";
-  const label = make("div", { className: "label" }, `${release}${titles[row.category]} · ${row.kind}`);
-  const item = make("li", { hue: row.category }, label, make("div", { innerHTML: row.html }));
-  if (row.words) {
-    const runs = row.words.flatMap((run, index) => (run ? [make(["span", "del", "ins"][index % 3], {}, run), " "] : []));
-    item.append(make("p", { className: "words" }, ...runs));
+function drawRow(row) {
+  const release = releases.length > 1 ? `${versionOf(releases[row.release])} · ` : "";
+  const link = make("a", { href: `#entry=${row.id}`, className: "label" }, `${release}${titles[row.category]} · ${row.kind}`);
+  const heading = make("div", {}, link, row.place ? make("span", { className: "place" }, row.place) : "");
+  const item = make("li", { hue: row.category, id: row.id, tabIndex: -1 }, heading, make("div", { innerHTML: row.html }));
+  if (row.words) item.append(make("p", { className: "words" }, ...drawRuns(row.words)));
+  if (row.sides) {
+    const side = (name, other) => [make("dt", {}, name), make("dd", {}, ...drawRuns(row.sides, other))];
+    item.append(make("dl", {}, ...side("Was", "ins"), ...side("Now", "del")));
   }
-  if (row.related) {
-    const names = row.related.map((name) => make("li", {}, make("code", {}, name)));
-    if (row.more) names.push(make("li", {}, `and ${count(row.more)} more`));
-    const summary = make("summary", {}, `Related names (${count(row.related.length + (row.more ?? 0))})`);
-    item.append(make("details", {}, summary, make("ul", {}, ...names)));
+  const names = row.names.split("\n").length;
+  if (names > 1) {
+    item.append(make("details", {}, make("summary", {}, `${count(names)} names`), make("pre", {}, row.names)));
   }
   return item;
 }
 
-function showMore() {
-  const next = state.matches.slice(state.shown, state.shown + PAGE).map(entry);
-  state.shown += next.length;
-  byId("rows").append(...next);
-  byId("more").hidden = state.shown >= state.matches.length;
-  byId("more").textContent = `Show more (${count(state.matches.length - state.shown)} left)`;
-  return next[0];
+/** @param {number} most */
+function addRows(most) {
+  clearTimeout(nextBatch);
+  const batch = document.createDocumentFragment();
+  for (const row of waiting.splice(0, most)) batch.append((row.node ??= drawRow(row)));
+  byId("rows").append(batch);
+  if (waiting.length > 0) nextBatch = setTimeout(addRows, 0, BATCH);
 }
 
-/** @param {object[]} visible */
-function drawChart(visible) {
-  const areas = [...groupBy(visible, (row) => row.area)].sort((left, right) => right[1].length - left[1].length);
-  const bars = areas.map(([area, own]) => {
-    const parts = [...groupBy(own, (row) => row.category)];
+/** @param {object} row @returns {string} */
+function textOf(row) {
+  const entities = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
+  const sentence = row.html.replace(/<[^>]*>/g, "").replace(/&\w+;/g, (entity) => entities[entity] ?? entity);
+  return [row.kind, sentence, row.names, row.place, ...(row.words ?? []), ...(row.sides ?? [])].join(" ").toLowerCase();
+}
+
+/** @param {object[]} counted The rows that the other filters let through. */
+function showCategories(counted) {
+  const groups = groupBy(counted, (row) => [row.category]);
+  for (const button of byId("categories").children) {
+    const { category } = button.dataset;
+    button.textContent = `${titles[category]} ${count(groups.get(category)?.length ?? 0)}`;
+    button.ariaPressed = String(view.categories.has(category));
+  }
+}
+
+/** @param {object[]} counted The rows that the other filters let through. */
+function showModules(counted) {
+  const groups = groupBy(counted, (row) => row.modules);
+  const most = Math.max(1, ...[...groups.values()].map((group) => group.length));
+  for (const button of byId("chart").children) {
+    const { module } = button.dataset;
+    const own = groups.get(module) ?? [];
+    const parts = [...groupBy(own, (row) => [row.category])];
     const segments = parts.map(([category, some]) => {
       const segment = make("span", { hue: category });
-      segment.style.width = `${(100 * some.length) / areas[0][1].length}%`;
+      segment.style.width = `${(100 * some.length) / most}%`;
       return segment;
     });
-    const name = area.slice(area.indexOf(".") + 1) || "(package)";
-    const title = `${name}: ${parts.map(([category, some]) => `${titles[category]} ${some.length}`).join(", ")}`;
-    const bar = make(
-      "button",
-      { type: "button", title, ariaLabel: title, ariaPressed: String(area === state.area) },
-      make("span", { className: "name" }, name),
-      make("span", { className: "bar" }, ...segments),
-      make("span", { className: "count" }, count(own.length)),
-    );
-    bar.onclick = () => {
-      state.area = area === state.area ? null : area;
-      for (const other of bars) other.ariaPressed = String(other === bar && state.area !== null);
-      list(visible);
-    };
-    return bar;
-  });
-  byId("chart").replaceChildren(...bars);
-  if (!areas.some(([area]) => area === state.area)) state.area = null;
+    const [name, bar, total] = button.children;
+    bar.replaceChildren(...segments);
+    total.textContent = count(own.length);
+    const counts = parts.map(([category, some]) => `${titles[category]} ${some.length}`);
+    button.title = button.ariaLabel = `${name.textContent}: ${counts.join(", ") || "none"}`;
+    button.ariaPressed = String(view.modules.has(module));
+    button.hidden = own.length === 0 && !view.modules.has(module) && button !== document.activeElement;
+  }
 }
 
-/** @param {object[]} visible */
-function list(visible) {
-  state.matches = visible.filter((row) => state.area === null || row.area === state.area);
-  state.shown = 0;
-  byId("status").textContent = `${count(state.matches.length)} of ${count(rows.length)} entries`;
+function show() {
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  byId("version").value = view.version;
+  const words = view.search.toLowerCase().split(/\s+/).filter(Boolean);
+  const isInVersion = (release) => !view.version || versionOf(release) === view.version;
+  const isInCategory = (row) => view.categories.size === 0 || view.categories.has(row.category);
+  const isInModule = (row) => view.modules.size === 0 || row.modules.some((module) => view.modules.has(module));
+  const hasWords = (row) => words.every((word) => (row.text ??= textOf(row)).includes(word));
+  const found = rows.filter((row) => isInVersion(releases[row.release]) && hasWords(row));
+  showCategories(found.filter(isInModule));
+  showModules(found.filter(isInCategory));
+  releases.forEach((release, index) => (byId("releases").children[index].hidden = !isInVersion(release)));
+
+  waiting = found.filter((row) => isInCategory(row) && isInModule(row));
+  byId("status").textContent = `${count(waiting.length)} of ${count(rows.length)} entries`;
+  const linked = waiting.findIndex((row) => row.id === view.entry);
+  byId("rows").querySelector(".linked")?.classList.remove("linked");
   byId("rows").replaceChildren();
-  showMore();
+  addRows(linked + BATCH);
+  if (linked >= 0) {
+    byId(view.entry).classList.add("linked");
+    byId(view.entry).focus({ preventScroll: true });
+    byId(view.entry).scrollIntoView();
+  } else {
+    scrollTo(0, 0);
+  }
 }
 
-function update() {
-  const text = (row) =>
-    (row.text ??= [row.path, row.kind, row.html.replace(/<[^>]*>/g, ""), ...(row.words ?? []), ...(row.related ?? [])]
-      .join(" ")
-      .toLowerCase());
-  const wanted = (row) => state.categories.size === 0 || state.categories.has(row.category);
-  const visible = rows.filter((row) => wanted(row) && state.words.every((word) => text(row).includes(word)));
-  drawChart(visible);
-  list(visible);
+function drawControls() {
+  for (const release of releases) {
+    const heading = make("strong", {}, `${versionOf(release)}${release.date ? ` (${release.date})` : ""}: `);
+    byId("releases").append(make("p", {}, heading, make("span", { innerHTML: release.summary }), ` Suggested bump: ${release.bump}.`));
+  }
+  const versions = releases.map((release) => new Option(versionOf(release)));
+  byId("version").append(new Option("All versions", ""), ...versions);
+  byId("version").hidden = releases.length < 2;
+
+  const categories = groupBy(rows, (row) => [row.category]);
+  for (const category of Object.keys(titles).filter((category) => categories.has(category))) {
+    const button = make("button", { type: "button", hue: category });
+    button.dataset.category = category;
+    button.onclick = () => go({ categories: toggled(view.categories, category) });
+    byId("categories").append(button);
+  }
+  const modules = [...groupBy(rows, (row) => row.modules)].sort((left, right) => right[1].length - left[1].length);
+  for (const [module] of modules) {
+    const name = make("span", { className: "name" }, module.slice(module.lastIndexOf(".") + 1) || "(package)");
+    const button = make("button", { type: "button" }, name, make("span", { className: "bar" }), make("span", { className: "count" }));
+    button.dataset.module = module;
+    button.onclick = () => go({ modules: toggled(view.modules, module) });
+    byId("chart").append(button);
+  }
 }
 
-for (const { version, date, bump, summary } of releases) {
-  const heading = make("strong", {}, `${version ?? "Unreleased"}${date ? ` (${date})` : ""}: `);
-  byId("releases").append(make("p", {}, heading, make("span", { innerHTML: summary }), ` Suggested bump: ${bump}.`));
-}
-const byCategory = groupBy(rows, (row) => row.category);
-for (const category of Object.keys(titles).filter((category) => byCategory.has(category))) {
-  const label = `${titles[category]} ${count(byCategory.get(category).length)}`;
-  const button = make("button", { type: "button", hue: category, ariaPressed: "false" }, label);
-  button.dataset.category = category;
-  button.onclick = () => {
-    if (!state.categories.delete(category)) state.categories.add(category);
-    button.ariaPressed = String(state.categories.has(category));
-    update();
-  };
-  byId("categories").append(button);
-}
 byId("filters").onsubmit = (event) => event.preventDefault();
-byId("search").oninput = ({ target }) => {
-  state.words = target.value.toLowerCase().split(/\s+/).filter(Boolean);
-  update();
-};
-byId("more").onclick = () => Object.assign(showMore(), { tabIndex: -1 }).focus();
+byId("search").oninput = ({ target }) => go({ search: target.value }, view.search !== "");
+byId("version").onchange = ({ target }) => go({ version: target.value });
+byId("clear").onclick = () => go({ search: "", version: "", categories: new Set(), modules: new Set() });
 byId("theme").onclick = () => {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
+};
+// A link to the entries would replace the view in the address.
+document.querySelector(".skip").onclick = (event) => {
+  event.preventDefault();
+  byId("entries").focus();
 };
 document.onkeydown = (event) => {
   if (event.key === "/" && event.target !== byId("search")) {
@@ -132,4 +212,16 @@ document.onkeydown = (event) => {
     byId("search").focus();
   }
 };
-update();
+history.scrollRestoration = "manual";
+onpopstate = () => {
+  view = readView();
+  show();
+};
+onbeforeprint = () => addRows(Infinity);
+// The bar stays on top, so what gets the focus must stop below it.
+const measureBar = () => document.documentElement.style.setProperty("--bar", `${byId("filters").offsetHeight}px`);
+new ResizeObserver(measureBar).observe(byId("filters"));
+drawControls();
+showCategories(rows);
+measureBar();
+show();

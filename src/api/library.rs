@@ -60,10 +60,14 @@ impl<T> Slots<T> {
     }
 }
 
+/// Given a file's path and its text, the Python to read in its place.
+type SpellOut = fn(&str, Source) -> Option<String>;
+
 /// What has been loaded so far. Dropping it frees all text and models.
 pub struct Library<'a> {
     pub versions: &'a Versions<'a>,
     pub strategy: Strategy,
+    spell_out: SpellOut,
     /// An unchanged file is loaded as the new side alone.
     files: Slots<[Option<Box<Parsed>>; 2]>,
     exports: Slots<Exports>,
@@ -82,6 +86,7 @@ impl<'a> Library<'a> {
         Self {
             versions,
             strategy,
+            spell_out: |_, _| None,
             files,
             exports,
             vague: Slots::new(versions.modules.len()),
@@ -89,6 +94,11 @@ impl<'a> Library<'a> {
             errors: Mutex::default(),
             tangled: Mutex::default(),
         }
+    }
+
+    #[must_use]
+    pub fn spelling_out(self, spell_out: SpellOut) -> Self {
+        Self { spell_out, ..self }
     }
 
     pub fn apis(&'a self, layer: Layer) -> Pair<Api<'a>> {
@@ -184,19 +194,20 @@ impl<'a> Library<'a> {
         file: &FilePair,
         texts: Pair<Option<&str>>,
     ) -> Pair<Option<Result<Module, Failure>>> {
-        let (package, max_nesting) = (package_of(file.path), self.versions.limits.nesting);
+        let package = package_of(file.path);
         let pieces = texts.map(|text| self.cut(text?));
         let versions = texts.zip(pieces.as_ref().map(Option::as_deref));
         versions.zip(versions.swapped()).map(|((text, pieces), (other_text, other_pieces))| {
-            let source = Source {
-                text: text?,
-                package: &package,
-                max_nesting,
-                python_floor: self.versions.python_floor,
-            };
+            let source = self.source(text?, &package);
             let other = (other_text.unwrap_or_default(), other_pieces.unwrap_or_default());
             Some(python::read(source, pieces, (!file.same).then_some(other)))
         })
+    }
+
+    fn source<'t>(&self, text: &'t str, package: &'t str) -> Source<'t> {
+        let (max_nesting, python_floor) =
+            (self.versions.limits.nesting, self.versions.python_floor);
+        Source { text, package, max_nesting, python_floor }
     }
 
     fn cut(&self, text: &str) -> Option<Vec<Piece>> {
@@ -212,7 +223,9 @@ impl<'a> Library<'a> {
         match within_total.and_then(|()| file.read(limits)) {
             Ok(bytes) => {
                 self.bytes_read[side].fetch_add(bytes.len() as u64, Ordering::Relaxed);
-                python::decode(&bytes)
+                let text = python::decode(&bytes)?;
+                let package = package_of(&file.path);
+                Ok((self.spell_out)(&file.path, self.source(&text, &package)).unwrap_or(text))
             }
             Err(error) => {
                 let error =
@@ -318,12 +331,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn source(self) -> Source<'a> {
-        Source {
-            text: self.text,
-            package: self.package(),
-            max_nesting: self.api.versions().limits.nesting,
-            python_floor: self.api.versions().python_floor,
-        }
+        self.api.library.source(self.text, self.package())
     }
 
     /// Records that something in this module is past a limit on tangled code.

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Api, DefinedClass, Scope};
-use crate::python::{Binding, Form, Function, Import, Item, Name, Origin, is_dotted};
+use crate::python::{Binding, Form, Function, Import, Item, Local, Name, Origin, is_dotted};
 
 /// The longest chain of imports and aliases that is followed.
 const MAX_STEPS: usize = 200;
@@ -94,6 +94,11 @@ impl<'a> Definition<'a> {
     pub fn function(self) -> Option<&'a Function> {
         let item = (self.binding.form == Form::Function).then(|| self.item()).flatten()?;
         if let Item::Function(function) = item { Some(function) } else { None }
+    }
+
+    /// What a method assigns to its local names. This parses it again.
+    pub fn locals(self) -> Vec<Local> {
+        crate::python::locals(self.scope.source(), self.binding.span.clone())
     }
 
     pub fn member(self, name: &str) -> Option<Self> {

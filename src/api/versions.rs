@@ -128,6 +128,23 @@ impl<'s> Versions<'s> {
         self.modules.contains_key(module.split('.').next().unwrap_or_default())
     }
 
+    /// How many parts the names of all modules share: 3 for `azure.mgmt.storage`, and at least 1.
+    pub fn root_depth(&self) -> usize {
+        let mut names = self
+            .modules
+            .iter()
+            .filter(|(_, module)| !module.files().is_empty())
+            .map(|(name, _)| name);
+        // They are sorted, so the first and the last share what all do.
+        let Some((first, last)) = names.next().zip(names.next_back()) else { return 1 };
+        first
+            .split('.')
+            .zip(last.split('.'))
+            .take_while(|(first, last)| first == last)
+            .count()
+            .max(1)
+    }
+
     pub fn is_public_module(&self, name: &str) -> bool {
         let last = last_part(name);
         let is_test = last.starts_with("test_") || last.ends_with("_test") || last == "conftest";

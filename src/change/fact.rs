@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{ApiPath, Breaks, Category, Kind, Noun, Payload, Trait, summary};
+use super::{ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Trait, summary};
 use crate::python::Name;
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Fact {
     pub spellings: Vec<ApiPath>,
     /// For a parameter or a nested field, the start of `path` that names its function or resource.
     pub owner: Option<ApiPath>,
+    /// The other places where users meet a field of a type that several share.
+    pub sites: Vec<Site>,
     /// Empty for what is no Python.
     pub module: String,
     pub place: Option<Place>,
@@ -29,6 +31,8 @@ pub struct Fact {
     pub description: Option<String>,
     /// The deprecation message, which for a removal is the way to migrate.
     pub advice: Option<String>,
+    /// The old and the new signature of the function that it is about.
+    pub signatures: Option<Arc<[String; 2]>>,
     pub inheritance: Option<Box<Inheritance>>,
     pub link: Option<Link>,
     /// Why the settings accept this break.
@@ -61,6 +65,13 @@ impl Place {
     }
 }
 
+/// One path to a shared field, and the resource or function that it starts with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub owner: ApiPath,
+    pub path: ApiPath,
+}
+
 /// Where a change to an inherited or overridden member comes from.
 #[derive(Clone, Debug)]
 pub struct Inheritance {
@@ -76,22 +87,6 @@ pub struct Inheritance {
     pub siblings: Option<Arc<[ApiPath]>>,
 }
 
-/// How a fact relates to another, which may then speak for it in the notes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Link {
-    /// It is a consequence of the other, as a name is of the module that brings it.
-    Follows(FactId),
-    /// It seems to be the same decision, made in a copy.
-    TwinOf(FactId),
-}
-
-impl Link {
-    pub fn target(self) -> FactId {
-        let (Self::Follows(id) | Self::TwinOf(id)) = self;
-        id
-    }
-}
-
 impl Fact {
     pub fn new(kind: Kind, noun: Noun, path: ApiPath) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
@@ -105,11 +100,13 @@ impl Fact {
             old_path: None,
             spellings: Vec::new(),
             owner: None,
+            sites: Vec::new(),
             module: String::new(),
             place: None,
             payload: Payload::None,
             description: None,
             advice: None,
+            signatures: None,
             inheritance: None,
             link: None,
             accepted: None,
@@ -167,6 +164,11 @@ impl Fact {
 
     pub fn is_typing_break(&self) -> bool {
         self.breaks == Some(Breaks::Typing)
+    }
+
+    /// Whether it changes what happens to resources that are already deployed.
+    pub fn acts_on_stacks(&self) -> bool {
+        self.kind.is(Trait::Stack) || self.kind == Kind::DefaultChanged && self.noun == Noun::Input
     }
 
     /// Its path, then its other spellings.

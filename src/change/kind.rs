@@ -45,7 +45,7 @@ pub struct Row {
     pub id: &'static str,
     pub category: Category,
     /// What the notes say after naming the thing. `[one|many]` picks by number; `{old}`, `{new}`,
-    /// `{difference}` and `{count}` are filled in. With `{what}`, the phrase places the name itself.
+    /// `{difference}`, `{shape}` and `{count}` are filled in. With `{what}`, the phrase places the name itself.
     pub phrase: &'static str,
     pub explanation: &'static str,
     pub traits: &'static [Trait],
@@ -61,7 +61,8 @@ pub enum Trait {
     NewParameter,
     /// Its words are a note in a docstring.
     Note,
-
+    /// It acts on resources that are already deployed.
+    Stack,
     /// Its verdict assumes that users build the class.
     ForBuilders,
 }
@@ -85,8 +86,13 @@ kinds! {
         SecurityFixed "security-fixed" "" "A pull request or a fragment names an advisory or a vulnerability.";
     }
     Breaking {
+        SecretRemoved "secret-removed" "[is|are] no longer marked secret, and may show as plain text in the state and in logs" "A Pulumi output that remains is no longer in `additional_secret_outputs`." Stack;
+        AliasRemoved "alias-removed" "lost the alias {old}, so stacks that still have that type replace [it|them]" "A Pulumi resource that remains lost a type alias." Stack;
+        TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias." Stack;
+        ResourceMoved "resource-moved" "[is|are] now {new}, and existing stacks follow by alias" "A Pulumi resource is gone, and another carries its token as an alias." Stack;
         ModuleRemoved "module-removed" "[was|were] removed" "A public module is gone.";
         ModuleMoved "module-moved" "[is|are] gone; import [its|their] names from {new}" "A public module is gone, and another has its names.";
+        ModuleDetached "module-detached" "[is|are] no longer loaded with [its|their] parent, and must be imported by name" "A Pulumi package no longer offers a subpackage as an attribute.";
         ImportBroken "import-broken" "can no longer be imported, because it needs {old}, which is gone" "A module imports, on every path, a module or name that the package lost.";
         ResourceRemoved "resource-removed" "[was|were] removed" "A Pulumi resource is gone.";
         ClassRemoved "class-removed" "[was|were] removed" "A public class is gone.";
@@ -100,16 +106,16 @@ kinds! {
         ValueRemoved "value-removed" "no longer [has|have] a value, so reading [it|them] fails" "Only the annotation of a variable or attribute is left.";
         EnumMemberRemoved "enum-member-removed" "[was|were] removed" "An enum lost a member.";
         FieldRemoved "field-removed" "[was|were] removed" "A field of a data class, model, `TypedDict` or Pulumi type is gone.";
-        FieldRenamed "field-renamed" "is now {new}, a single object" "A Pulumi list field became one object of the same type.";
+        FieldRenamed "field-renamed" "is now {new}, {shape}" "A Pulumi list field became one object of the same type, or the reverse.";
         FieldRequired "field-required" "[is|are] now required" "A field lost its default." ForBuilders;
         RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given." ForBuilders;
         TupleGrew "tuple-grew" "now [has|have] {new} items ([was|were] {old}), so unpacking [it|them] fails" "A named tuple gained a field.";
         InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone.";
         OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone.";
-        TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias.";
         DefinitionReplaced "definition-replaced" "changed from {old} to {new}" "A name stands for another sort of thing, such as a property in place of a method.";
         AttributeMadeReadOnly "attribute-made-read-only" "can no longer be set" "A setter is gone, or the class is now frozen.";
         BaseRemoved "base-removed" "no longer inherit[s|] from {old}" "`isinstance` and `except` with that base no longer match.";
+        ModelsRebased "models-rebased" "The classes in {what} have another base class" "An Azure SDK's models gained and lost the methods that they all inherit.";
         AbstractMemberAdded "abstract-member-added" "must now be implemented by subclasses" "An abstract class or a protocol asks for more.";
         MadeFinal "made-final" "can no longer be subclassed or overridden" "A class or method gained `@final`." Typing;
         FunctionMadeAsync "function-made-async" "[is|are] now async" "Callers must await it.";
@@ -171,6 +177,11 @@ kinds! {
         FeatureAdded "feature-added" "" "A pull request changes behaviour, and its words tell of a feature. `feat:` and a fragment ask for a minor step.";
     }
     Changed {
+        ReplacementAdded "replacement-added" "now force[s|] a replacement when [it|they] change[s|]" "A field of an existing Pulumi resource joined `replace_on_changes`." Stack;
+        ApiVersionChanged "api-version-changed" "now use[s|] the API version {new} (was {old})" "A generated SDK, or one of its resources, follows another version of its service's API.";
+        ReplacementRemoved "replacement-removed" "no longer force[s|] a replacement when [it|they] change[s|]" "A field of a Pulumi resource left `replace_on_changes`." Stack;
+        SecretAdded "secret-added" "[is|are] now marked secret" "An existing Pulumi output joined `additional_secret_outputs`." Stack;
+        AliasAdded "alias-added" "gained the alias {new}" "An existing Pulumi resource gained a type alias.";
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
         LimitReached "limit-reached" "may have changed, but [is|are] too tangled to compare" "Its overloads, aliases, types or classes are past a [limit](limits.md#tangled-code). `check` and `bump` exit 2 until it is excluded.";
         PythonFloorRaised "python-floor-raised" "Python {new} or later is now required" "`Requires-Python` has a higher floor. This asks for a minor step.";
@@ -179,6 +190,7 @@ kinds! {
         DependencyRemoved "dependency-removed" "No longer requires {old}" "A dependency is gone.";
         DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers.";
         RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
+        FieldNested "field-nested" "moved under {new}, and still work[s|] as before" "An Azure model keeps a field under another, and still takes and gives it by its old name.";
         NameMadeConditional "name-made-conditional" "[is|are] now defined only on some Python versions" "A name or a member is under a version test, and the Pythons that lack it may never have had the package.";
         NameUnexported "name-unexported" "[is|are] no longer in `__all__`, but can still be imported" "A name left `__all__` and is still bound.";
         DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";

@@ -2,13 +2,15 @@
 
 mod fact;
 mod kind;
+mod link;
 mod noun;
 mod path;
 mod payload;
 pub mod summary;
 
-pub use fact::{Fact, FactId, Inheritance, Link, Place};
+pub use fact::{Fact, FactId, Inheritance, Place, Site};
 pub use kind::{Breaks, Category, KINDS, Kind, Row, Trait};
+pub use link::{Link, leaders, link_by};
 pub use noun::{Noun, Thing};
 pub use path::ApiPath;
 pub use payload::{

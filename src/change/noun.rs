@@ -88,6 +88,7 @@ pub enum Thing {
     /// Something that is best shown as it is written.
     Code(String),
     Union,
+    ResourceArguments,
     StaticMethod,
     ClassMethod,
     InstanceMethod,
@@ -105,10 +106,12 @@ impl Thing {
     pub(super) fn text(&self) -> Cow<'_, str> {
         Cow::Borrowed(match self {
             Self::A(noun) => {
-                let article = if noun.word().starts_with(['a', 'e']) { "an" } else { "a" };
+                let article =
+                    if noun.word().starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
                 return format!("{article} {}", noun.word()).into();
             }
             Self::Code(code) => code,
+            Self::ResourceArguments => "a resource's arguments",
             Self::Union => "a union",
             Self::StaticMethod => "a static method",
             Self::ClassMethod => "a class method",

@@ -155,6 +155,13 @@ impl ApiPath {
         Self { text: self.parent_text().to_owned(), segments }
     }
 
+    /// `pkg.m.C` of `pkg.m.C.D.f(x)`.
+    #[must_use]
+    pub fn outermost_member(&self) -> Self {
+        let module = Self::module(self.module_text());
+        self.members().next().map_or(module.clone(), |name| module.member(name))
+    }
+
     pub fn parent_text(&self) -> &str {
         match &self.segments[..] {
             [.., parent, _] => &self.text[..parent.name().end + parent.role.punctuation().1.len()],

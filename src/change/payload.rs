@@ -24,6 +24,11 @@ pub enum Payload {
         from: Option<String>,
         to: String,
     },
+    /// A list became one object under another name, or the reverse.
+    Reshaped {
+        to: String,
+        container: Container,
+    },
     Retyped(Box<Retyping>),
     Replaced {
         old: Thing,
@@ -37,6 +42,8 @@ pub enum Payload {
     /// A base, an overload or a dependency, as code.
     Gained(String),
     Lost(String),
+    /// The type tokens that a resource no longer has as aliases.
+    LostAliases(Vec<String>),
     /// A new parameter moves this one.
     Displaces(String),
     /// This `*args` or `**kwargs` now takes the parameter.
@@ -83,12 +90,15 @@ pub enum Payload {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Retyping {
     pub old: String,
     pub new: String,
     /// What a union gained or lost.
     pub difference: Option<String>,
+    /// What the innermost union that differs gained and lost.
+    pub gained: Option<String>,
+    pub lost: Option<String>,
     /// No value is of both types.
     pub are_disjoint: bool,
     /// The unchanged annotation whose meaning changed through a type alias.
@@ -148,6 +158,10 @@ impl<'p> Shown<'p> {
         Self { text: text.into(), is_code: false }
     }
 
+    fn series(items: &[String]) -> Self {
+        Self { text: items.join(", ").into(), is_code: true }
+    }
+
     fn thing(thing: &'p Thing) -> Self {
         Self { text: thing.text(), is_code: matches!(thing, Thing::Code(_)) }
     }
@@ -160,6 +174,7 @@ impl Payload {
                 Some(Shown::code(old))
             }
             Self::Renamed { from: old, .. } => old.as_ref().map(Shown::code),
+            Self::LostAliases(tokens) => Some(Shown::series(tokens)),
             Self::Described { old, .. } => old.as_ref().map(Shown::code),
             Self::Retyped(types) => Some(Shown::code(&types.old)),
             Self::Replaced { old, .. } => Some(Shown::thing(old)),
@@ -174,6 +189,7 @@ impl Payload {
                 Shown::code(module.as_str())
             }
             Self::Renamed { to: new, .. }
+            | Self::Reshaped { to: new, .. }
             | Self::Revalued { new, .. }
             | Self::Gained(new)
             | Self::Displaces(new)

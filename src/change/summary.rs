@@ -30,6 +30,20 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// The words of a name or a path: `Account`, `Create` and `id` of `AccountCreate.id`.
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_alphanumeric()).flat_map(|part| {
+        let mut rest = part;
+        std::iter::from_fn(move || {
+            let next_capital =
+                rest.char_indices().skip(1).find(|(_, letter)| letter.is_uppercase());
+            let word;
+            (word, rest) = rest.split_at(next_capital.map_or(rest.len(), |(at, _)| at));
+            (!word.is_empty()).then_some(word)
+        })
+    })
+}
+
 /// `word` of `*word*`, on one line.
 pub fn without_emphasis(text: &str) -> String {
     let plain = |word: &str| {
@@ -58,15 +72,26 @@ pub fn advice(message: &str) -> Option<String> {
         .map(str::to_owned)
 }
 
+fn without_lint_marks(text: &str) -> String {
+    let lines = text
+        .lines()
+        .map(|line| line.split_once("# noqa").map_or(line, |(words, _)| words).trim_end());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// The first sentence of a description, past any labels, notes and headings.
 pub fn first(doc: &str) -> Option<String> {
-    let doc = crate::python::Docstring::parse(doc).prose;
+    let doc = without_lint_marks(&crate::python::Docstring::parse(doc).prose);
     let is_text = |paragraph: &&str| {
         !paragraph.trim_start().starts_with(['>', '#', '<', '|', '!', '~', '{'])
             && !paragraph.starts_with("..")
     };
-    let paragraph =
-        doc.split("\n\n").filter(is_text).map(str::trim).find(|paragraph| !paragraph.is_empty())?;
+    // A bare word, or one in capitals, is only the thing's own name again.
+    let says_something = |paragraph: &&str| {
+        let word = paragraph.strip_suffix('.').filter(|word| !word.contains(char::is_lowercase));
+        !word.unwrap_or(paragraph).chars().all(crate::python::is_word)
+    };
+    let paragraph = doc.split("\n\n").filter(is_text).map(str::trim).find(says_something)?;
     let lines = paragraph.lines().enumerate();
     let lines = lines.take_while(|(index, line)| {
         *index == 0 || !line.starts_with("* ") && !line.starts_with("- ")

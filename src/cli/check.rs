@@ -155,7 +155,7 @@ fn report_settings(
 }
 
 fn finding(entry: &Entry, release: &Release, service: Option<Service>, level: &str) -> String {
-    let message = Wording { is_sdk: release.is_sdk, full: false }.together(&[entry]);
+    let message = Wording::new(release, false).together(&[entry]);
     let title = format!("{} {}", entry.kind.row().id, entry.path);
     let file = entry.place.as_ref().map(|place| place.file.as_str());
     let line = entry.place.as_ref().map_or(1, |place| place.line).to_string();

@@ -72,8 +72,9 @@ pub fn judge<'a>(
     let library = comparison.apis.new.library;
     library.finish()?;
     pairing.find_relocations();
+    let renamed = comparison.find_renames(&mut pairing);
     found.append(rules::names::compare(&pairing));
-    found.append(judge_kept(comparison, &pairing.kept));
+    found.append(rules::names::with_renames(judge_kept(comparison, &pairing.kept), &renamed));
     let of_modules = rules::module::compare(comparison)?;
     found.append(of_modules);
     let unexplained = rules::module::unexplained(comparison, &found);

@@ -147,6 +147,17 @@ impl Expr {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
 
+    /// The value of a bytes literal, or of a string in which each character stands for a byte.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        match self {
+            Self::Constant(code) => {
+                Some(syntax(code)?.as_bytes_literal_expr()?.value.bytes().collect())
+            }
+            Self::Str(text) => text.chars().map(|letter| u8::try_from(letter).ok()).collect(),
+            _ => None,
+        }
+    }
+
     pub fn is_constant(&self, code: &str) -> bool {
         matches!(self, Self::Constant(constant) if constant == code)
     }
@@ -184,6 +195,11 @@ fn syntax(code: &str) -> Option<Box<ast::Expr>> {
         Mod::Expression(expression) => Some(expression.body),
         Mod::Module(_) => None,
     }
+}
+
+/// Whether Python takes `text` as one name, and not as a keyword.
+pub fn is_identifier(text: &str) -> bool {
+    text.chars().all(super::is_word) && syntax(text).is_some_and(|node| node.is_name_expr())
 }
 
 /// Whether two expressions differ in layout, comments and quotes alone.

@@ -1,12 +1,10 @@
 //! Links the facts that follow from others, where no single rule sees both.
 
-use std::hash::Hash;
-
 use rustc_hash::FxHashMap;
 
 use super::modules;
 use crate::api::count_word;
-use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Trait};
+use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Trait, leaders, link_by};
 
 pub(super) fn link(facts: &mut [Fact]) {
     doubts_to_certainties(facts);
@@ -23,6 +21,7 @@ fn doubts_to_certainties(facts: &mut [Fact]) {
         facts,
         |fact| fact.is_breaking().then(|| provider(fact))?,
         |fact| (fact.kind == Kind::RemovalUnconfirmed).then(|| provider(fact))?,
+        Link::Follows,
     );
 }
 
@@ -59,9 +58,12 @@ fn gains_to_deprecations(facts: &mut [Fact]) {
         let is_class = fact.kind == Kind::NameDeprecated && fact.noun == Noun::Class;
         is_class.then(|| fact.path.to_string())
     };
-    link_by(facts, deprecated, |fact| {
-        (fact.category == Category::Added).then(|| fact.holder().to_owned())
-    });
+    link_by(
+        facts,
+        deprecated,
+        |fact| (fact.category == Category::Added).then(|| fact.holder().to_owned()),
+        Link::Follows,
+    );
 }
 
 /// A `versionchanged` note that names a parameter or a member tells of the fact about it.
@@ -83,22 +85,4 @@ fn notes_to_facts(facts: &mut [Fact]) {
             .find(|(name, _)| !name.is_empty() && count_word(text, name) > 0)
             .map(|(_, id)| Link::Follows(*id));
     }
-}
-
-/// Links each follower to the first leader with its key. A fact that has a link keeps it.
-fn link_by<K: Hash + Eq>(
-    facts: &mut [Fact],
-    leader_key: impl Fn(&Fact) -> Option<K>,
-    follower_key: impl Fn(&Fact) -> Option<K>,
-) {
-    let leaders = leaders(facts, leader_key);
-    for fact in facts.iter_mut().filter(|fact| !leaders.is_empty() && fact.link.is_none()) {
-        fact.link =
-            follower_key(fact).and_then(|key| leaders.get(&key)).copied().map(Link::Follows);
-    }
-}
-
-fn leaders<K: Hash + Eq>(facts: &[Fact], key: impl Fn(&Fact) -> Option<K>) -> FxHashMap<K, FactId> {
-    let unlinked = facts.iter().rev().filter(|fact| fact.link.is_none());
-    unlinked.filter_map(|fact| Some((key(fact)?, fact.id))).collect()
 }

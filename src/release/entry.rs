@@ -16,6 +16,20 @@ pub struct Entry {
     pub consequences: Vec<Entry>,
     /// The same change to other things.
     pub peers: Vec<Entry>,
+    /// What it shares with its peers, where they do not read the same.
+    pub sweep: Option<Sweep>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sweep {
+    /// Their names changed by one pattern.
+    Renames,
+    /// They are modules that are named for a version of the API.
+    VersionedModules,
+    /// Each lost or gained aliases of its own.
+    Aliases,
+    /// Their deprecation messages differ only in their own names.
+    Advice,
 }
 
 impl Deref for Entry {
@@ -29,7 +43,7 @@ impl Deref for Entry {
 impl Entry {
     pub(super) fn new(fact: Fact) -> Self {
         let fact = Box::new(fact);
-        Self { fact, twins: Vec::new(), consequences: Vec::new(), peers: Vec::new() }
+        Self { fact, twins: Vec::new(), consequences: Vec::new(), peers: Vec::new(), sweep: None }
     }
 
     pub(super) fn add_twin(&mut self, mut twin: Self) {

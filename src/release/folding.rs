@@ -5,19 +5,18 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Entry;
+use super::{Entry, Layout};
 use crate::change::{ApiPath, Fact, FactId, Link, Noun, Trait};
-use crate::generators::Generator;
 use crate::generators::twins::{is_async, is_marked_sync, plain_name};
 use crate::python::{is_dunder, is_word};
 
 /// Every fact is in exactly one of the entries.
-pub(super) fn fold(facts: Vec<Fact>, generator: Generator) -> Vec<Entry> {
+pub(super) fn fold(facts: Vec<Fact>, layout: Layout) -> Vec<Entry> {
     let targets: FxHashSet<FactId> =
         facts.iter().filter_map(|fact| fact.link).map(Link::target).collect();
     let ids: FxHashSet<FactId> =
         facts.iter().map(|fact| fact.id).filter(|id| targets.contains(id)).collect();
-    let mut folder = Folder { linked: FxHashMap::default(), generator };
+    let mut folder = Folder { linked: FxHashMap::default(), layout };
     let mut leaders = Vec::new();
     for entry in facts.into_iter().map(Entry::new) {
         // The settings may have left out the fact that it is linked to.
@@ -32,14 +31,14 @@ pub(super) fn fold(facts: Vec<Fact>, generator: Generator) -> Vec<Entry> {
 struct Folder {
     /// The entries that wait for their place, by the fact that they are linked to.
     linked: FxHashMap<FactId, Vec<Entry>>,
-    generator: Generator,
+    layout: Layout,
 }
 
 impl Folder {
     fn fold(&mut self, entries: Vec<Entry>) -> Vec<Entry> {
         let mut entries = by_inheritance(entries);
         // A schema has no async copies, and its generator has linked the others.
-        if !self.generator.makes_sdk() {
+        if !self.layout.is_sdk {
             entries = by_name(entries);
         }
         for entry in &mut entries {

@@ -1,48 +1,136 @@
 //! Groups one decision that shows in many places into one entry, and puts all entries in order.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::Entry;
-use crate::change::{Category, Fact, Kind, Noun, Trait};
+use super::{Entry, Layout, Sweep};
+use crate::change::{Category, Fact, Kind, Noun, Payload, Trait, summary};
 
 /// The same change to this many things of one name is a decision about that name.
 const SAME_NAME: usize = 3;
 /// The same change to this many unrelated things is a sweep.
 const SWEEP: usize = 5;
+/// Where breaks are told by resource, or the things do not read the same, a sweep takes this many.
+const WIDE_SWEEP: usize = 10;
+/// A generated SDK with more breaks tells them by module and resource.
+pub const MOST_UNGROUPED_BREAKS: usize = 30;
 
-pub(super) fn group(mut entries: Vec<Entry>, is_sdk: bool) -> Vec<Entry> {
+pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
     entries.sort_by(|left, right| order(left, right));
+    let entries = gather_sweeps(entries);
+    let is_runtime_break = |fact: &Fact| fact.is_breaking() && !fact.is_typing_break();
+    let is_by_resource = layout.is_generated
+        && entries.iter().filter(|entry| is_runtime_break(entry)).count() > MOST_UNGROUPED_BREAKS;
+    // Readers then look under their own resource, so a break leaves it only for a wide sweep.
+    let at_least = |least: usize| {
+        move |group: &[Entry]| {
+            let owners = || {
+                group.iter().map(|entry| {
+                    entry.owner.as_ref().map_or(entry.holder(), |owner| owner.as_str())
+                })
+            };
+            let is_narrow = || (2..WIDE_SWEEP).contains(&owners().collect::<FxHashSet<_>>().len());
+            group.len() >= least && !(is_by_resource && is_runtime_break(&group[0]) && is_narrow())
+        }
+    };
     let is_retyped =
         |fact: &Fact| fact.kind.is(Trait::Retyping) || fact.kind == Kind::DefaultChanged;
-    let entries = gather(entries, 2, |fact| {
+    let part_name = |fact: &Fact| {
+        let is_member = layout.is_generated
+            && matches!(fact.noun, Noun::Attribute | Noun::Property | Noun::Method);
+        let is_part = fact.owner.is_some() || fact.noun == Noun::Field || is_member;
+        (is_part && !fact.name().is_empty() && fact.kind != Kind::FieldNested)
+            .then(|| (fact.name().to_owned(), fact.description.clone()))
+    };
+
+    let entries = gather_alike(entries, at_least(2), |fact| {
         (fact.category == Category::Deprecated && fact.advice.is_some()).then_some(())
     });
-    let entries = gather(entries, SWEEP, |fact| {
-        let may_sweep = is_retyped(fact) && (is_sdk || !fact.is_breaking());
+    let entries = gather_alike(entries, at_least(SWEEP), |fact| {
+        let may_sweep =
+            is_retyped(fact) && (layout.is_sdk || !fact.is_breaking()) && !fact.acts_on_stacks();
         (may_sweep || fact.kind == Kind::ArgumentsShifted).then_some(())
     });
-    let entries = gather(entries, SAME_NAME, |fact| {
-        let is_part = (fact.owner.is_some() || fact.noun == Noun::Field) && !fact.name().is_empty();
-        is_part.then(|| (fact.name().to_owned(), fact.description.clone()))
+    let entries = gather_alike(entries, at_least(SAME_NAME), part_name);
+    let entries = gather_alike(entries, at_least(SAME_NAME), |fact| {
+        Some((part_name(fact)?, fact.owner.clone().filter(|_| is_by_resource)?))
     });
-    let entries =
-        gather(entries, 2, |fact| (is_sdk && is_retyped(fact)).then(|| fact.holder().to_owned()));
-    let mut entries = gather(entries, 2, |fact| {
-        matches!(fact.noun, Noun::InputType | Noun::OutputType).then(|| fact.module.clone())
+    let entries = gather_alike(entries, at_least(2), |fact| {
+        (layout.is_sdk && is_retyped(fact)).then(|| fact.holder().to_owned())
+    });
+    let mut entries = gather_alike(entries, at_least(2), |fact| {
+        let is_type = matches!(fact.noun, Noun::InputType | Noun::OutputType);
+        (is_type || fact.kind == Kind::ApiVersionChanged).then(|| fact.module.clone())
     });
     entries.sort_by(|left, right| order(left, right));
     entries
 }
 
-/// Makes peers of at least `least` entries that read the same and have the same key.
+fn gather_sweeps(mut entries: Vec<Entry>) -> Vec<Entry> {
+    type Key = fn(&Fact) -> Option<String>;
+    let sweeps: [(Sweep, usize, Key); 4] = [
+        (Sweep::Renames, WIDE_SWEEP, renaming_pattern),
+        (Sweep::VersionedModules, WIDE_SWEEP, |fact| is_versioned_module(fact).then(String::new)),
+        (Sweep::Aliases, WIDE_SWEEP, |fact| {
+            matches!(fact.kind, Kind::AliasRemoved | Kind::AliasAdded).then(String::new)
+        }),
+        (Sweep::Advice, SWEEP, advice_pattern),
+    ];
+    for (sweep, least, key) in sweeps {
+        entries = gather(entries, |group| group.len() >= least, key, Some(sweep));
+    }
+    entries
+}
+
+/// The words that a path lost and gained.
+fn renaming_pattern(fact: &Fact) -> Option<String> {
+    let (Kind::NameRenamed, Payload::Renamed { to, .. }) = (fact.kind, &fact.payload) else {
+        return None;
+    };
+    let [old, new] = [fact.path.as_str(), to]
+        .map(|path| summary::words(path).map(str::to_lowercase).collect::<BTreeSet<_>>());
+    to.contains('.').then(|| format!("{:?}", [&old - &new, &new - &old]))
+}
+
+/// As `v20240101` or `v1beta2`.
+fn is_versioned_module(fact: &Fact) -> bool {
+    let is_version = |name: &str| {
+        name.strip_prefix('v')
+            .is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    matches!(fact.kind, Kind::ModuleRemoved | Kind::ModuleAdded) && is_version(fact.name())
+}
+
+/// A deprecation message that names the thing, without that name.
+fn advice_pattern(fact: &Fact) -> Option<String> {
+    let advice = fact.advice.as_deref().filter(|_| fact.category == Category::Deprecated)?;
+    (!fact.name().is_empty() && advice.contains(fact.name()))
+        .then(|| advice.replace(fact.name(), ""))
+}
+
+/// Makes peers of entries that read the same and have the same key.
+fn gather_alike<K: Hash + Eq>(
+    entries: Vec<Entry>,
+    is_enough: impl Fn(&[Entry]) -> bool,
+    key: impl Fn(&Fact) -> Option<K>,
+) -> Vec<Entry> {
+    let with_wording = |fact: &Fact| {
+        let key = key(fact)?;
+        let sides = fact.payload.sides().map(|side| Some(side?.text.into_owned()));
+        Some((key, sides, fact.advice.clone(), fact.is_incidental))
+    };
+    gather(entries, is_enough, with_wording, None)
+}
+
 fn gather<K: Hash + Eq>(
     entries: Vec<Entry>,
-    least: usize,
+    is_enough: impl Fn(&[Entry]) -> bool,
     key: impl Fn(&Fact) -> Option<K>,
+    sweep: Option<Sweep>,
 ) -> Vec<Entry> {
     let mut groups: IndexMap<_, Vec<Entry>, FxBuildHasher> = IndexMap::default();
     let mut rest = Vec::with_capacity(entries.len());
@@ -51,33 +139,37 @@ fn gather<K: Hash + Eq>(
             !entry.is_grouped() && entry.category < Category::Fixed && !entry.module.is_empty();
         match can_group.then(|| key(&entry)).flatten() {
             Some(key) => {
-                let sides = entry.payload.sides().map(|side| Some(side?.text.into_owned()));
-                let wording = (
-                    sides,
-                    entry.advice.clone(),
-                    entry.accepted.clone(),
-                    entry.commits.clone(),
-                    entry.is_incidental,
-                );
-                groups.entry((key, entry.kind, entry.breaks, wording)).or_default().push(entry);
+                let verdict =
+                    (entry.kind, entry.breaks, entry.accepted.clone(), entry.commits.clone());
+                groups.entry((key, verdict)).or_default().push(entry);
             }
             None => rest.push(entry),
         }
     }
     for mut group in groups.into_values() {
-        if group.len() >= least {
+        if is_enough(&group) {
+            group.sort_by(|left, right| order(left, right));
             group[0].peers = group.split_off(1);
+            group[0].sweep = sweep;
         }
         rest.append(&mut group);
     }
     rest
 }
 
-/// The gravest category first. Within one, advertised names lead: the package as a whole, then the top
-/// level, then each module.
+/// The gravest category first. Within one, what acts on stacks leads, then advertised names: the package
+/// as a whole, the top level, and each module.
 pub fn order(left: &Fact, right: &Fact) -> Ordering {
     let section = |fact: &Fact| {
-        (fact.category, fact.noun == Noun::Commit, fact.is_incidental, fact.module.contains('.'))
+        let leads = fact.acts_on_stacks() || fact.kind == Kind::ApiVersionChanged;
+        let urgency = (!leads, leads.then_some(fact.kind));
+        (
+            fact.category,
+            urgency,
+            fact.noun == Noun::Commit,
+            fact.is_incidental,
+            fact.module.contains('.'),
+        )
     };
     let by_place = || {
         let kind_first = |fact: &Fact| fact.module.is_empty().then_some(fact.kind);

@@ -18,10 +18,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use commits::Commit;
-pub use entry::Entry;
+pub use entry::{Entry, Sweep};
 pub use gaps::Gaps;
 pub use gate::Gate;
-pub use grouping::order;
+pub use grouping::{MOST_UNGROUPED_BREAKS, order};
 pub use policy::Hidden;
 pub use ranking::{Minor, why_counted};
 
@@ -63,6 +63,30 @@ pub struct Heading {
     pub is_only_declared: bool,
 }
 
+/// What sort of package it is, as far as the notes care.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// A tool wrote most of what changed.
+    pub is_generated: bool,
+    /// It is all generated from a schema, and its descriptions are its users' manual.
+    pub is_sdk: bool,
+    /// How many parts of each module's name are the package's own.
+    pub root_depth: usize,
+    /// Its users write `kms.CryptoKey`, without those parts.
+    pub has_short_paths: bool,
+}
+
+impl Layout {
+    fn new(generator: Generator, root_depth: usize) -> Self {
+        Self {
+            is_generated: generator != Generator::None,
+            is_sdk: generator.makes_sdk(),
+            root_depth,
+            has_short_paths: generator.has_short_paths(),
+        }
+    }
+}
+
 pub struct Release {
     pub package: String,
     pub heading: Heading,
@@ -75,8 +99,7 @@ pub struct Release {
     pub commits: Vec<Commit>,
     /// Some entries were left out, because people have written of them.
     pub is_partly_written: bool,
-    /// Its users write `kms.CryptoKey`, without the package's own name.
-    pub is_sdk: bool,
+    pub layout: Layout,
     /// The changed files that could not be parsed or compared, each with the reason.
     pub unparsed: Vec<String>,
     pub gaps: Gaps,
@@ -111,7 +134,7 @@ impl Release {
                     .transpose()
             },
         );
-        let (Compared { mut facts, generator, excluded_files }, mut history) =
+        let (Compared { mut facts, layout, excluded_files }, mut history) =
             (compared?, history?.unwrap_or_default());
         if heading
             .previous
@@ -150,8 +173,7 @@ impl Release {
         let bump = facts.iter().map(|fact| gate.bump_of(fact)).fold(least, Bump::max);
         let demand = facts.iter().map(|fact| gate.demand_of(fact)).fold(least, Bump::max);
 
-        let is_sdk = generator.makes_sdk();
-        let entries = grouping::group(folding::fold(facts, generator), is_sdk);
+        let entries = grouping::group(folding::fold(facts, layout), layout);
         let mut gaps = Gaps::between(old, new, options);
         gaps.warnings.extend(history.gap);
         Ok(Self {
@@ -162,7 +184,7 @@ impl Release {
             entries,
             commits,
             is_partly_written: false,
-            is_sdk,
+            layout,
             unparsed,
             gaps,
             hidden,
@@ -190,7 +212,7 @@ fn why_unknown(fact: &Fact) -> Option<String> {
 
 struct Compared {
     facts: Vec<Fact>,
-    generator: Generator,
+    layout: Layout,
     /// How many changed files the settings exclude.
     excluded_files: usize,
 }
@@ -198,7 +220,7 @@ struct Compared {
 impl Compared {
     fn first_release(package: &str) -> Self {
         let fact = Fact::new(Kind::PackageAdded, Noun::Package, ApiPath::label(package));
-        Self { facts: vec![fact], generator: Generator::None, excluded_files: 0 }
+        Self { facts: vec![fact], layout: Layout::new(Generator::None, 1), excluded_files: 0 }
     }
 }
 
@@ -213,7 +235,11 @@ fn compare(
     let excluded = versions.files.iter().filter(|pair| !pair.same && options.excludes(pair));
     let (found, generator) = generators::compare(&versions, options)?;
     let facts = found.into_facts(new.package());
-    Ok(Compared { facts, generator, excluded_files: excluded.count() })
+    Ok(Compared {
+        facts,
+        layout: Layout::new(generator, versions.root_depth()),
+        excluded_files: excluded.count(),
+    })
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {

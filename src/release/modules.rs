@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::change::{ApiPath, Category, Fact, FactId, Kind, Link, Noun, Payload};
+use crate::change::{ApiPath, Category, Fact, FactId, Kind, Link, Noun, Payload, link_by};
 use crate::python::parent_part;
 
 /// The index of each module's fact, by the module's name.
 type Modules = BTreeMap<String, usize>;
 
 pub(super) fn link(facts: &mut [Fact]) {
+    // A package's name for its own module goes with that module.
+    let path_of = |kind| move |fact: &Fact| (fact.kind == kind).then(|| fact.path.clone());
+    link_by(facts, path_of(Kind::ModuleRemoved), path_of(Kind::NameRemoved), Link::TwinOf);
     for kind in [Kind::ModuleRemoved, Kind::ModuleAdded] {
         let of_kind = facts.iter().enumerate().filter(|(_, fact)| fact.kind == kind);
         let mut modules: Modules =

@@ -1,42 +1,46 @@
 //! One self-contained page that holds every entry, for releases too large for Markdown.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use imara_diff::{Algorithm, Diff, InternedInput};
+use indexmap::IndexSet;
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use serde_json::json;
 
-use super::lines::area;
 use super::notes::{Notes, topic_of};
 use super::stories::Citing;
 use super::{Template, Wording, text};
-use crate::change::{ApiPath, Category};
+use crate::change::{ApiPath, Category, Noun, Payload};
 use crate::release::{Entry, Release};
 use crate::settings::Topic;
 
 /// Unchanged words are shown this far around an edit.
 const CONTEXT_WORDS: usize = 14;
-const MOST_SYMBOLS: usize = 50;
 
 #[derive(Serialize)]
 struct Row<'r> {
+    /// The same entry has the same id on every page of its release.
+    id: String,
     release: usize,
     category: Topic,
     kind: &'static str,
-    area: &'r str,
-    path: &'r str,
+    /// Every module in which users meet the change.
+    modules: BTreeSet<&'r str>,
     /// Safe Markdown, turned into HTML.
     html: String,
     /// Runs of words: kept, removed, added, kept, and so on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     words: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    related: Vec<Cow<'r, ApiPath>>,
+    /// The same runs for the old and the new signature, type or value.
     #[serde(skip_serializing_if = "Option::is_none")]
-    more: Option<usize>,
+    sides: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<String>,
+    /// Its path and all that it stands for, one a line.
+    names: String,
 }
 
 pub(super) fn page(
@@ -45,9 +49,9 @@ pub(super) fn page(
     titles: &BTreeMap<Topic, String>,
 ) -> Result<String> {
     let rows = releases.par_iter().enumerate().flat_map(|(index, release)| {
-        let wording = Wording { is_sdk: release.is_sdk, full: true };
-        let citing = Citing { commits: &release.commits, with_authors: false };
-        release.entries.par_iter().map(move |entry| row(index, entry, wording, citing))
+        let wording = Wording::new(release, true);
+        let citing = Citing { commits: &release.commits, with_authors: true };
+        release.entries.par_iter().map(move |entry| row(release, index, entry, wording, citing))
     });
     let headings = releases.iter().zip(notes).map(|(release, notes)| {
         let heading = &release.heading;
@@ -70,29 +74,85 @@ pub(super) fn page(
         .render(&context)
 }
 
-fn row<'r>(release: usize, entry: &'r Entry, wording: Wording, citing: Citing) -> Row<'r> {
-    let included = entry.descendants().into_iter().map(|inner| Cow::Borrowed(&inner.path));
-    let mut related: Vec<_> = included.chain(entry.other_paths()).collect();
-    let most = if entry.category == Category::Docs { 3 } else { MOST_SYMBOLS };
-    let more = related.len().checked_sub(most).filter(|more| *more > 0);
-    related.truncate(most);
+fn row<'r>(
+    release: &Release,
+    index: usize,
+    entry: &'r Entry,
+    wording: Wording,
+    citing: Citing,
+) -> Row<'r> {
     let [old, new] =
         entry.payload.sides().map(|side| side.map(|side| side.text).unwrap_or_default());
+    let is_description = entry.kind.row().category == Category::Docs;
+    let identity = format!(
+        "{:?} {} {} {old} {new}",
+        release.heading.version.as_ref().map(ToString::to_string),
+        entry.kind.row().id,
+        entry.path
+    );
+    let title = entry
+        .commits
+        .first()
+        .map(|commit| &release.commits[*commit].title)
+        .filter(|_| entry.noun != Noun::Commit);
+    let sentence = citing.cited(&wording.entry(entry), &entry.commits);
     Row {
-        release,
+        id: format!("{:012x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes()) >> 16),
+        release: index,
         category: topic_of(entry),
         kind: entry.kind.row().id,
-        area: area(entry),
-        path: entry.path.as_str(),
-        html: inline_html(&citing.cited(&wording.entry(entry), &entry.commits)),
-        words: if entry.kind.row().category == Category::Docs {
-            word_diff(&old, &new)
-        } else {
-            Vec::new()
-        },
-        related,
-        more,
+        modules: modules(entry, wording),
+        html: inline_html(&title.map_or(sentence.clone(), |title| {
+            format!("{sentence} From “{}”.", text::prose(title))
+        })),
+        words: if is_description { word_diff(&old, &new) } else { Vec::new() },
+        sides: sides(entry),
+        place: entry
+            .place
+            .as_ref()
+            .map(|place| format!("{}:{}", text::printable(&place.file), place.line)),
+        names: names(entry),
     }
+}
+
+fn modules(entry: &Entry, wording: Wording) -> BTreeSet<&str> {
+    if entry.count().is_some() {
+        return entry.spellings.iter().map(|path| wording.area_of(path.module_text())).collect();
+    }
+    let with_twins = entry.with_peers().flat_map(|peer| peer.twins.iter().chain([peer]));
+    let each = with_twins.flat_map(|fact| {
+        let siblings = fact
+            .inheritance
+            .iter()
+            .flat_map(|inherited| inherited.siblings.as_deref().unwrap_or_default());
+        let elsewhere = fact.sites.iter().map(|site| &site.owner).chain(siblings);
+        elsewhere.map(move |path| wording.area_of(path.module_text())).chain([wording.area(fact)])
+    });
+    each.collect()
+}
+
+fn sides(entry: &Entry) -> Option<Vec<String>> {
+    let values = || match &entry.payload {
+        Payload::Retyped(types) => Some([&types.old, &types.new]),
+        Payload::Revalued { old, new } => Some([old, new]),
+        _ => None,
+    };
+    let sides = entry.signatures.as_deref().map(<[String; 2]>::each_ref).or_else(values)?;
+    let [old, new] = sides.map(|side| text::printable(side));
+    Some(word_diff(&old, &new))
+}
+
+fn names(entry: &Entry) -> String {
+    let mut names: IndexSet<String, FxBuildHasher> = IndexSet::default();
+    names.extend(entry.with_peers().flat_map(|peer| peer.paths()).map(ApiPath::to_string));
+    for inner in [entry].into_iter().chain(entry.descendants()) {
+        names.insert(inner.path.to_string());
+        // What only follows from a change is found by its own name, without its spellings.
+        if inner.kind == entry.kind {
+            names.extend(inner.other_paths().iter().map(ToString::to_string));
+        }
+    }
+    text::printable(&Vec::from_iter(names).join("\n")).into_owned()
 }
 
 fn inline_html(markdown: &str) -> String {

@@ -83,7 +83,7 @@ fn source(commit: &Commit) -> Source<'_> {
 
 /// The words of a commit come with its link.
 fn message(entry: &Entry, release: &Release) -> String {
-    let text = Wording { is_sdk: release.is_sdk, full: false }.entry(entry);
+    let text = Wording::new(release, false).entry(entry);
     let citing = Citing { commits: &release.commits, with_authors: false };
     if entry.noun == Noun::Commit { citing.cited(&text, &entry.commits) } else { text }
 }

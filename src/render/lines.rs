@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::asides::Aside;
+use super::naming;
 use super::text::{capitalized, code, counted, number, plural};
 use super::wording::Wording;
 use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload};
@@ -24,7 +26,10 @@ pub(super) struct Item {
     /// How many entries of the JSON it stands for.
     pub entries: usize,
     #[serde(skip)]
-    pub area: String,
+    pub module: String,
+    /// Its gravest kind. A size budget keeps the items whose kind the registry has first.
+    #[serde(skip)]
+    pub kind: Option<Kind>,
     /// The commits to cite.
     #[serde(skip)]
     pub commits: Vec<usize>,
@@ -42,19 +47,49 @@ impl Item {
                 .collect::<indexmap::IndexSet<_>>()
                 .into_iter()
                 .collect(),
-            area: entries.first().map_or("", |first| area(first)).to_owned(),
+            module: entries.first().map_or("", |first| module_of(first)).to_owned(),
+            kind: entries.iter().map(|entry| entry.kind).min(),
         }
+    }
+
+    /// One sentence for some siblings. The names that it has no room for go below it.
+    pub(super) fn of_run(run: &[&Entry], wording: Wording) -> Self {
+        let wording = Wording { spills: true, ..wording };
+        let all: Vec<&Entry> = run.iter().flat_map(|entry| entry.with_peers()).collect();
+        let mut children = Vec::new();
+        if !Wording::tells_pattern(&all) {
+            children.extend(
+                wording.spilled_subjects(&all).into_iter().flat_map(|names| wrapped(&names)),
+            );
+            for Aside { opening, names, .. } in wording.spilled_asides(&all) {
+                let mut lines = wrapped(&names);
+                lines[0].insert_str(0, &format!("{opening} "));
+                children.append(&mut lines);
+            }
+        } else if wording.full {
+            children.extend(all.iter().map(|entry| wording.together(&[entry])));
+        }
+        Self { children, ..Self::new(wording.together(&all), run) }
     }
 }
 
-/// The first two parts of the module's name.
-pub(super) fn area(entry: &Entry) -> &str {
-    let module = if entry.noun == Noun::Module { entry.path.as_str() } else { &entry.module };
-    module.match_indices('.').nth(1).map_or(module, |(end, _)| &module[..end])
+fn wrapped(mut names: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    while !names.is_empty() {
+        let count =
+            (1..=names.len()).take_while(|count| !naming::is_long(&names[..*count])).count();
+        lines.push(names[..count].join(", "));
+        names = &names[count..];
+    }
+    lines
+}
+
+pub(super) fn module_of(entry: &Entry) -> &str {
+    if entry.noun == Noun::Module { entry.path.as_str() } else { &entry.module }
 }
 
 /// Gathers the siblings that one sentence can tell.
-pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
+pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&'c Entry>> {
     let has_few_modules =
         entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
@@ -64,7 +99,9 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
             || entry.module.is_empty()
                 && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
             || entry.count().is_some()
-            || entry.noun == Noun::Module && has_few_modules && !entry.consequences.is_empty()
+            || entry.noun == Noun::Module
+                && (has_few_modules || entry.is_of_schema && entry.is_breaking())
+                && !entry.consequences.is_empty()
             || entry.kind.row().phrase.contains("inherit") && !entry.consequences.is_empty()
             || is_plain_addition
                 && entry.owner.is_some()
@@ -75,7 +112,7 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
             || matches!(entry.payload, Payload::OnlyRaises(_));
         let sides = shows_sides.then(|| entry.payload.sides());
 
-        let wording = (
+        let words = (
             sides,
             &entry.description,
             &entry.advice,
@@ -85,9 +122,10 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
             &entry.commits,
             // One sentence names the other classes of all its members.
             entry.is_breaking().then_some(entry.twins.len()),
+            entry.sites.iter().map(|site| site.path.parent_text()).collect::<Vec<_>>(),
         );
         let parent = match entry.payload.highlight() {
-            Some(Highlight::Deprecation) => area(entry),
+            Some(Highlight::Deprecation) => wording.area(entry),
             Some(_) => entry.name(),
             None if matches!(
                 entry.kind,
@@ -97,11 +135,11 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
                     | Kind::AdditionNoted
             ) =>
             {
-                area(entry)
+                wording.area(entry)
             }
             None => entry.holder(),
         };
-        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, wording))
+        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, words))
             .or_default()
             .push(entry);
     }
@@ -109,28 +147,26 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry]) -> Vec<Vec<&'c Entry>> {
 }
 
 pub(super) fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
-    let mut runs = siblings(entries);
+    let mut runs = siblings(entries, wording);
     // New things lead, then what existing things gained.
-    if wording.is_sdk {
+    if wording.layout.is_sdk {
         runs.sort_by_key(|run| {
             let is_new_thing = run[0].category == Category::Added && run[0].owner.is_none();
             (!is_new_thing, is_new_thing.then_some(run[0].kind))
         });
     }
-    let is_member = |run: &[&Entry]| {
-        run[0].owner.is_some() && run[0].kind.row().phrase.is_empty() && !run[0].is_grouped()
-    };
-    let same_owner = |left: &Vec<&Entry>, right: &Vec<&Entry>| {
-        is_member(left)
-            && is_member(right)
-            && left[0].owner == right[0].owner
-            && left[0].commits == right[0].commits
-    };
-    let item = |runs: &[Vec<&Entry>]| match runs {
-        [run] => Item::new(wording.run(run), run),
+    let mut by_owner: IndexMap<_, Vec<Vec<&Entry>>> = IndexMap::new();
+    for (place, run) in runs.into_iter().enumerate() {
+        let first = run[0];
+        let is_new_part = first.kind.row().phrase.is_empty() && !first.is_grouped();
+        let owner = first.owner.as_ref().filter(|_| is_new_part).ok_or(place);
+        by_owner.entry((owner, &first.commits)).or_default().push(run);
+    }
+    let item = |runs: &Vec<Vec<&Entry>>| match &runs[..] {
+        [run] => Item::of_run(run, wording),
         _ => under_owner(runs, wording),
     };
-    runs.chunk_by(same_owner).map(item).collect()
+    by_owner.values().map(item).collect()
 }
 
 /// Several additions to one resource or function, below the block that they share.
@@ -171,11 +207,11 @@ pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
         is_top_level
             || entry.module.is_empty()
             || entry.is_grouped()
-            || entry.kind == Kind::DefaultChanged
+            || matches!(entry.kind, Kind::DefaultChanged | Kind::ApiVersionChanged)
     };
     let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
         entries.iter().copied().partition(is_headline);
-    if siblings(&headlines).len() > MOST_LINES {
+    if siblings(&headlines, wording).len() > MOST_LINES {
         details.extend(
             headlines
                 .extract_if(.., |entry| !entry.module.is_empty() && entry.noun != Noun::Module),
@@ -183,8 +219,6 @@ pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
     }
     let mut items = lines(&headlines, wording);
     // The finest summary that fits: a line for each resource or class, or else for each module.
-    let holder =
-        |entry: &'_ Entry| entry.owner.as_ref().map_or(entry.holder(), ApiPath::as_str).to_owned();
     let by = |key: &dyn Fn(&Entry) -> String| {
         let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
         for entry in &details {
@@ -192,9 +226,9 @@ pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
         }
         places
     };
-    let places = Some(by(&holder))
+    let places = Some(by(&|entry| naming::owner(entry).to_owned()))
         .filter(|places| places.len() <= MOST_LINES)
-        .unwrap_or_else(|| by(&|entry| area(entry).to_owned()));
+        .unwrap_or_else(|| by(&|entry| wording.area(entry).to_owned()));
     items.extend(
         places
             .iter()
@@ -232,7 +266,7 @@ fn summarised(place: &str, entries: &[&Entry], wording: Wording) -> String {
 pub(super) fn docs(entries: &[&Entry], wording: Wording, has_news: bool) -> Vec<Item> {
     let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
         entries.iter().partition(|entry| entry.payload.highlight().is_some());
-    let mut runs = siblings(&highlighted);
+    let mut runs = siblings(&highlighted, wording);
     runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
     if !wording.full {
         edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
@@ -251,7 +285,7 @@ pub(super) fn docs(entries: &[&Entry], wording: Wording, has_news: bool) -> Vec<
         }
         let mut areas: IndexMap<&str, usize> = IndexMap::new();
         for entry in &entries {
-            *areas.entry(area(entry)).or_default() += 1;
+            *areas.entry(wording.area(entry)).or_default() += 1;
         }
         areas.sort_by(|_, left, _, right| right.cmp(left));
         let areas = wording.list(areas.keys().map(|area| wording.name(area)));

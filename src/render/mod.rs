@@ -1,13 +1,17 @@
 //! Writes releases as Markdown, JSON or HTML. Nothing outside this module sees Tera.
 
+mod asides;
 mod budget;
+mod by_resource;
 mod html;
 mod hunks;
 mod json;
 mod lines;
+mod naming;
 mod notes;
 mod stories;
 mod summary;
+mod sweeps;
 mod template;
 pub mod text;
 mod wording;

@@ -6,11 +6,10 @@ use serde::Serialize;
 
 use super::lines::{self, Item};
 use super::stories::{self, Citing};
-use super::summary;
-use super::text::code;
 use super::wording::Wording;
+use super::{by_resource, summary};
 use crate::change::{Breaks, Category, Noun};
-use crate::release::{Entry, Release, why_counted};
+use crate::release::{Entry, MOST_UNGROUPED_BREAKS, Release, why_counted};
 use crate::settings::{Settings, Topic};
 
 /// A section with more lines gets a heading for each module.
@@ -43,7 +42,11 @@ pub(super) struct Group {
 }
 
 pub(super) fn topic_of(entry: &Entry) -> Topic {
-    if entry.is_typing_break() { Topic::Typing } else { entry.category.into() }
+    match entry.category {
+        Category::Breaking if entry.is_typing_break() => Topic::Typing,
+        Category::Changed if entry.acts_on_stacks() => Topic::Stacks,
+        category => category.into(),
+    }
 }
 
 /// What goes into one section.
@@ -53,60 +56,70 @@ struct Contents<'r> {
     entries: Vec<&'r Entry>,
 }
 
+impl Contents<'_> {
+    /// The lines of a section. Beside `has_news`, few edits to descriptions are worth one.
+    fn groups(&self, topic: Topic, wording: Wording, citing: Citing, has_news: bool) -> Vec<Group> {
+        let entries = &self.entries;
+        let stories: Vec<Item> =
+            self.stories.iter().map(|story| story.item(wording, citing)).collect();
+        let untitled = |items| vec![Group { title: None, items }];
+        let mut groups = match topic {
+            Topic::Cosmetic | Topic::Internal => Vec::new(),
+            Topic::Docs => untitled(lines::docs(entries, wording, has_news)),
+            Topic::Breaking
+                if wording.layout.is_generated && entries.len() > MOST_UNGROUPED_BREAKS =>
+            {
+                by_resource::groups(entries, wording)
+            }
+            Topic::Added | Topic::Changed => {
+                by_area(lines::within_budget(entries, wording), wording)
+            }
+            _ => by_area(lines::lines(entries, wording), wording),
+        };
+        for item in
+            groups.iter_mut().flat_map(|group| &mut group.items).filter(|_| topic != Topic::Docs)
+        {
+            item.text = citing.cited(&item.text, &item.commits);
+        }
+        match groups.first_mut().filter(|first| first.title.is_none()) {
+            Some(first) => _ = first.items.splice(..0, stories),
+            None => _ = groups.splice(..0, untitled(stories)),
+        }
+        groups.retain(|group| !group.items.is_empty());
+        groups
+    }
+}
+
 impl Notes {
     pub(super) fn new(release: &Release, settings: &Settings, full: bool) -> Self {
-        let wording = Wording { is_sdk: release.is_sdk, full };
+        let (wording, is_sdk) = (Wording::new(release, full), release.layout.is_sdk);
         let citing = Citing { commits: &release.commits, with_authors: settings.authors };
         let why_counted = |entry: &Entry| why_counted(entry).filter(|_| !full);
+        let listed = release.entries.iter().filter(|entry| why_counted(entry).is_none());
         let listed: Vec<&Entry> =
-            release.entries.iter().filter(|entry| why_counted(entry).is_none()).collect();
+            listed.filter(|entry| !summary::is_in_opening(entry, release)).collect();
         let mut notes = Self { summary: String::new(), sections: Vec::new(), footers: Vec::new() };
         // An SDK's descriptions are its manual, so edits to them stay news.
-        let has_news = !release.is_sdk
+        let has_news = !is_sdk
             && (release.is_partly_written
                 || listed.iter().any(|entry| entry.category < Category::Docs));
         let mut unlisted_docs = 0;
-        for (topic, Contents { stories, entries }) in by_topic(listed.clone(), release, full) {
+        for (topic, contents) in by_topic(listed.clone(), release, full) {
+            let Contents { stories, entries } = &contents;
             let title = settings.titles.get(&topic).cloned().unwrap_or_default();
             let category =
                 stories.first().map_or_else(|| entries[0].category, |story| story.category);
-            let mut items: Vec<Item> =
-                stories.iter().map(|story| story.item(wording, citing)).collect();
-            let facts = match topic {
-                Topic::Cosmetic | Topic::Internal => {
-                    notes.footers.extend(
-                        (!entries.is_empty())
-                            .then(|| format!("{title}: {}.", summary::tallies(&entries))),
-                    );
-                    Vec::new()
-                }
-                Topic::Docs => lines::docs(&entries, wording, has_news),
-                Topic::Added | Topic::Changed => lines::within_budget(&entries, wording),
-                _ => lines::lines(&entries, wording),
-            };
+            let groups = contents.groups(topic, wording, citing, has_news);
             if topic == Topic::Docs {
-                unlisted_docs =
-                    entries.len() - facts.iter().map(|item| item.entries).sum::<usize>();
+                let told: usize =
+                    groups.iter().flat_map(|group| &group.items).map(|item| item.entries).sum();
+                unlisted_docs = (entries.len() + stories.len()).saturating_sub(told);
+            } else if topic > Topic::Docs && !entries.is_empty() {
+                notes.footers.push(format!("{title}: {}.", summary::tallies(entries)));
             }
-            let has_headings =
-                !release.is_sdk && topic != Topic::Docs && facts.len() > LINES_WITHOUT_HEADINGS;
-            let cite = |item: Item| {
-                if topic == Topic::Docs {
-                    item
-                } else {
-                    Item { text: citing.cited(&item.text, &item.commits), ..item }
-                }
-            };
-            items.extend(facts.into_iter().map(cite));
-            if !items.is_empty() {
+            if !groups.is_empty() {
                 let breaks = (topic == Topic::Typing).then_some(Breaks::Typing);
-                notes.sections.push(Section {
-                    category,
-                    breaks,
-                    topic,
-                    title,
-                    groups: groups(items, has_headings),
-                });
+                notes.sections.push(Section { category, breaks, topic, title, groups });
             }
         }
 
@@ -119,11 +132,11 @@ impl Notes {
         notes.summary = summary::opening(
             release,
             &listed,
-            (has_words && !release.is_sdk).then(|| lines.collect()).as_ref(),
+            (has_words && !is_sdk).then(|| lines.collect()).as_ref(),
         );
         // A reader of people's words, or of a branch's preview, has no use for the tallies.
         let is_brief = release.heading.is_preview || release.is_partly_written;
-        if !full && (is_brief || has_words && !release.is_sdk) {
+        if !full && (is_brief || has_words && !is_sdk) {
             notes.footers.clear();
         }
         let reasons: Vec<_> = release.entries.iter().filter_map(why_counted).collect();
@@ -144,7 +157,7 @@ fn by_topic<'r>(
             || entry.noun == Noun::Commit && (full || entry.category == Category::Docs)
     };
     let (told, others): (Vec<&Entry>, Vec<&Entry>) = listed.into_iter().partition(is_told);
-    let (stories, rest) = stories::gather(told, &release.commits, release.is_sdk);
+    let (stories, rest) = stories::gather(told, &release.commits, release.layout.is_sdk);
     let mut topics: BTreeMap<Topic, Contents> = BTreeMap::new();
     for story in stories {
         topics.entry(story.category.into()).or_default().stories.push(story);
@@ -155,16 +168,20 @@ fn by_topic<'r>(
     topics
 }
 
-fn groups(items: Vec<Item>, has_headings: bool) -> Vec<Group> {
-    if !has_headings || items.iter().all(|item| item.area == items[0].area) {
+fn by_area(items: Vec<Item>, wording: Wording) -> Vec<Group> {
+    let is_in_one_area = || {
+        items.iter().all(|item| wording.area_of(&item.module) == wording.area_of(&items[0].module))
+    };
+    if wording.layout.is_sdk || items.len() <= LINES_WITHOUT_HEADINGS || is_in_one_area() {
         return vec![Group { title: None, items }];
     }
     let mut by_area: BTreeMap<String, Vec<Item>> = BTreeMap::new();
     for item in items {
-        by_area.entry(item.area.clone()).or_default().push(item);
+        by_area.entry(wording.area_of(&item.module).to_owned()).or_default().push(item);
     }
-    by_area
-        .into_iter()
-        .map(|(area, items)| Group { title: (!area.is_empty()).then(|| code(&area)), items })
-        .collect()
+    let each = by_area.into_iter().map(|(area, items)| Group {
+        title: (!area.is_empty()).then(|| wording.name(&area)),
+        items,
+    });
+    each.collect()
 }

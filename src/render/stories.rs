@@ -154,7 +154,7 @@ impl Story<'_> {
         let (additions, others): (Vec<&Entry>, Vec<&Entry>) =
             untold.into_iter().partition(is_plain_addition);
         let mut sentences = Vec::from_iter(wording.names_of_additions(&additions).map(with_stop));
-        sentences.extend(siblings(&others).iter().map(|run| wording.run(run)));
+        sentences.extend(siblings(&others, wording).iter().map(|run| wording.run(run)));
         let is_inline = sentences.len() < 2
             || sentences.iter().map(String::len).sum::<usize>() <= LONGEST_INLINE;
         let own_notes = self.own.map(Wording::notes_of_commit).unwrap_or_default();
@@ -170,7 +170,8 @@ impl Story<'_> {
             text,
             children,
             entries: self.facts.len() + usize::from(self.own.is_some()),
-            area: String::new(),
+            module: String::new(),
+            kind: self.facts.iter().chain(&self.own).map(|entry| entry.kind).min(),
             commits: Vec::new(),
         }
     }

@@ -1,9 +1,9 @@
 //! The sentences that count: the one that opens the notes, and those at their foot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::{code, counted, number, plural, series};
-use super::wording::fill;
+use super::wording::{Wording, fill};
 use crate::change::{Category, Kind, Noun};
 use crate::release::{Entry, Minor, Release};
 use crate::settings::Topic;
@@ -63,13 +63,36 @@ pub(super) fn opening(
         .since
         .as_ref()
         .map(|since| if is_version(since) { since.clone() } else { code(since) });
-    format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default())
+    let counts =
+        format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default());
+    api_versions(release).into_iter().chain([counts]).collect::<Vec<_>>().join(" ")
+}
+
+/// The version of the service's API is the headline of a generated client's release.
+pub(super) fn is_in_opening(entry: &Entry, release: &Release) -> bool {
+    let is_of_package = entry.kind == Kind::ApiVersionChanged && entry.noun == Noun::Package;
+    is_of_package && entry.category == Category::Changed && !release.is_partly_written
+}
+
+fn api_versions(release: &Release) -> Option<String> {
+    let wording = Wording::new(release, false);
+    let changes = || release.entries.iter().filter(|entry| entry.kind == Kind::ApiVersionChanged);
+    if let Some(of_package) = changes().find(|entry| is_in_opening(entry, release)) {
+        return Some(wording.entry(of_package));
+    }
+    let areas: BTreeSet<&str> = changes()
+        .filter(|entry| !entry.module.is_empty())
+        .map(|entry| wording.area(entry))
+        .collect();
+    let names = wording.list(areas.iter().map(|area| wording.name(area)));
+    (!areas.is_empty()).then(|| format!("New API versions in {names}."))
 }
 
 /// The place of an entry's count within its topic, and the noun for it.
 fn counted_as(entry: &Entry, topic: Topic) -> Option<(usize, String)> {
     let noun = match topic {
         Topic::Security => "security fix",
+        Topic::Stacks => "stack change",
         Topic::Breaking => "breaking change",
         Topic::Deprecated => "deprecation",
         Topic::Added if entry.noun == Noun::Commit => "feature",

@@ -1,41 +1,34 @@
 //! Words one or more like changes as a sentence of Markdown, from the phrase in the registry.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
 use crate::change::summary::whole_sentences;
-use crate::change::{ApiPath, Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
-use crate::generators::twins::is_async;
-use crate::release::Entry;
+use crate::change::{Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
+use crate::release::{Entry, Layout, Release, Sweep};
 
-const MOST_NAMES: usize = 8;
 const FEW_NAMES: usize = 4;
-const LONGEST_PLACES: usize = 300;
 const LONGEST_CODE: usize = 200;
 /// Past this, a reader learns nothing from seeing two types side by side.
 const LONGEST_TYPE: usize = 60;
-/// Names under a longer path than this do not each repeat it.
-const LONGEST_REPEATED: usize = 24;
+/// An SDK's types are its schema, and their names are long.
+const LONGEST_SDK_TYPE: usize = 100;
 const LONGEST_ADVICE: usize = 300;
 
 #[derive(Clone, Copy)]
 pub struct Wording {
-    /// Leave the package's own name off paths.
-    pub is_sdk: bool,
+    pub(super) layout: Layout,
     /// Never cut a list short.
-    pub full: bool,
+    pub(super) full: bool,
+    /// A list that must be whole and is too long for a line is counted, and goes on the lines below.
+    pub(super) spills: bool,
+    /// The line above has named the resource or the class.
+    pub(super) is_under_owner: bool,
 }
 
 impl Wording {
-    pub(super) fn name(self, path: &str) -> String {
-        code(path.split_once('.').filter(|_| self.is_sdk).map_or(path, |(_, inner)| inner))
-    }
-
-    pub(super) fn list(self, items: impl Iterator<Item = String>) -> String {
-        capped_series(items.collect(), if self.full { usize::MAX } else { MOST_NAMES })
+    pub fn new(release: &Release, full: bool) -> Self {
+        Self { layout: release.layout, full, spills: false, is_under_owner: false }
     }
 
     /// One entry, with the peers that are grouped under it.
@@ -84,19 +77,6 @@ impl Wording {
         (!parts.is_empty()).then(|| parts[..shown].join("; ") + more)
     }
 
-    /// A member of a class that is deep in the package goes without its module.
-    fn short_name(self, path: &ApiPath) -> String {
-        let module = path.module_text();
-        let is_deep_member = module.contains('.') && path.members().count() > 1 && !self.is_sdk;
-        if is_deep_member {
-            code(&path.as_str()[module.len() + 1..])
-        } else if module.is_empty() {
-            code(path.as_str())
-        } else {
-            self.name(path.as_str())
-        }
-    }
-
     fn few(self, items: impl Iterator<Item = String>) -> String {
         capped_series(items.collect(), if self.full { usize::MAX } else { FEW_NAMES })
     }
@@ -111,8 +91,10 @@ impl Wording {
     /// `entries` are of one kind, and differ in nothing that the sentence tells but their names.
     pub fn together(self, entries: &[&Entry]) -> String {
         let first = entries[0];
-        // Users must be able to find each break, unless it is one sweep over many things.
-        let this = Self { full: self.full || first.is_breaking() && !first.is_grouped(), ..self };
+        if let Some(sentence) = self.sweep(entries) {
+            return sentence;
+        }
+        let this = Self { full: self.full || self.names_all(first), ..self };
         let phrase = self.phrase(first);
         let words = first.description.as_deref().unwrap_or_default();
         let text = match first.payload.highlight() {
@@ -127,14 +109,11 @@ impl Wording {
                 ));
             }
             Some(highlight) => {
-                let most =
-                    if first.path.as_str().len() > LONGEST_PLACES / 4 { 1 } else { MOST_NAMES };
-                let names = entries.iter().map(|entry| this.name(entry.path.as_str())).collect();
-                format!(
-                    "{}: {}",
-                    capped_series(names, if this.full { usize::MAX } else { most }),
-                    this.highlight(highlight)
-                )
+                let names = this.list(entries.iter().map(|entry| this.name(entry.path.as_str())));
+                format!("{names}: {}", this.highlight(highlight))
+            }
+            None if first.noun == Noun::Package && first.kind == Kind::ApiVersionChanged => {
+                fill("The API version is now {new} (was {old})", first, 1)
             }
             None if phrase.is_empty() => return this.addition(entries),
             None if first.count().is_some() => capitalized(&fill(phrase, first, 1)),
@@ -143,13 +122,23 @@ impl Wording {
             }
             None if phrase.starts_with(char::is_uppercase) => match &first.owner {
                 Some(extra) => {
-                    format!("{}: {}", code(extra.as_str()), fill(&phrase.to_lowercase(), first, 1))
+                    format!("{} {}", code(extra.as_str()), fill(&phrase.to_lowercase(), first, 1))
                 }
                 None => fill(phrase, first, 1),
             },
             None => {
                 let (subject, count) = this.subject(entries);
-                format!("{subject} {}", fill(phrase, first, count))
+                let sentence = format!("{subject} {}", fill(phrase, first, count));
+                // The new path is as short as the old.
+                match &first.payload {
+                    Payload::Moved { to } => {
+                        sentence.replace(&code(to.as_str()), &self.name(to.as_str()))
+                    }
+                    Payload::Renamed { to, .. } if to.contains('.') => {
+                        sentence.replace(&code(to), &self.name(to))
+                    }
+                    _ => sentence,
+                }
             }
         };
         let is_in_both = first.is_breaking() && first.has_async_twin();
@@ -157,148 +146,86 @@ impl Wording {
         let advice = first.advice.as_deref().map(|advice| whole_sentences(advice, LONGEST_ADVICE));
         let advice = advice.map(|advice| match first.category {
             _ if matches!(first.payload, Payload::OnlyRaises(_)) => prose(&advice),
+            Category::Breaking if entries.len() > 1 => {
+                format!("They were deprecated: {}", prose(&advice))
+            }
             Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
+            _ if first.sweep == Some(Sweep::Advice) && entries.len() > 1 => {
+                format!("For example: {}", prose(&advice))
+            }
             _ => prose(&advice),
         });
         let description =
             first.description.as_deref().filter(|_| entries.len() == 1).map(described);
         let accepted =
             first.accepted.as_deref().map(|reason| format!("Accepted: {}", prose(reason)));
-        let notes = [
-            this.contents(entries),
-            self.other_classes(entries),
-            raising(first),
-            description,
-            advice,
-            accepted,
-        ]
-        .into_iter()
-        .flatten();
-        notes.fold(text, |text, note| format!("{text} {}", with_stop(note)))
+        let notes = [raising(first), description, advice, accepted].into_iter().flatten();
+        self.asides(entries)
+            .into_iter()
+            .chain(notes)
+            .fold(text, |text, note| format!("{text} {}", with_stop(note)))
+    }
+
+    /// Users must be able to find each break. Where no lines can follow, one change to many things names a few.
+    pub(super) fn names_all(self, entry: &Entry) -> bool {
+        if self.spills {
+            entry.category <= Category::Deprecated || entry.acts_on_stacks()
+        } else {
+            entry.is_breaking() && !entry.is_grouped()
+        }
     }
 
     /// The registry's phrase, or one without the types where those are too long to read.
     fn phrase(self, entry: &Entry) -> &'static str {
         let phrase = entry.kind.row().phrase;
-        let Some(types) = entry.payload.retyping().filter(|_| !self.full && !self.is_sdk) else {
-            return phrase;
-        };
+        if entry.acts_on_stacks() && entry.kind == Kind::DefaultChanged {
+            return match entry
+                .payload
+                .sides()
+                .map(|side| side.is_some_and(|side| side.text == "None"))
+            {
+                [true, _] => "now default[s|] to {new}",
+                [_, true] => "no longer default[s|] to {old}",
+                _ => phrase,
+            };
+        }
+        let Some(types) = entry.payload.retyping() else { return phrase };
         let shown = match &types.difference {
             Some(difference) if phrase.contains("{difference}") => difference.len() / 2,
             _ => types.old.len().max(types.new.len()),
         };
+        let longest = match self.layout.is_sdk {
+            _ if self.full => LONGEST_CODE,
+            true => LONGEST_SDK_TYPE,
+            false => LONGEST_TYPE,
+        };
+        let is_readable = |part: &String| self.full || part.len() <= 2 * longest;
+        let parts = [&types.gained, &types.lost].map(|part| part.as_ref().map(is_readable));
+        let is_partial =
+            types.gained.as_ref() != Some(&types.new) && types.lost.as_ref() != Some(&types.old);
         match entry.kind {
-            _ if shown <= LONGEST_TYPE => phrase,
+            Kind::TypeExtended | Kind::OutputMadeOptional | Kind::OutputMadeCertain => phrase,
+            _ if shown <= longest => phrase,
+            _ if is_partial && parts == [Some(true), Some(true)] => {
+                "[has|have] {gained} in [its|their] type, in place of {lost}"
+            }
+            _ if parts == [Some(true), None] => "[has|have] a type that gained {gained}",
+            _ if parts == [None, Some(true)] => "[has|have] a type that lost {lost}",
+            _ if self.full => phrase,
             Kind::InputNarrowed | Kind::InputRestricted | Kind::OutputNarrowed => {
                 "[has|have] a narrower type"
             }
             Kind::InputWidened | Kind::OutputWidened | Kind::OutputExtended => {
                 "[has|have] a wider type"
             }
-            Kind::TypeExtended | Kind::OutputMadeOptional | Kind::OutputMadeCertain => phrase,
             _ => "[has|have] another type",
-        }
-    }
-
-    fn paths(self, entries: &[&Entry]) -> String {
-        let parent = entries[0].holder();
-        let is_sibling = |entry: &&Entry| entry.holder() == parent && !entry.path.is_parameter();
-        if entries.len() > 1
-            && self.name(parent).len() > LONGEST_REPEATED
-            && entries.iter().all(is_sibling)
-        {
-            let names = self.list(entries.iter().map(|entry| code(entry.name())));
-            return format!("{names} of {}", self.name(parent));
-        }
-        self.list(entries.iter().map(|entry| {
-            if entry.module.is_empty() {
-                code(entry.path.as_str())
-            } else {
-                self.name(entry.path.as_str())
-            }
-        }))
-    }
-
-    /// The part of a path below its owner: `a[].b` of `pkg.Resource.a[].b`, `x` of `pkg.f(x)`.
-    pub(super) fn below_owner(entry: &Entry) -> &str {
-        entry.owner.as_ref().and_then(|owner| entry.path.below(owner)).unwrap_or_default()
-    }
-
-    /// Names the changed things, and says how many the verb must agree with.
-    fn subject(self, entries: &[&Entry]) -> (String, usize) {
-        let (first, count) = (entries[0], entries.len());
-        let (parent, name) = (first.holder(), first.name());
-        let noun = if entries.iter().all(|entry| entry.noun == first.noun) {
-            first.noun
-        } else {
-            Noun::Field
-        };
-        let word = noun.word();
-        let names = || self.list(entries.iter().map(|entry| code(entry.name())));
-        let text = match first.owner.as_ref().map(ApiPath::as_str) {
-            None if matches!(
-                noun,
-                Noun::Module
-                    | Noun::Extra
-                    | Noun::Command
-                    | Noun::EntryPoint
-                    | Noun::InputType
-                    | Noun::OutputType
-                    | Noun::Resource
-            ) =>
-            {
-                format!("The {} {}", plural(noun.word(), count), self.paths(entries))
-            }
-            Some(owner) if count == 1 && !name.is_empty() => {
-                format!("{}: the {word} {}", self.name(owner), code(Self::below_owner(first)))
-            }
-            Some(owner) if count == 1 && name.is_empty() => {
-                format!("{}: the {word}", self.name(owner))
-            }
-            owner
-                if (owner.is_some() || noun == Noun::Field)
-                    && count > 1
-                    && entries.iter().all(|entry| entry.name() == name) =>
-            {
-                let name = if name.is_empty() { String::new() } else { format!(" {}", code(name)) };
-                return (format!("The {word}{name} of {}", self.places(entries)), 1);
-            }
-            Some(owner) if entries.iter().all(|entry| entry.holder() == parent) => {
-                let block = parent.strip_prefix(owner).and_then(|block| block.strip_prefix('.'));
-                let block = block.map(|block| format!(" of {}", code(block))).unwrap_or_default();
-                format!(
-                    "{}: the {} {}{block}",
-                    self.name(owner),
-                    plural(noun.word(), count),
-                    names()
-                )
-            }
-            _ => self.paths(entries),
-        };
-        (text, count)
-    }
-
-    /// Where a name that many things share is. Deeply nested blocks go by their resources.
-    fn places(self, entries: &[&Entry]) -> String {
-        let parents = self.list(entries.iter().map(|entry| self.name(entry.holder())));
-        let owners: indexmap::IndexSet<&str> =
-            entries.iter().filter_map(|entry| entry.owner.as_ref().map(ApiPath::as_str)).collect();
-        let blocks = entries.iter().filter_map(|entry| Self::below_owner(entry).rsplit_once('.'));
-        match blocks.map(|(block, _)| block).min_by_key(|block| block.len()) {
-            Some(block)
-                if parents.len() > LONGEST_PLACES && !self.full && !entries[0].is_breaking() =>
-            {
-                let owners = self.list(owners.iter().map(|owner| self.name(owner)));
-                format!("{owners} (in {} places, such as {})", number(entries.len()), code(block))
-            }
-            _ => parents,
         }
     }
 
     fn addition(self, entries: &[&Entry]) -> String {
         let first = entries[0];
         let noun = plural(first.noun.word(), entries.len());
-        let what = match first.owner.as_ref().map(ApiPath::as_str) {
+        let what = match first.owner {
             None => format!("{} {}", capitalized(&noun), self.paths(entries)),
             Some(_) => self.subject(entries).0.replacen(": the ", ": new ", 1).replacen(
                 "The ",
@@ -319,9 +246,9 @@ impl Wording {
         let notes = [
             shared.map(|text| described(text)),
             self.new_type(first).filter(|_| entries.len() == 1),
-            self.contents(entries),
         ];
-        let notes: Vec<String> = notes.into_iter().flatten().map(with_stop).collect();
+        let notes = notes.into_iter().flatten().chain(self.asides(entries));
+        let notes: Vec<String> = notes.map(with_stop).collect();
         if notes.is_empty() { what + "." } else { format!("{what}: {}", notes.join(" ")) }
     }
 
@@ -354,59 +281,6 @@ impl Wording {
         ))
     }
 
-    /// What a module or a base class brings or takes with it.
-    fn contents(self, entries: &[&Entry]) -> Option<String> {
-        let [entry] = entries else { return None };
-        let opening = match entry.kind {
-            Kind::ModuleAdded => "It has",
-            Kind::ModuleRemoved => "It had",
-            Kind::BaseAdded => "That brings",
-            Kind::BaseRemoved => "Gone with it:",
-            _ => return None,
-        };
-        let is_headline = |inner: &&Entry| {
-            !matches!(inner.noun, Noun::Module | Noun::InputType | Noun::OutputType | Noun::Enum)
-        };
-        let all = entry.consequences.iter().flat_map(|inner| inner.twins.iter().chain([inner]));
-        let mut inner: Vec<&Entry> = all.filter(is_headline).collect();
-        inner.sort_by_key(|inner| (inner.kind, &inner.path));
-        let name = |inner: &&Entry| match &inner.payload {
-            Payload::Moved { to } => {
-                format!("{} (now in {})", code(inner.name()), self.name(to.as_str()))
-            }
-            _ => code(inner.name()),
-        };
-        let names: indexmap::IndexSet<String> = inner.iter().map(name).collect();
-        (!names.is_empty())
-            .then(|| format!("{opening} {}", Self { full: false, ..self }.list(names.into_iter())))
-    }
-
-    /// The other classes that a break is in. Where a public base speaks for them, a few will do.
-    fn other_classes(self, entries: &[&Entry]) -> Option<String> {
-        let first = entries[0];
-        let inherited = first.inheritance.as_ref().filter(|_| first.is_breaking())?;
-        let twins = entries.iter().flat_map(|entry| &entry.twins);
-        let mut classes: BTreeSet<&ApiPath> = twins.clone().filter_map(class_of).collect();
-        // Many facts share one list of siblings.
-        let all = twins.chain(entries.iter().copied());
-        let lists = all.filter_map(|entry| entry.inheritance.as_ref()?.siblings.as_deref());
-        let lists: FxHashMap<_, _> = lists.map(|list| (list.as_ptr(), list)).collect();
-        classes.extend(lists.into_values().flatten());
-        for named in entries.iter().copied().filter_map(class_of) {
-            classes.remove(named);
-        }
-        // "Sync and async" tells of those.
-        if first.has_async_twin() {
-            classes.retain(|class| !is_async(class.as_str()));
-        }
-        let names = classes.iter().map(|class| {
-            let is_neighbour = class.parent_text() == inherited.class.parent_text();
-            if is_neighbour { code(class.name()) } else { self.name(class.as_str()) }
-        });
-        let this = Self { full: self.full || inherited.distance > 0, ..self };
-        (!classes.is_empty()).then(|| format!("Also in {}", this.list(names)))
-    }
-
     fn highlight(self, highlight: &Highlight) -> String {
         match highlight {
             Highlight::Default { old, new } => {
@@ -426,10 +300,6 @@ impl Wording {
     }
 }
 
-fn class_of(entry: &Entry) -> Option<&ApiPath> {
-    Some(&entry.inheritance.as_ref()?.class)
-}
-
 fn raising(entry: &Entry) -> Option<String> {
     let Payload::OnlyRaises(exception) = &entry.payload else { return None };
     Some(format!("It now only raises {}", code(exception)))
@@ -438,7 +308,7 @@ fn raising(entry: &Entry) -> Option<String> {
 /// Fills a phrase in for `count` things.
 pub(super) fn fill(phrase: &str, entry: &Entry, count: usize) -> String {
     let count = entry.count().unwrap_or(count);
-    let difference = entry.payload.retyping().and_then(|types| types.difference.as_deref());
+    let types = entry.payload.retyping();
     let mut text = String::new();
     for part in phrase.split_inclusive([']', '}']) {
         let (before, slot) = part.split_at(part.find(['[', '{']).unwrap_or(part.len()));
@@ -447,7 +317,20 @@ pub(super) fn fill(phrase: &str, entry: &Entry, count: usize) -> String {
             (_, Some((one, more))) => text.push_str(if count == 1 { one } else { more }),
             ("{old}", _) => text.extend(entry.payload.old().as_ref().map(shown)),
             ("{new}", _) => text.extend(entry.payload.now().as_ref().map(shown)),
-            ("{difference}", _) => text.extend(difference.map(short_code)),
+            ("{difference}", _) => {
+                text.extend(types.and_then(|types| types.difference.as_deref()).map(short_code));
+            }
+            ("{gained}", _) => {
+                text.extend(types.and_then(|types| types.gained.as_deref()).map(short_code));
+            }
+            ("{lost}", _) => {
+                text.extend(types.and_then(|types| types.lost.as_deref()).map(short_code));
+            }
+            ("{shape}", _) => {
+                let is_list =
+                    matches!(entry.payload, Payload::Reshaped { container: Container::List, .. });
+                text.push_str(if is_list { "a list" } else { "a single object" });
+            }
             ("{count}", _) => text.push_str(&number(count)),
             _ => text.push_str(slot),
         }

@@ -32,10 +32,7 @@ fn long_lists_are_summarised_unless_full() {
     let scratch =
         Scratch::pair(&many("def fN():\n    'Old.'", 30), &many("def fN():\n    'Fresh.'", 30));
     assert_has(&scratch.run(&PAIR).success(), &["30 descriptions changed in `pkg`."]);
-    assert_has(
-        &scratch.run(&["gen", "old", "new", "--full"]).success(),
-        &["`pkg.f0`", "`pkg.f29`"],
-    );
+    assert_has(&scratch.run(&["gen", "old", "new", "--full"]).success(), &["`f0`", "`f29`"]);
 }
 
 #[test]

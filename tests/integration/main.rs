@@ -15,6 +15,7 @@ mod gate;
 mod git;
 mod history;
 mod limits;
+mod major;
 mod oracles;
 mod page;
 mod pip;

@@ -6,6 +6,7 @@ mod memo;
 mod pairing;
 mod reach;
 mod relocation;
+mod renaming;
 mod responses;
 mod spelling;
 mod words;
@@ -14,14 +15,14 @@ use std::sync::{Arc, OnceLock};
 
 use globset::GlobSet;
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
 pub(super) use words::Words;
 
-use crate::api::{Api, Definition, FilePair, Layer, Library, Pair, Scope, Strategy};
+use crate::api::{Api, Definition, FilePair, Identity, Layer, Library, Pair, Scope, Strategy};
 use crate::change::{Kind, Retyping};
 use crate::diff::rules::docs::DocEdit;
 use crate::python::Code;
@@ -64,6 +65,8 @@ pub struct Comparison<'a> {
     excluded: FxHashSet<usize>,
     impact: Impact<'a>,
     responses: OnceLock<FxHashSet<&'a str>>,
+    /// The new class for each old one that a pattern renamed.
+    renamed: OnceLock<FxHashMap<Identity<'a>, Definition<'a>>>,
     /// A large alias may have thousands of uses, which all get one verdict.
     pub(super) type_verdicts: Memo<TypeUse, Option<(Kind, Retyping)>>,
     /// By the hashes of two docstrings.
@@ -98,6 +101,7 @@ impl<'a> Comparison<'a> {
             excluded,
             impact,
             responses: OnceLock::new(),
+            renamed: OnceLock::new(),
             type_verdicts: Memo::new(),
             doc_edits: Memo::new(),
         }

@@ -75,7 +75,7 @@ fn have_same_parameters(functions: Pair<&Function>) -> bool {
 }
 
 /// Whether two definitions of one name are evidently the same thing.
-fn is_moved(definitions: Pair<Definition>) -> bool {
+pub(super) fn is_moved(definitions: Pair<Definition>) -> bool {
     match definitions.map(Definition::item).both() {
         [Some(Item::Function(old)), Some(Item::Function(new))] => {
             have_same_parameters(Pair { old, new }) || old.body_hash == new.body_hash

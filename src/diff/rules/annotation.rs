@@ -84,8 +84,7 @@ pub(super) fn compare<'a>(
     if !codes.differs() && (sides.old.defaults_to_none || sides.new.defaults_to_none) {
         sides = sides.map(|side| Annotated { defaults_to_none: true, ..side });
     }
-    let api = comparison.apis.new;
-    let judge = || judge_sides(api, sides, rules);
+    let judge = || judge_sides(comparison, sides, rules);
     let has_variables = sides.both().iter().any(|side| !side.variables.is_empty());
     let verdict = if codes.differs() || has_variables {
         judge()
@@ -114,14 +113,15 @@ pub(super) fn compare<'a>(
 type Verdict = (Kind, Retyping);
 
 fn judge_sides<'a>(
-    api: Api<'a>,
+    comparison: &Comparison<'a>,
     sides: Pair<Annotated<'a, '_>>,
     rules: TypeRules,
 ) -> Option<Verdict> {
-    let types = sides.try_map(|side| side.read(rules))?;
+    let Pair { old, new } = sides.try_map(|side| side.read(rules))?;
+    let types = Pair { old: comparison.with_new_names(old), new };
     let respells_self = matches!(&types.new, Type::Foreign(name, _) if name.ends_with(".Self"))
         && matches!(types.old, Type::Defined(..) | Type::Variable(..));
-    judge(api, types.as_ref(), rules).filter(|_| !respells_self)
+    judge(comparison.apis.new, types.as_ref(), rules).filter(|_| !respells_self)
 }
 
 pub(super) fn fact(subject: &Subject, (kind, types): Verdict, rules: TypeRules) -> Fact {
@@ -221,8 +221,27 @@ pub(super) fn judge<'a>(
     });
     let difference = difference.map(ToString::to_string);
     let are_disjoint = kind == Kind::TypeReplaced && api.are_disjoint(old, new);
+    let Pair { old: lost, new: gained } = innermost_difference(api, Pair { old, new });
+    let through_alias = None;
     Some((
         kind,
-        Retyping { old: before, new: after, difference, are_disjoint, through_alias: None },
+        Retyping { old: before, new: after, difference, gained, lost, are_disjoint, through_alias },
     ))
+}
+
+/// What only each type has, inside the lists and unions that both share.
+fn innermost_difference<'a>(api: Api<'a>, types: Pair<&Type<'a>>) -> Pair<Option<String>> {
+    let members = types.map(|side| Vec::from_iter(side.members()));
+    let alone = members
+        .as_ref()
+        .zip(members.as_ref().swapped())
+        .map(|(from, other)| only_in(api, from, other));
+    if let (Type::Known(old, before), Type::Known(new, after)) = (&alone.old, &alone.new)
+        && (old.name, before.len()) == (new.name, after.len())
+        && let [(old, new)] =
+            before.iter().zip(after).filter(|(old, new)| old != new).collect::<Vec<_>>()[..]
+    {
+        return innermost_difference(api, Pair { old, new });
+    }
+    alone.map(|alone| (!alone.members().is_empty()).then(|| alone.to_string()))
 }

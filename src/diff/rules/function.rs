@@ -1,11 +1,12 @@
 //! Compares what can be called: its signatures, its docs and its body.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::parameters::{self, Types};
-use super::{body, deprecation, docs, overloads, shims};
+use super::{body, deprecation, docs, overloads, shims, signature};
 use crate::api::{Callable, Pair};
 use crate::change::{Breaks, Fact, Kind, Trait};
 use crate::diff::{Comparison, Findings, Subject};
@@ -70,7 +71,17 @@ pub(super) fn calls<'a>(
     let found = body::with_keywords(subject, callables, found);
     let mut found = shims::weigh(subject, callables, found);
     found.extend(deprecation::of_some_calls(subject, callables));
-    with_descriptions(found, callables.new.doc)
+    with_signatures(with_descriptions(found, callables.new.doc), callables)
+}
+
+fn with_signatures(found: Findings, callables: Pair<&Callable>) -> Findings {
+    if found.facts.is_empty() {
+        return found;
+    }
+    let signatures =
+        callables.try_map(|callable| callable.explicit().or(callable.advertised().first()));
+    let shown = signatures.map(|both| Arc::new(both.map(signature::written).both()));
+    found.map(|fact| Fact { signatures: shown.clone(), ..fact })
 }
 
 fn is_about_binding(fact: &Fact) -> bool {

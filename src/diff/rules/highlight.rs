@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::api::{Pair, count_word};
 use crate::change::Highlight;
 
 fn pattern(source: &str) -> Regex {
@@ -16,69 +17,123 @@ static DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static VALUES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?:(?:ossible|alid|llowed|ccepted|cceptable|upported|vailable) (?:values|options)|[Oo]ne of)(.*?)(?:\. [A-Z]|$)",
-    )
+    pattern(concat!(
+        r"(?:(?:ossible|alid|llowed|ccepted|cceptable|upported|vailable|nown) (?:values|options)|[Oo]ne of)",
+        r"(?: (?:are|is|include))?:? ",
+    ))
 });
+/// One value of a list, with what leads to the next.
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"[`"']([^`"' #]+)[`"']|(?:[,:*\[-] ?|(?:are|or|and|include) |^ )([A-Z][A-Z0-9_]{2,})(?-u:\b)"#,
-    )
+    pattern(concat!(
+        r#"^(?:[\[*-] ?)?(?:[`"']+([^`"' ]+)[`"']+|([A-Z][A-Z0-9_]+)(?-u:\b))"#,
+        r"(?: \((?:the )?[Dd]efault\))?(?:,? (?:and|or) |, ?| )?",
+    ))
 });
 
 /// Said of the thing itself, not of deprecation in general or of something else.
 static DEPRECATED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"DEPRECATED|Deprecated[:.*)\]]|^Deprecated|[Tt]his (?:[a-z]+ )?(?:is|has been) (?:now )?deprecated",
-    )
+    pattern(concat!(
+        r"^(?:\([A-Za-z, ]+\) )*[*(\[]*(?:DEPRECATED|Deprecated)|\. \**(?:DEPRECATED|Deprecated)[:.*]|",
+        r"[Tt]his (?:(?:field|attribute|property|parameter|argument|setting|resource|method|function|class|endpoint) )?",
+        r"(?:is|has been) (?:now )?deprecated",
+    ))
 });
+/// What opens a list, in which a remark is about one item.
+const LIST_MARKS: [&str; 4] = [" * ", " - ", " values", " value is "];
+/// A shorter opening, such as "If unset, it", says nothing of what is described.
+const SHORTEST_TOPIC: usize = 4;
 
 /// Both texts are on one line.
 pub(super) fn find(old: &str, new: &str) -> Option<Highlight> {
-    let in_both =
-        |words: &[&str]| [old, new].iter().all(|text| words.iter().any(|word| text.contains(word)));
-    let default = || {
-        let (old, new) = (default(old)?, default(new)?);
-        (!old.eq_ignore_ascii_case(new))
-            .then(|| Highlight::Default { old: old.to_owned(), new: new.to_owned() })
+    let texts = Pair { old, new };
+    let in_both = |words: &[&str]| {
+        texts.both().iter().all(|text| words.iter().any(|word| text.contains(word)))
     };
-    let values = || {
-        let (before, after) = (values(old)?, values(new)?);
-        // A value that the other text still names has only moved within it.
-        let missing = |values: &[&str], text: &str| -> Vec<String> {
-            values
-                .iter()
-                .filter(|value| crate::api::count_word(text, value) == 0)
-                .map(ToString::to_string)
-                .collect()
-        };
-        let (added, removed) = (missing(&after, old), missing(&before, new));
-        let is_same_list = before.iter().any(|value| after.contains(value));
-        (is_same_list && added.len() + removed.len() > 0)
-            .then_some(Highlight::Values { added, removed })
-    };
-    let says_deprecated = |text: &str| {
-        (text.contains("eprecated") || text.contains("DEPRECATED")) && DEPRECATED.is_match(text)
-    };
-    (in_both(&["efault"]).then(default).flatten())
-        .or_else(|| in_both(&[" values", " options", "ne of"]).then(values).flatten())
+    (in_both(&["efault"]).then(|| new_default(texts)).flatten())
+        .or_else(|| in_both(&[" values", " options", "ne of"]).then(|| new_values(texts)).flatten())
         .or_else(|| {
-            (says_deprecated(new) && !says_deprecated(old)).then_some(Highlight::Deprecation)
+            (!old.to_lowercase().contains("deprecated") && says_deprecated(new))
+                .then_some(Highlight::Deprecation)
         })
 }
 
-fn default(text: &str) -> Option<&str> {
-    let mut all =
-        DEFAULT.captures_iter(text).filter_map(|found| found.get(1).or_else(|| found.get(2)));
-    let only = all.next().filter(|_| all.next().is_none())?;
-    Some(only.as_str().trim_matches(['`', '"', '\'']).trim_end_matches('.'))
+fn says_deprecated(text: &str) -> bool {
+    let found =
+        (text.contains("eprecated") || text.contains("DEPRECATED")).then(|| DEPRECATED.find(text));
+    found
+        .flatten()
+        .is_some_and(|found| !LIST_MARKS.iter().any(|mark| text[..found.start()].contains(mark)))
 }
 
-fn values(text: &str) -> Option<Vec<&str>> {
-    let list = VALUES.captures(text)?.get(1)?.as_str().split(" ** ").next()?;
-    let each = VALUE.captures_iter(list).filter_map(|found| found.get(1).or_else(|| found.get(2)));
-    let values: indexmap::IndexSet<&str> = each.map(|value| value.as_str()).collect();
-    Some(values.into_iter().collect())
+/// Whether two descriptions open alike, up to the place of their promise. One that was replaced as
+/// a whole may have been of something else.
+fn have_same_topic(texts: Pair<&str>, promises: Pair<usize>) -> bool {
+    let topics = texts.zip(promises).map(|(text, promise)| {
+        let opening = text[..promise].split(". ").next().unwrap_or_default();
+        let words =
+            opening.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.map(str::to_lowercase).collect::<Vec<_>>()
+    });
+    !topics.differs() || topics.both().iter().all(|words| words.len() < SHORTEST_TOPIC)
+}
+
+fn new_default(texts: Pair<&str>) -> Option<Highlight> {
+    let found = texts.try_map(default)?;
+    let Pair { old, new } = found.map(|(_, value)| value.to_owned());
+    (!old.eq_ignore_ascii_case(&new) && have_same_topic(texts, found.map(|(start, _)| start)))
+        .then_some(Highlight::Default { old, new })
+}
+
+fn new_values(texts: Pair<&str>) -> Option<Highlight> {
+    // Markdown that was converted twice has `*` for `_`.
+    let mended = texts.map(|text| text.replace('*', "_").replace(" _ ", " * "));
+    let texts = mended.as_ref().map(String::as_str);
+    let found = texts.try_map(values)?;
+    let lists = found.as_ref().map(|(_, values)| values);
+    // A value that the other text still names has only moved within it.
+    let Pair { old: removed, new: added } = lists.zip(texts.swapped()).map(|(values, other)| {
+        let missing = values.iter().filter(|value| count_word(other, value) == 0);
+        missing.map(ToString::to_string).collect::<Vec<_>>()
+    });
+    let is_same_list = lists.old.iter().any(|value| lists.new.contains(value))
+        && have_same_topic(texts, found.as_ref().map(|(start, _)| *start));
+    (is_same_list && added.len() + removed.len() > 0)
+        .then_some(Highlight::Values { added, removed })
+}
+
+/// The only default that a text states, and where.
+fn default(text: &str) -> Option<(usize, &str)> {
+    let mut all = DEFAULT.captures_iter(text);
+    let only = all.next().filter(|_| all.next().is_none())?;
+    let value = only.get(1).or_else(|| only.get(2))?.as_str();
+    Some((only.get(0)?.start(), value.trim_matches(['`', '"', '\'']).trim_end_matches('.')))
+}
+
+/// The first list of values, and where it is. `None` unless it is values alone, up to its end.
+fn values(text: &str) -> Option<(usize, Vec<&str>)> {
+    let opening = VALUES.find(text)?;
+    let (mut values, mut rest) = (Vec::new(), &text[opening.end()..]);
+    while let Some(found) = VALUE.captures(rest) {
+        values.extend(found.get(1).or_else(|| found.get(2)).map(|value| value.as_str()));
+        rest = &rest[found.get(0)?.end()..];
+    }
+    (rest.is_empty() || rest.starts_with(['.', ']'])).then_some((opening.start(), values))
+}
+
+#[test]
+fn a_guess_that_is_not_sure_is_not_made() {
+    for (old, new) in [
+        ("The kind. * `A`: One.", "The kind. * `A`: One. This is deprecated."),
+        ("The kind, `A` or `B`.", "The kind, `A` or `B` (DEPRECATED)."),
+        ("Valid values: `a`, or `b` if `engine_type` is set.", "Valid values: `a`, `b`."),
+        ("The mode. Valid values: `js_test`, `b`.", "The mode. Valid values: `js*test`, `b`."),
+        (
+            "The code sent for a protection rule. Defaults to `403`.",
+            "The code sent when a request is blocked. Defaults to `503`.",
+        ),
+    ] {
+        assert_eq!(find(old, new), None, "{new}");
+    }
 }
 
 #[test]

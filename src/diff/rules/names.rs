@@ -1,5 +1,7 @@
 //! Reports the names that came, went, moved or were renamed.
 
+use rustc_hash::FxHashMap;
+
 use super::body;
 use crate::api::{Loss, Target};
 use crate::change::{ApiPath, Breaks, Fact, Kind, Payload, Reason};
@@ -28,6 +30,24 @@ pub(in crate::diff) fn compare(pairing: &Pairing) -> Findings {
     }
     found.extend(pairing.restated.iter().map(|(subject, standing)| restated(subject, *standing)));
     found
+}
+
+/// A nested class that has a new path was not removed.
+pub(in crate::diff) fn with_renames(
+    found: Findings,
+    renamed: &FxHashMap<ApiPath, ApiPath>,
+) -> Findings {
+    if renamed.is_empty() {
+        return found;
+    }
+    found.map(|fact| {
+        match renamed.get(&fact.path).filter(|_| fact.kind == Kind::AttributeRemoved) {
+            Some(to) => fact
+                .recast(Kind::NameRenamed)
+                .with(Payload::Renamed { from: None, to: to.to_string() }),
+            None => fact,
+        }
+    })
 }
 
 /// A definition that moved behind its public name brings its new home along, which is no feature.

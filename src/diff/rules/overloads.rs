@@ -51,8 +51,9 @@ pub(super) fn compare<'a>(
     let api = comparison.apis.new;
     for old in changed {
         let trials = (0..after.len()).map(|index| (index, compare(old, index)));
-        let best = trials
-            .min_by_key(|(index, trial)| (breaks(trial), is_matched[*index], trial.facts.len()));
+        let best = trials.min_by_key(|(index, trial)| {
+            (lost_names(trial), breaks(trial), is_matched[*index], trial.facts.len())
+        });
         let Some((index, trial)) = best else { continue };
         let is_broken = breaks(&trial) > 0;
         is_matched[index] = true;
@@ -81,6 +82,12 @@ pub(super) fn compare<'a>(
         }
     }
     found
+}
+
+/// An overload that lacks the old one's named parameters is another way to call, not its successor.
+fn lost_names(found: &Findings) -> usize {
+    let removed = found.facts.iter().filter(|fact| fact.kind == Kind::ParameterRemoved);
+    removed.filter(|fact| !fact.parameter().starts_with('*')).count()
 }
 
 fn breaks(found: &Findings) -> usize {

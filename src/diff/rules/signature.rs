@@ -70,6 +70,30 @@ pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
     format!("({})", shown.join(", "))
 }
 
+/// A whole signature, with its annotations and defaults.
+pub(super) fn written(signature: &Signature) -> String {
+    let mut parts = Vec::new();
+    let mut last = None;
+    for parameter in &signature.parameters {
+        let passing = parameter.passing;
+        if last == Some(Passing::PositionalOnly) && passing != Passing::PositionalOnly {
+            parts.push("/".to_owned());
+        }
+        if passing == Passing::KeywordOnly
+            && !matches!(last, Some(Passing::KeywordOnly | Passing::Positionals))
+        {
+            parts.push("*".to_owned());
+        }
+        let annotation = parameter.annotation.iter().flat_map(|code| [": ", code]);
+        let default = parameter.default.iter().flat_map(|code| [" = ", code]);
+        parts.push(label(parameter) + &annotation.chain(default).collect::<String>());
+        last = Some(passing);
+    }
+    parts.extend((last == Some(Passing::PositionalOnly)).then(|| "/".to_owned()));
+    let result: String = signature.returns.iter().flat_map(|code| [" -> ", code]).collect();
+    summary::one_line(&format!("({}){result}", parts.join(", ")))
+}
+
 pub(super) fn align<'s>(subject: &Subject, signatures: Pair<&'s Signature>) -> Alignment<'s> {
     let Pair { old, new } = signatures;
     let mut aligner = Aligner {

@@ -2,14 +2,16 @@
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::reach::{Graph, Route};
 use super::roles::{self, Role, public_path};
 use super::schema::classes_in;
 use super::types::{Unclaimed, following, stem, without_number};
-use crate::api::{Definition, Identity, Type};
-use crate::change::{ApiPath, Breaks, Category, Container, Fact, Kind, Link, Noun, Payload, Trait};
+use crate::api::{Definition, Identity, Pair, Type};
+use crate::change::{
+    ApiPath, Breaks, Category, Container, Fact, Kind, Link, Noun, Payload, Site, Trait,
+};
 use crate::diff::rules::annotation::Direction;
 use crate::diff::{Comparison, Findings};
 use crate::python::Form;
@@ -21,10 +23,10 @@ pub(super) struct FieldFact<'a> {
     pub change: Fact,
     pub role: Role,
     /// The old and the new resource, function or nested type that has the field.
-    pub objects: [Definition<'a>; 2],
+    pub objects: Pair<Definition<'a>>,
     pub name: &'a str,
     pub direction: Direction,
-    pub types: [Option<Type<'a>>; 2],
+    pub types: Pair<Option<Type<'a>>>,
 }
 
 /// What happened to the field in the schema, whichever class shows it.
@@ -45,6 +47,7 @@ struct Placed<'a> {
     root: Option<Definition<'a>>,
     /// It stands for an input that users never write, and only adds a spelling to an output's entry.
     is_shadow: bool,
+    is_of_copy: bool,
     /// The classes that the field's old and new types name.
     classes: Vec<Definition<'a>>,
     holder: Definition<'a>,
@@ -89,47 +92,82 @@ pub(super) fn fold<'a>(
     }
 }
 
-type Routes<'a> = FxHashMap<Identity<'a>, Vec<Route<'a>>>;
+/// The routes to each changed nested type, in the versions that were searched.
+type Routes<'a> = Pair<FxHashMap<Identity<'a>, Vec<Route<'a>>>>;
 
-/// The routes to each changed nested type: the new version's, or else the old one's.
+impl FieldFact<'_> {
+    /// Whether it matters to code that was written for the old version.
+    fn meets_old_code(&self) -> bool {
+        !matches!(self.change.category, Category::Added | Category::Docs)
+    }
+}
+
 fn routes<'a>(
     comparison: &Comparison<'a>,
     modules: &[usize],
     facts: &[FieldFact<'a>],
 ) -> Routes<'a> {
-    let nested = facts.iter().filter(|fact| fact.role.is_nested_type());
-    let mut pending: Vec<&FieldFact> = nested.collect();
-    pending.dedup_by_key(|fact| fact.objects[1].identity());
-    let mut routes = Routes::default();
-    for api in comparison.apis.swapped().both() {
-        if !pending.is_empty() {
-            let graph = Graph::new(api, modules);
-            let find = |fact: &&FieldFact<'a>| {
-                (
-                    fact.objects[1].identity(),
-                    graph.routes(fact.objects[api.side as usize], fact.direction),
-                )
-            };
-            routes.extend(pending.par_iter().map(find).collect::<Vec<_>>());
-            pending.retain(|fact| routes[&fact.objects[1].identity()].is_empty());
+    let find = |mut pending: Vec<&FieldFact<'a>>,
+                side: fn(Pair<Definition<'a>>) -> Definition<'a>,
+                api| {
+        pending.dedup_by_key(|fact| fact.objects.new.identity());
+        if pending.is_empty() {
+            return FxHashMap::default();
         }
+        let graph = Graph::new(api, modules);
+        let each = pending.par_iter().map(|fact| {
+            (fact.objects.new.identity(), graph.routes(side(fact.objects), fact.direction))
+        });
+        each.collect()
+    };
+    let nested = facts.iter().filter(|fact| fact.role.is_nested_type());
+    let new = find(nested.clone().collect(), |objects| objects.new, comparison.apis.new);
+    let needs_old = |fact: &&FieldFact<'a>| {
+        fact.meets_old_code() || new[&fact.objects.new.identity()].is_empty()
+    };
+    let old = find(nested.filter(needs_old).collect(), |objects| objects.old, comparison.apis.old);
+    Pair { old, new }
+}
+
+/// The paths to tell a fact by. A change to old code goes by those that old code has, and that it keeps.
+fn routes_for<'r, 'a>(routes: &'r Routes<'a>, fact: &FieldFact<'a>) -> Vec<&'r Route<'a>> {
+    let Pair { old, new } = routes
+        .as_ref()
+        .map(|side| side.get(&fact.objects.new.identity()).map_or(&[][..], Vec::as_slice));
+    if old.is_empty() || !fact.meets_old_code() && !new.is_empty() {
+        return new.iter().collect();
     }
-    routes
+    let old_paths: FxHashSet<&ApiPath> = old.iter().map(|route| &route.path).collect();
+    let kept: Vec<&Route> = new.iter().filter(|route| old_paths.contains(&route.path)).collect();
+    if kept.is_empty() { old.iter().collect() } else { kept }
+}
+
+/// Gives a fact the path of its first route. The others become its spellings and its sites.
+fn follow(change: &mut Fact, routes: &[&Route], name: &str) {
+    let Some((first, others)) = routes.split_first() else { return };
+    let class_path = std::mem::replace(&mut change.path, first.path.member(name));
+    let in_output_forms = routes.iter().filter_map(|route| {
+        let form = public_path(roles::output_form(route.root)?);
+        Some(route.path.rebased(&public_path(route.root), &form).member(name))
+    });
+    let paths = others.iter().map(|route| route.path.member(name));
+    change.spellings.splice(..0, paths.chain([class_path]).chain(in_output_forms));
+    // A function's result and a `Patch` only repeat what a resource has.
+    let is_function = |route: &Route| route.root.binding.form == Form::Function;
+    let is_news = |route: &&&Route| is_function(route) == is_function(first) && !route.is_copy;
+    let site =
+        |route: &&Route| Site { owner: public_path(route.root), path: route.path.member(name) };
+    change.sites = others.iter().filter(is_news).map(site).collect();
 }
 
 fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
-    let FieldFact { mut change, role, objects: [_, object], name, direction, types } = fact;
-    let direct = [Route { root: object, path: public_path(object), through_state: false }];
-    let routes = if matches!(role, Role::Resource | Role::Function) {
-        &direct[..]
-    } else {
-        routes.get(&object.identity()).map_or(&[][..], Vec::as_slice)
-    };
-    let mut paths = routes.iter().map(|route| route.path.member(name));
-    if let Some(path) = paths.next() {
-        let class_path = std::mem::replace(&mut change.path, path);
-        change.spellings.splice(..0, paths.chain([class_path]));
-    }
+    let direct = Route::new(fact.objects.new, public_path(fact.objects.new), false);
+    let is_direct = matches!(fact.role, Role::Resource | Role::Function);
+    let routes = if is_direct { vec![&direct] } else { routes_for(routes, &fact) };
+    let FieldFact { mut change, objects: Pair { new: object, .. }, name, direction, types, .. } =
+        fact;
+    let types = types.both();
+    follow(&mut change, &routes, name);
     let root = routes.first().map(|route| route.root);
     change.owner = Some(public_path(root.unwrap_or(object)));
     root.unwrap_or(object).scope.package().clone_into(&mut change.module);
@@ -161,8 +199,11 @@ fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
         let [old, new] = [&types.old, &types.new].map(|text| with_short_names(text, object.name));
         if old != new {
             (types.old, types.new) = (old, new);
-            types.difference =
-                types.difference.as_ref().map(|text| with_short_names(text, object.name));
+            for text in
+                [&mut types.difference, &mut types.gained, &mut types.lost].into_iter().flatten()
+            {
+                *text = with_short_names(text, object.name);
+            }
         }
     }
     let as_object =
@@ -172,6 +213,7 @@ fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
             .map(|current| current.clone().map(as_object).to_string().replace("list[...]", "..."))
             .unwrap_or_default(),
         is_shadow: routes.first().is_some_and(|route| route.through_state),
+        is_of_copy: routes.first().is_some_and(|route| route.is_copy),
         classes: types
             .iter()
             .flatten()
@@ -234,13 +276,10 @@ impl Placed<'_> {
         }
     }
 
-    /// Data sources return copies of a resource's types, and Kubernetes has a `Patch` copy of each resource.
+    /// Data sources return copies of a resource's types, and Kubernetes has copies of its resources.
     fn is_copy(&self) -> bool {
-        self.is_shadow
-            || self.root.is_some_and(|root| {
-                root.name.ends_with("Patch")
-                    || root.binding.form == Form::Function && self.change.noun == Noun::Output
-            })
+        let is_of_function = self.root.is_some_and(|root| root.binding.form == Form::Function);
+        self.is_shadow || self.is_of_copy || is_of_function && self.change.noun == Noun::Output
     }
 
     /// How much of its root's name and of its path a copy shares with this entry.

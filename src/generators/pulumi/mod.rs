@@ -3,12 +3,18 @@
 //! The general rules judge every field. This module tells them which classes are inputs and outputs
 //! and which are generated twins, then folds what they find under the resource that a user writes.
 
+mod fields;
 mod fold;
+mod methods;
+mod moves;
 mod objects;
 mod reach;
+mod reshaping;
 mod roles;
 mod schema;
 mod settings;
+mod stack;
+mod subpackages;
 mod types;
 
 use anyhow::Result;
@@ -17,9 +23,10 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use crate::api::{Layer, Library, Side, Versions};
-use crate::change::{Kind, Noun};
+use crate::change::{Kind, Noun, summary};
 use crate::diff::{self, Comparison, Findings, Options};
 use crate::python::{last_part, parent_part};
+use moves::Moves;
 
 /// An SDK with no more modules is compared in one piece, so types that its packages share are traced.
 /// A larger one is compared a package at a time, which bounds memory.
@@ -58,32 +65,61 @@ pub(super) fn is_noise(path: &str) -> bool {
 }
 
 pub(super) fn compare(versions: &Versions, options: &Options) -> Result<Findings> {
+    // Each resource has a file of its own, so none can move unless a file is gone.
+    let has_lost_file = versions.modules.values().any(|module| !module.exists(Side::New));
     let compare_unit = |(index, modules): (usize, &Vec<usize>)| {
         let library = Library::new(versions, options.strategy);
         let comparison = Comparison::new(&library, Layer::Runtime, modules, options);
         let mut pairing = comparison.pairing();
-        let found = objects::take(&comparison, modules, &mut pairing)
+        let moves = has_lost_file.then(|| Moves::read(comparison.apis.new, modules, &pairing));
+        let mut found = objects::take(&comparison, modules, &mut pairing)
             .merged(diff::rules::imports::compare(&comparison));
-        (index, diff::judge(&comparison, pairing, found))
+        found.extend(subpackages::detached(comparison.apis, modules));
+        (index, diff::judge(&comparison, pairing, found), moves.unwrap_or_default())
     };
     let mut results: Vec<_> =
         units(versions).iter().enumerate().par_bridge().map(compare_unit).collect();
-    results.sort_by_key(|(index, _)| *index);
-    let mut found = results
-        .into_iter()
-        .try_fold(Findings::default(), |all, (_, unit)| unit.map(|unit| all.merged(unit)))?;
+    results.sort_by_key(|(index, ..)| *index);
+    let (mut found, mut moves) = (Findings::default(), Moves::default());
+    for (_, of_unit, more_moves) in results {
+        found.append(of_unit?);
+        moves.append(more_moves);
+    }
+    moves.apply(&mut found.facts);
     // A resource's file warns on import, which the resource's own entry tells.
     found.facts.retain(|fact| {
         !(fact.noun == Noun::Module
             && matches!(fact.kind, Kind::ModuleDeprecated | Kind::DeprecationWithdrawn))
     });
     settings::link(&mut found.facts);
-    found.facts.iter_mut().for_each(|fact| fact.is_of_schema = true);
+    for fact in &mut found.facts {
+        fact.is_of_schema = true;
+        fact.advice = fact.advice.take().map(|advice| successor(&advice).unwrap_or(advice));
+    }
     Ok(found)
 }
 
+/// Words for `a.m/old.Old has been deprecated in favor of a.m/new.New`, with the name that users write.
+fn successor(advice: &str) -> Option<String> {
+    let (old, new) = advice.split_once(" has been deprecated in favor of ")?;
+    let (package, file) =
+        new.split_once('/').filter(|_| !old.contains(' ') && !new.contains(' '))?;
+    let (module, name) = (last_part(package), last_part(file));
+    let is_function = name.starts_with(char::is_lowercase);
+    let name = if is_function {
+        summary::words(name).collect::<Vec<_>>().join("_").to_lowercase()
+    } else {
+        name.to_owned()
+    };
+    Some(if module == "index" {
+        format!("Use `{name}`.")
+    } else {
+        format!("Use `{module}.{name}`.")
+    })
+}
+
 /// The groups of modules to compare together, the largest first. Generated code is re-exported only
-/// by its own package, so a package without a change is never read.
+/// by its own package, so a package without a change is read only if one that it may import is gone.
 fn units(versions: &Versions) -> Vec<Vec<usize>> {
     let mut packages: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (id, (name, module)) in versions.modules.iter().enumerate() {
@@ -92,7 +128,11 @@ fn units(versions: &Versions) -> Vec<Vec<usize>> {
             .or_default()
             .push(id);
     }
-    packages.retain(|_, modules| modules.iter().any(|id| versions.modules[*id].changed));
+    let has_lost_package =
+        versions.modules.values().any(|module| module.is_package() && !module.exists(Side::New));
+    packages.retain(|_, modules| {
+        has_lost_package || modules.iter().any(|id| versions.modules[*id].changed)
+    });
     let has_private_package = packages.keys().any(|name| !versions.is_public_module(name));
     if !packages.is_empty()
         && (versions.modules.len() <= MAX_MODULES_AT_ONCE || has_private_package)

@@ -2,24 +2,22 @@
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::fold::{self, FieldFact};
-use super::roles::{self, Role, role, sibling};
-use super::schema;
-use super::types::{Unclaimed, without_number};
-use crate::api::{Api, Definition, Identity, Pair, Target, Type, is_quoted};
-use crate::change::{Fact, Kind, Noun, Payload};
+use super::roles::{self, Role, role};
+use super::types::Unclaimed;
+use super::{fields, methods, schema, stack};
+use crate::api::{Api, Definition, Identity, Pair};
+use crate::change::{Fact, Kind, Noun, Payload, Thing};
 use crate::diff::rules::annotation::Direction;
-use crate::diff::rules::field::{self, Field};
-use crate::diff::rules::{definition, deprecation, docs};
-use crate::diff::{Comparison, Findings, Kept, Pairing, Subject};
-use crate::python::Item;
+use crate::diff::rules::{deprecation, docs};
+use crate::diff::{Comparison, Findings, Kept, Pairing, Subject, Unpaired};
+use crate::python::Function;
 
 /// A resource, function or nested type that both versions have.
-struct Object<'a> {
-    role: Role,
-    sides: [Definition<'a>; 2],
+pub(super) struct Object<'a> {
+    pub role: Role,
+    pub sides: Pair<Definition<'a>>,
 }
 
 pub(super) fn take<'a>(
@@ -28,14 +26,24 @@ pub(super) fn take<'a>(
     pairing: &mut Pairing<'a>,
 ) -> Findings {
     let mut objects: IndexMap<Identity, Object> = IndexMap::new();
+    let mut out = Findings::default();
     pairing.kept.retain(|kept| {
-        object(comparison.apis, kept)
-            .map(|object| objects.insert(object.sides[1].identity(), object))
-            .is_none()
+        let rebinding = rebinding(comparison.apis.new, kept);
+        let object = object(comparison.apis, kept);
+        let is_taken = rebinding.is_some() || object.is_some();
+        out.extend(rebinding);
+        objects.extend(object.map(|object| (object.sides.new.identity(), object)));
+        !is_taken
     });
+    // The class that lost its name in the package is gone from its own file too.
+    for rebinding in &mut out.facts {
+        let is_same = |name: &mut Unpaired| name.elsewhere.as_ref() == Some(&rebinding.path);
+        let in_file: Vec<Unpaired> = pairing.removed.extract_if(.., is_same).collect();
+        rebinding.spellings.extend(in_file.into_iter().flat_map(|name| name.subject.paths));
+    }
     let objects: Vec<Object> = objects.into_values().collect();
     let compared: Vec<_> = objects.par_iter().map(|object| compare(comparison, object)).collect();
-    let (mut out, mut facts) = (Findings::default(), Vec::new());
+    let mut facts = Vec::new();
     for (found, more) in compared {
         out.append(found);
         facts.extend(more);
@@ -46,244 +54,109 @@ pub(super) fn take<'a>(
     out
 }
 
+/// A package star-imports all its files, so a new type can take the name of a resource or of its
+/// arguments, and the other way round.
+fn rebinding<'a>(api: Api<'a>, kept: &Kept<'a>) -> Option<Fact> {
+    let sides = kept.targets.as_ref().try_map(crate::api::Target::definition)?;
+    let thing = |definition| {
+        Some(match role(definition)? {
+            Role::Resource => Thing::A(Noun::Resource),
+            Role::Arguments => Thing::ResourceArguments,
+            Role::InputType => Thing::A(Noun::InputType),
+            Role::Enum => Thing::A(Noun::Enum),
+            _ => return None,
+        })
+    };
+    let has_moved = sides.map(Definition::identity).differs();
+    let things = has_moved.then(|| sides.try_map(thing)).flatten().filter(Pair::differs)?;
+    let new_name = || {
+        let resource = api.counterpart(roles::primary(sides.old, Role::Arguments)?)?;
+        Some(roles::public_path(roles::arguments_of(resource)?).to_string())
+    };
+    Some(match new_name().filter(|_| things.old == Thing::ResourceArguments) {
+        Some(to) if to != kept.subject.path().as_str() => {
+            kept.subject.fact(Kind::NameRenamed).with(Payload::Renamed { from: None, to })
+        }
+        _ => kept.subject.replacement(Kind::DefinitionReplaced, things),
+    })
+}
+
 fn object<'a>(apis: Pair<Api<'a>>, kept: &Kept<'a>) -> Option<Object<'a>> {
-    let sides = [kept.targets.old.definition()?, kept.targets.new.definition()?];
+    let sides = kept.targets.as_ref().try_map(crate::api::Target::definition)?;
     // A resource's arguments become `XInitArgs` when a nested type takes the name `XArgs`.
-    if role(sides[0]) == Some(Role::Arguments) {
-        let resource = roles::primary(sides[0], Role::Arguments)?;
-        return Some(Object {
-            role: Role::Resource,
-            sides: [resource, apis.new.counterpart(resource)?],
-        });
+    if role(sides.old) == Some(Role::Arguments) {
+        let old = roles::primary(sides.old, Role::Arguments)?;
+        let sides = Pair { old, new: apis.new.counterpart(old)? };
+        return Some(Object { role: Role::Resource, sides });
     }
-    let its_role = role(sides[1]).filter(|its_role| *its_role != Role::Enum)?;
-    let new = roles::primary(sides[1], its_role)?;
-    let old = role(sides[0])
-        .and_then(|its_role| roles::primary(sides[0], its_role))
+    let its_role = role(sides.new).filter(|its_role| *its_role != Role::Enum)?;
+    let new = roles::primary(sides.new, its_role)?;
+    let old = role(sides.old)
+        .and_then(|its_role| roles::primary(sides.old, its_role))
+        .filter(|old| role(*old) == role(new))
         .or_else(|| apis.old.counterpart(new))?;
     // A twin is compared only where it changed by itself.
-    if matches!(its_role, Role::DictTwin | Role::OutputForm) && old.binding.hash == new.binding.hash
-    {
+    if its_role == Role::DictTwin && old.binding.hash == new.binding.hash {
         return Some(Object { role: its_role, sides });
     }
-    Some(Object { role: role(new)?, sides: [old, new] })
+    Some(Object { role: role(new)?, sides: Pair { old, new } })
 }
 
 fn compare<'a>(comparison: &Comparison<'a>, object: &Object<'a>) -> (Findings, Vec<FieldFact<'a>>) {
     let (mut out, mut facts) = (Findings::default(), Vec::new());
-    let [old, new] = object.sides;
+    let Object { role, sides } = *object;
     for direction in [Direction::Input, Direction::Output] {
-        let [Some(before), Some(after)] =
-            object.sides.map(|side| schema::holder(side, object.role, direction))
-        else {
-            continue;
+        let holders = sides.try_map(|side| schema::holder(side, role, direction));
+        // Only a function's `_output` form tells which arguments are required.
+        let may_differ = |holders: &Pair<Definition<'a>>| {
+            comparison.may_differ(*holders)
+                || holders
+                    .try_map(roles::output_form)
+                    .is_some_and(|forms| comparison.may_differ(forms))
         };
-        if comparison.may_differ(Pair::from([before, after])) {
-            compare_fields(comparison, object, [before, after], direction, &mut facts, &mut out);
+        if let Some(holders) = holders.filter(may_differ) {
+            facts.extend(fields::compare(comparison, object, holders, direction, &mut out));
         }
     }
-    let noun = match object.role {
+    let noun = match role {
         Role::Resource => Noun::Resource,
         Role::Function => Noun::Function,
         Role::InputType | Role::OutputType => Noun::Type,
         _ => return (out, facts),
     };
-    if !comparison.may_differ(Pair::from([old, new])) {
+    if !comparison.may_differ(sides) {
         return (out, facts);
     }
-    let subject = roles::subject(new, noun);
-    let sides = Pair { old, new };
-    out.append(docs::compare(comparison, &subject, sides.map(schema::description)));
-    out.append(deprecation::compare(
-        &subject,
-        Kind::NameDeprecated,
-        sides.map(schema::deprecation),
-    ));
-    match (object.role, old.item(), new.item()) {
-        (Role::Resource, ..) => compare_resources(comparison, &subject, object.sides, &mut out),
-        (_, Some(Item::Function(before)), Some(Item::Function(after))) => {
-            let [before, after] = [before, after].map(|function| {
-                schema::schema_parameters(function)
-                    .map(|parameter| &parameter.name)
-                    .collect::<Vec<_>>()
-            });
-            if before
-                .iter()
-                .enumerate()
-                .any(|(index, name)| after.get(index) != Some(name) && after.contains(name))
-            {
-                out.push(subject.fact(Kind::ArgumentsShifted));
-            }
-        }
-        _ => {}
+    let subject = roles::subject(sides.new, noun);
+    let (descriptions, warnings) = (sides.map(schema::description), sides.map(schema::deprecation));
+    out.append(docs::compare(comparison, &subject, descriptions));
+    out.append(deprecation::compare(&subject, Kind::NameDeprecated, warnings));
+    out.extend(api_version(&subject, descriptions));
+    if role == Role::Resource {
+        out.extend(stack::compare(&subject, sides));
+        out.append(methods::compare(comparison, &subject, sides));
+    } else if sides.try_map(Definition::function).is_some_and(has_shifted) {
+        out.push(subject.fact(Kind::ArgumentsShifted));
     }
     (out, facts)
 }
 
-fn compare_resources<'a>(
-    comparison: &Comparison<'a>,
-    subject: &Subject<'a>,
-    [old, new]: [Definition<'a>; 2],
-    out: &mut Findings,
-) {
-    if let (Some(before), Some(after)) = (schema::token(old), schema::token(new))
-        && before != after
-        && !is_quoted(new.text(), before)
-    {
-        let tokens = Payload::Revalued { old: before.to_owned(), new: after.to_owned() };
-        out.push(subject.fact(Kind::TokenChanged).with(tokens));
-    }
-    // A few resources have methods of their own, which are ordinary Python.
-    let is_method = |(name, binding): &(&crate::python::Name, &crate::python::Binding)| {
-        let is_generated =
-            name.starts_with('_') || *name == "get" || name.starts_with("translate_");
-        !is_generated
-            && matches!(binding.parsed(), Some(Item::Function(function)) if !function.is_property())
-    };
-    let members = [old, new]
-        .into_iter()
-        .filter_map(Definition::class)
-        .flat_map(|defined| &defined.class.members);
-    let methods: Vec<_> =
-        members.filter(is_method).map(|(name, _)| subject.path().member(name)).collect();
-    if !methods.is_empty() {
-        let kept = Kept {
-            subject: subject.clone(),
-            targets: Pair { old, new }.map(Target::Definition),
-            is_unnamed: false,
-        };
-        let is_of_method =
-            |fact: &Fact| methods.contains(fact.owner.as_ref().unwrap_or(&fact.path));
-        out.extend(definition::compare(comparison, &kept).filter(is_of_method).facts);
-    }
+/// Azure Native says in each description which version of the service's API it calls.
+fn api_version(subject: &Subject, descriptions: Pair<Option<&str>>) -> Option<Fact> {
+    let versions = descriptions.try_map(|text| {
+        let (_, rest) = ["Uses Azure REST API version ", "Azure REST API version: "]
+            .iter()
+            .find_map(|opening| text?.split_once(opening))?;
+        Some(rest.split_whitespace().next()?.trim_end_matches('.'))
+    })?;
+    let Pair { old, new } = versions.map(str::to_owned);
+    (old != new).then(|| subject.fact(Kind::ApiVersionChanged).with(Payload::Revalued { old, new }))
 }
 
-fn compare_fields<'a>(
-    comparison: &Comparison<'a>,
-    object: &Object<'a>,
-    holders: [Definition<'a>; 2],
-    direction: Direction,
-    facts: &mut Vec<FieldFact<'a>>,
-    out: &mut Findings,
-) {
-    // A constructor also tells whether a field is required or deprecated.
-    let [old_inputs, new_inputs] = holders.map(|holder| {
-        let constructor = holder.class().and_then(|defined| defined.class.method("__init__"));
-        let inputs = constructor.into_iter().flat_map(schema::schema_parameters);
-        inputs
-            .map(|parameter| {
-                (
-                    parameter.name.as_str(),
-                    (&parameter.annotation, parameter.is_required(), &parameter.deprecation),
-                )
-            })
-            .collect::<FxHashMap<_, _>>()
+/// Whether a function's alphabetical parameters changed their places.
+fn has_shifted(functions: Pair<&Function>) -> bool {
+    let Pair { old, new } = functions.map(|function| {
+        schema::schema_parameters(function).map(|parameter| &parameter.name).collect::<Vec<_>>()
     });
-    let may_differ = |name: &str| match holders.map(|holder| holder.member(name)) {
-        [Some(old), Some(new)] => {
-            !comparison.is_same_member(Pair { old, new })
-                || old_inputs.get(name) != new_inputs.get(name)
-        }
-        _ => true,
-    };
-    // Before resources had `XArgs`, their inputs were documented in the constructor alone.
-    let is_early = direction == Direction::Input
-        && object.role == Role::Resource
-        && (0..2).any(|side| holders[side].name == object.sides[side].name);
-    let sides = holders
-        .map(|holder| schema::some_fields(holder, direction, &|name| is_early || may_differ(name)));
-    let mut pairs: IndexMap<&str, [Option<&Field>; 2], rustc_hash::FxBuildHasher> =
-        IndexMap::default();
-    for (side, fields) in sides.iter().enumerate() {
-        for field in fields {
-            pairs.entry(field.name).or_default()[side] = Some(field);
-        }
-    }
-    pairs.retain(
-        |_, pair| !matches!(pair, [Some(old), Some(new)] if field::is_same(comparison, Pair { old: *old, new: *new })),
-    );
-    if pairs.is_empty() {
-        return;
-    }
-    let class = roles::subject(holders[1], Noun::Type);
-    let first = facts.len();
-    for (name, pair) in pairs {
-        let subject = |field: &Field<'a>| class.member(Noun::Field, name, field.definition);
-        let mut found = match pair {
-            [Some(old), Some(new)] => field::compare(
-                comparison,
-                &subject(new),
-                Pair { old, new },
-                schema::rules(direction),
-            ),
-            [Some(old), None] => field::removal(&subject(old), old).into(),
-            [None, Some(new)] => field::addition(&subject(new), new, direction).into(),
-            [None, None] => continue,
-        };
-        let listed = std::mem::take(&mut found.facts);
-        out.append(found);
-        for change in listed {
-            if change.kind == Kind::FieldDeprecated
-                && direction == Direction::Output
-                && was_deprecated_on_input(object, name)
-            {
-                continue;
-            }
-            let types = pair.map(|field| field.map(|field| schema::field_type(field, direction)));
-            facts.push(FieldFact {
-                change,
-                role: object.role,
-                objects: object.sides,
-                name,
-                direction,
-                types,
-            });
-        }
-    }
-    if facts.len() > first {
-        out.account_for(holders[1].scope.file);
-    }
-    find_singulars(facts, first);
-}
-
-/// Early generators warned only in constructors, so an output's getter may catch up much later.
-fn was_deprecated_on_input(object: &Object, name: &str) -> bool {
-    let old = object.sides[0];
-    let arguments = roles::arguments_of(old).filter(|_| object.role == Role::Resource);
-    let twins =
-        [arguments, sibling(old.scope, &format!("_{}State", old.name)), roles::input_twin(old)];
-    let mut fields =
-        twins.into_iter().flatten().flat_map(|twin| schema::fields(twin, Direction::Input));
-    fields.any(|field| field.name == name && field.deprecation.is_some())
-}
-
-/// A list `ports` that becomes an object `port` of the same type is one change. No other rename is claimed.
-fn find_singulars(facts: &mut Vec<FieldFact>, first: usize) {
-    let is_singular = |list: &FieldFact, single: &FieldFact| {
-        let is_plural =
-            list.name.ends_with('s') && without_number(list.name) == without_number(single.name);
-        match (&list.types, &single.types) {
-            ([Some(old), None], [None, Some(Type::Defined(new, _))])
-                if is_plural && old.is_known("list") =>
-            {
-                matches!(old.arguments(), [Type::Defined(item, _)] if item.name == new.name)
-            }
-            _ => false,
-        }
-    };
-    let mut index = first;
-    while index < facts.len() {
-        let removed = facts[index].change.kind == Kind::FieldRemoved;
-        if let Some(single) =
-            (first..facts.len()).find(|other| removed && is_singular(&facts[index], &facts[*other]))
-        {
-            let to = facts[single].name.to_owned();
-            facts[index].change.set_kind(Kind::FieldRenamed);
-            facts[index].change.payload = Payload::Renamed { from: None, to };
-            let twin = facts.remove(single).change;
-            index -= usize::from(single < index);
-            facts[index].change.spellings.push(twin.path);
-        }
-        index += 1;
-    }
+    old.iter().enumerate().any(|(index, name)| new.get(index) != Some(name) && new.contains(name))
 }

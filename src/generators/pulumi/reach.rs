@@ -24,6 +24,14 @@ pub(super) struct Route<'a> {
     pub path: ApiPath,
     /// Only `X.get` takes the type: it is the input twin of an output-only block.
     pub through_state: bool,
+    /// Its root is a copy of another resource.
+    pub is_copy: bool,
+}
+
+impl<'a> Route<'a> {
+    pub(super) fn new(root: Definition<'a>, path: ApiPath, through_state: bool) -> Self {
+        Self { root, path, through_state, is_copy: roles::original_of(root).is_some() }
+    }
 }
 
 struct Edge<'a> {
@@ -73,11 +81,10 @@ impl<'a> Graph<'a> {
                     (edge.holder.identity(), [&trail[..], &[edge.step]].concat());
                 if !edge.role.is_nested_type() {
                     let root = roles::primary(edge.holder, edge.role);
-                    routes.extend(root.map(|root| Route {
-                        root,
-                        path: follow(root, &trail),
-                        through_state: edge.role == Role::State,
-                    }));
+                    let through_state = edge.role == Role::State;
+                    routes.extend(
+                        root.map(|root| Route::new(root, follow(root, &trail), through_state)),
+                    );
                     continue;
                 }
                 let count = passes.entry(identity.clone()).or_default();
@@ -97,6 +104,7 @@ impl<'a> Graph<'a> {
             let is_function = route.root.binding.form == crate::python::Form::Function;
             (
                 is_function,
+                route.is_copy,
                 route.root.scope.package() != target.scope.package(),
                 route.path.depth() - roles::public_path(route.root).depth(),
                 route.root.path(),

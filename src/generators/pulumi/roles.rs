@@ -123,6 +123,20 @@ pub(super) fn input_twin(output: Definition<'_>) -> Option<Definition<'_>> {
     sibling(inputs, &format!("{}Args", output.name.strip_suffix("Result").unwrap_or(output.name)))
 }
 
+/// `get_x_output` for `get_x`.
+pub(super) fn output_form(function: Definition<'_>) -> Option<Definition<'_>> {
+    let is_function = function.binding.form == Form::Function;
+    is_function.then(|| sibling(function.scope, &format!("{}_output", function.name)))?
+}
+
+/// Kubernetes has a `Patch` copy of each resource, and a `List` of it.
+pub(super) fn original_of(resource: Definition<'_>) -> Option<ApiPath> {
+    let stem = ["Patch", "List"].iter().find_map(|suffix| resource.name.strip_suffix(suffix))?;
+    let is_kubernetes =
+        resource.member("api_version").is_some() && resource.member("kind").is_some();
+    is_kubernetes.then(|| public_path(resource).parent().member(stem))
+}
+
 /// The class whose getters are a function's outputs.
 pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
     let text = function.text();

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::roles::{Role, arguments_of, result_of, role};
+use rustc_hash::FxHashMap;
+
+use super::roles::{Role, arguments_of, output_form, result_of, role};
 use crate::api::{Definition, Type};
 use crate::change::Breaks;
 use crate::diff::rules::annotation::{Direction, TypeRules};
 use crate::diff::rules::field::Field;
-use crate::python::{Docstring, Function, Item, Parameter, last_part};
+use crate::python::{Code, Docstring, Expr, Function, Item, Name, Parameter, last_part};
 
 const PLUMBING: &[&str] =
     &["__self__", "self", "resource_name", "opts", "__props__", "__name__", "__opts__"];
@@ -60,10 +62,7 @@ pub(super) fn holder(
         (Role::Resource, Direction::Input) => arguments_of(primary).or(Some(primary)),
         (Role::Function, Direction::Output) => result_of(primary),
         (Role::Resource | Role::OutputType, Direction::Output)
-        | (
-            Role::Function | Role::OutputForm | Role::InputType | Role::DictTwin,
-            Direction::Input,
-        ) => Some(primary),
+        | (Role::Function | Role::InputType | Role::DictTwin, Direction::Input) => Some(primary),
         _ => None,
     }
 }
@@ -177,6 +176,56 @@ fn attributes<'a>(holder: Definition<'a>, wanted: &dyn Fn(&str) -> bool) -> Vec<
 
 pub(super) fn field_type<'a>(field: &Field<'a>, direction: Direction) -> Type<'a> {
     field.annotated().read(rules(direction)).unwrap_or(Type::Any).without_none()
+}
+
+/// Whether two names are one in the schema, which writes `dbName` for `db_name`.
+pub(super) fn is_same_name(left: &str, right: &str) -> bool {
+    let [left, right] = [left, right].map(|name| {
+        name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
+    });
+    left.eq(right)
+}
+
+/// What a constructor puts in the place of each input that is not given.
+pub(super) fn defaults(holder: Definition) -> FxHashMap<Name, Code> {
+    let constructor = ["_configure", "_internal_init", "__init__"]
+        .into_iter()
+        .find_map(|name| holder.member(name));
+    let locals =
+        constructor.filter(|method| method.text().contains(" is None:")).map(Definition::locals);
+    let fallbacks = locals.into_iter().flatten().filter(|local| local.is_fallback);
+    fallbacks.map(|local| (local.name, local.value.code())).collect()
+}
+
+/// The arguments that a function needs. Each defaults to `None`, but in the `_output` form an
+/// optional one has one more `Optional` around it.
+pub(super) fn required_arguments(function: Definition<'_>) -> Option<Vec<&str>> {
+    let is_required = |parameter: &&Parameter| {
+        let annotation = Expr::parse(parameter.annotation.as_deref().unwrap_or_default());
+        let wrappers: Vec<&str> = wrappers(&annotation).collect();
+        wrappers.contains(&"Input")
+            && wrappers.iter().filter(|name| **name == "Optional").count() == 1
+    };
+    let parameters = schema_parameters(output_form(function)?.function()?);
+    Some(parameters.filter(is_required).map(|parameter| parameter.name.as_str()).collect())
+}
+
+/// Each `Optional` and `Input` around a type, from the outside in.
+fn wrappers(annotation: &Expr) -> impl Iterator<Item = &str> {
+    let layers = std::iter::successors(Some(annotation), |layer| layer.items().first());
+    layers.map_while(|layer| {
+        layer
+            .head()
+            .map(last_part)
+            .filter(|name| matches!(*name, "Optional" | "Input" | "NotRequired"))
+    })
+}
+
+/// Whether an input takes outputs as well as plain values. `None` where it takes anything.
+pub(super) fn takes_outputs(field: &Field) -> Option<bool> {
+    let is_any = matches!(field_type(field, Direction::Input), Type::Any);
+    let annotation = Expr::parse(field.annotation.filter(|_| !is_any)?);
+    Some(wrappers(&annotation).any(|name| name == "Input"))
 }
 
 /// The package's own classes in a type.

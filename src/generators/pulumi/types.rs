@@ -1,7 +1,7 @@
 //! Generated definitions that only one version has, each under the field or resource that brings it.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::roles::{self, Role, role};
 use super::schema;
@@ -161,10 +161,17 @@ impl<'a> Unclaimed<'a> {
             })
             .collect();
         order.sort_unstable();
+        let mut resources: FxHashMap<(Kind, ApiPath), FactId> = FxHashMap::default();
         for (.., index) in order {
-            let Some(Waiting { definition, role, fact }) = self.all[index].take() else {
+            let Some(Waiting { definition, role, mut fact }) = self.all[index].take() else {
                 continue;
             };
+            if role == Role::Resource {
+                let original = roles::original_of(definition)
+                    .and_then(|path| resources.get(&(fact.kind, path)));
+                fact.link = original.copied().map(Link::TwinOf);
+                resources.insert((fact.kind, fact.path.clone()), fact.id);
+            }
             out.extend(following(
                 fact.id,
                 self.claim(definition.name, &children(definition, role)),

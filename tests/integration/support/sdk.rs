@@ -5,6 +5,8 @@
 //!   name! str The name.                  required (!), optional (?) or output only (>)
 //!   rules? [] Rules.                     a list of objects; {} is one object
 //!     age? int Days. | Use days.         a deprecation follows the bar
+//!   tier? str='HOT' The tier.            a default; `plain:str` takes no outputs
+//! storage.Lock Guards. ; aliases=[...]   the options that a resource's constructor adds
 //! storage.get_bucket Finds a bucket.     a function; its results are the fields marked >
 //! ```
 
@@ -25,6 +27,8 @@ struct Node {
     kind: String,
     doc: String,
     deprecation: Option<String>,
+    default: Option<String>,
+    options: Option<String>,
     children: Vec<Node>,
 }
 
@@ -41,6 +45,11 @@ fn parse<'s>(
         let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
         let (kind, doc) =
             if indent == 0 { ("", rest) } else { rest.split_once(' ').unwrap_or((rest, "")) };
+        let (kind, default) = kind
+            .split_once('=')
+            .map_or((kind, None), |(kind, value)| (kind, Some(value.to_owned())));
+        let (doc, options) =
+            doc.split_once(" ; ").map_or((doc, None), |(doc, code)| (doc, Some(code.to_owned())));
         let (mode, name) =
             (name.chars().last().unwrap(), name.trim_end_matches(['!', '?', '>']).to_owned());
         nodes.push(Node {
@@ -49,6 +58,8 @@ fn parse<'s>(
             kind: kind.into(),
             doc: doc.into(),
             deprecation,
+            default,
+            options,
             children: parse(lines, indent + 2),
         });
     }
@@ -72,8 +83,10 @@ impl Writer {
 
     fn annotation(&self, parent: &str, field: &Node, is_input: bool) -> String {
         let (class, modern) = (Self::class_of(parent, field), self.era == Era::Modern);
-        let wrap = |inner: String| if is_input { format!("pulumi.Input[{inner}]") } else { inner };
-        let item = match field.kind.trim_start_matches("[]") {
+        let takes_outputs = is_input && !field.kind.starts_with("plain:");
+        let wrap =
+            |inner: String| if takes_outputs { format!("pulumi.Input[{inner}]") } else { inner };
+        let item = match field.kind.trim_start_matches("plain:").trim_start_matches("[]") {
             "" | "{}" if !is_input => {
                 format!(
                     "'outputs.{class}{}'",
@@ -142,7 +155,10 @@ impl Writer {
             "@pulumi.input_type\nclass {name}:\n    def __init__(__self__, *{}):\n",
             self.parameters(parent, fields, all_optional)
         );
-        for Node { name, deprecation, .. } in fields {
+        for Node { name, deprecation, default, .. } in fields {
+            if let Some(value) = default {
+                writeln!(text, "        if {name} is None:\n            {name} = {value}").unwrap();
+            }
             if let Some(message) = deprecation {
                 writeln!(text, "        if {name} is not None:\n            warnings.warn(\"\"\"{message}\"\"\", DeprecationWarning)").unwrap();
             }
@@ -210,9 +226,14 @@ impl Writer {
     @overload
     def __init__(__self__, resource_name: str, args: {name}Args, opts: Optional[pulumi.ResourceOptions] = None): ...
     def __init__(__self__, resource_name: str, *args, **kwargs):
+        __self__._internal_init(resource_name, *args, **kwargs)
+
+    def _internal_init(__self__, resource_name: str, *args, **kwargs):
+        own_opts = pulumi.ResourceOptions({})
         super({name}, __self__).__init__('acme:{module}:{name}', resource_name, *args, **kwargs)\n{}",
             self.parameters(name, &given, true),
             node.doc,
+            node.options.as_deref().unwrap_or_default(),
             self.getters(&all, |field| format!("pulumi.Output[{}]", self.annotation(name, field, false)))
         );
         let (arguments, state) = (format!("{name}Args"), format!("_{name}State"));
@@ -228,7 +249,16 @@ impl Writer {
         let (results, given): (Vec<_>, Vec<_>) =
             node.children.iter().partition(|field| field.mode == '>');
         let parameters = self.parameters(&stem, &given, true);
-        let define = |name: &str, returns: &str| {
+        let mut alphabetical = given.clone();
+        alphabetical.sort_by_key(|field| &field.name);
+        let of_output_form = alphabetical.iter().fold(String::new(), |text, field| {
+            format!(
+                "{text}, {}: Optional[{}] = None",
+                field.name,
+                self.annotation(&stem, field, true)
+            )
+        });
+        let define = |name: &str, parameters: &str, returns: &str| {
             let body = format!(
                 "    \"\"\"\n    {}\n    \"\"\"\n    return pulumi.runtime.invoke('acme:{name}')\n",
                 node.doc
@@ -253,8 +283,8 @@ impl Writer {
                 format!("Awaitable{result}"),
                 format!("class Awaitable{result}({result}):\n    pass\n"),
             ),
-            define(name, &format!("Awaitable{result}")),
-            define(&format!("{name}_output"), &format!("pulumi.Output[{result}]")),
+            define(name, &parameters, &format!("Awaitable{result}")),
+            define(&format!("{name}_output"), &of_output_form, &format!("pulumi.Output[{result}]")),
         ])
     }
 }

@@ -1,0 +1,62 @@
+//! `openapi-generator` writes a class for each model, with its fields in the alphabet's order, and
+//! up to three methods for each operation.
+
+use super::clients;
+use crate::api::{Api, Pair};
+use crate::change::{Category, Fact, Kind, Noun, Payload, summary};
+use crate::python::{Item, Prose};
+
+/// The tables and the plumbing that every model has.
+const MACHINERY: [&str; 5] = [
+    "openapi_types",
+    "attribute_map",
+    "local_vars_configuration",
+    "discriminator",
+    "discriminator_value_class_map",
+];
+const OPERATION_FORMS: [&str; 2] = ["_with_http_info", "_without_preload_content"];
+const FILLERS: [&str; 4] =
+    ["Gets the ", "Sets the ", "NOTE: This class is auto generated", "Do not edit the class"];
+
+pub(super) fn refine(apis: Pair<Api>, facts: &mut Vec<Fact>) {
+    facts.retain(|fact| !MACHINERY.contains(&fact.name()));
+    for fact in facts.iter_mut() {
+        let class = clients::definition(apis.new, &fact.path.outermost_member());
+        let is_model = class.is_some_and(|class| class.member("openapi_types").is_some());
+        if is_model && fact.kind == Kind::ParameterInserted && fact.path.members().count() == 1 {
+            // Nobody passes an alphabetical list by position.
+            fact.set_kind(Kind::ParameterAdded);
+            fact.payload = Payload::None;
+        }
+        if fact.noun == Noun::Field || is_model && fact.noun == Noun::Property {
+            clients::as_field(fact);
+        }
+        let is_filler = |text: &str| FILLERS.iter().any(|filler| text.starts_with(filler));
+        if fact.description.as_deref().is_some_and(is_filler) {
+            let doc = clients::subject_of(apis, fact)
+                .and_then(|found| found.item().and_then(Item::prose));
+            let mut paragraphs =
+                doc.and_then(Prose::doc).into_iter().flat_map(|doc| doc.split("\n\n"));
+            let words = paragraphs
+                .find(|text| !is_filler(text.trim_start()))
+                .filter(|text| !text.trim_start().starts_with([':', '-']));
+            fact.description = words.and_then(summary::first);
+        }
+        if let Some((words, _)) =
+            fact.description.as_deref().and_then(|text| text.split_once(" This method makes a "))
+        {
+            fact.description = Some(words.to_owned());
+        }
+    }
+    // Each file repeats the service's description and version, and each class its fields' types.
+    facts.retain(|fact| !(fact.noun == Noun::Module && fact.category == Category::Docs));
+    for module in facts.iter_mut().filter(|fact| fact.noun == Noun::Module) {
+        module.description = None;
+    }
+    clients::join_parameters_to_fields(facts);
+    clients::link_copies(facts, |fact| {
+        Some(
+            OPERATION_FORMS.iter().fold(fact.path.to_string(), |path, form| path.replace(form, "")),
+        )
+    });
+}
