@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Trait, summary};
+use super::{ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Shown, Trait, summary};
 use crate::python::Name;
 
 #[derive(Clone, Debug)]
@@ -169,6 +169,14 @@ impl Fact {
     /// Whether it changes what happens to resources that are already deployed.
     pub fn acts_on_stacks(&self) -> bool {
         self.kind.is(Trait::Stack) || self.kind == Kind::DefaultChanged && self.noun == Noun::Input
+    }
+
+    /// What its sentence tells of the old and the new: of a union, only what it gained or lost.
+    pub fn told_sides(&self) -> [Option<Shown<'_>>; 2] {
+        match self.payload.retyping().and_then(|types| types.difference.as_deref()) {
+            Some(difference) => [None, Some(Shown { text: difference.into(), is_code: true })],
+            None => self.payload.sides(),
+        }
     }
 
     /// Its path, then its other spellings.

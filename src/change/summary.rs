@@ -18,6 +18,9 @@ const LABELS: &[&str] = &[
     "[Output Only]",
     "(Beta)",
 ];
+/// How the types in labels such as "(Block List, Max: 1)" start.
+const TYPE_LABELS: &[&str] =
+    &["Attributes", "Block", "Boolean", "Int", "List", "Map", "Number", "Set", "String"];
 const ABBREVIATIONS: &[&str] =
     &["e.g", "i.e", "etc", "vs", "eg", "ie", "cf", "approx", "incl", "ex"];
 
@@ -72,6 +75,24 @@ pub fn advice(message: &str) -> Option<String> {
         .map(str::to_owned)
 }
 
+fn without_label(text: &str) -> Option<&str> {
+    let without_type = || {
+        let (label, rest) = text.strip_prefix('(')?.split_once(')')?;
+        TYPE_LABELS.contains(&label.split([' ', ',']).next()?).then_some(rest)
+    };
+    LABELS.iter().find_map(|label| text.strip_prefix(label)).or_else(without_type)
+}
+
+/// The way to migrate in the message of a deprecation that has come true.
+pub fn way_out(advice: &str) -> Option<&str> {
+    let (first, rest) = advice.split_once(". ").unwrap_or((advice, ""));
+    let tells_way = ["use ", "Use ", "instead", "favor", "favour", "replace", "import"]
+        .iter()
+        .any(|word| first.contains(word));
+    let only_foretells = first.contains("be removed") && !tells_way;
+    Some(if only_foretells { rest } else { advice }).filter(|way| !way.is_empty())
+}
+
 fn without_lint_marks(text: &str) -> String {
     let lines = text
         .lines()
@@ -98,7 +119,7 @@ pub fn first(doc: &str) -> Option<String> {
     });
     let paragraph = one_line(&lines.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
     let mut text = paragraph.trim_start_matches([',', '-', ':', ' ']);
-    while let Some(rest) = LABELS.iter().find_map(|label| text.strip_prefix(label)) {
+    while let Some(rest) = without_label(text) {
         text = rest.trim_start_matches([',', '-', ':', ' ']);
     }
     let ends_sentence = |(at, _): &(usize, &str)| {

@@ -131,7 +131,7 @@ pub(super) fn link_types_to_users(apis: Pair<Api>, facts: &mut [Fact]) {
             for named in types.get(&(place(fact), word.to_owned())).into_iter().flatten() {
                 // Nested classes of one name are told apart by the class that holds them.
                 let is_in_sight = facts[*named].path.members().count() == 1
-                    || facts[*named].holder() == fact.holder();
+                    || fact.holder().starts_with(facts[*named].holder());
                 let mut above =
                     std::iter::successors(Some(user), |index| leaders.get(index).copied());
                 // A run-time break is never told under one that only a type checker sees.

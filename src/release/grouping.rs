@@ -39,12 +39,14 @@ pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
     };
     let is_retyped =
         |fact: &Fact| fact.kind.is(Trait::Retyping) || fact.kind == Kind::DefaultChanged;
+    // An API client describes one field anew for each request and response.
+    let is_client = layout.is_generated && !layout.is_sdk;
     let part_name = |fact: &Fact| {
         let is_member = layout.is_generated
             && matches!(fact.noun, Noun::Attribute | Noun::Property | Noun::Method);
         let is_part = fact.owner.is_some() || fact.noun == Noun::Field || is_member;
         (is_part && !fact.name().is_empty() && fact.kind != Kind::FieldNested)
-            .then(|| (fact.name().to_owned(), fact.description.clone()))
+            .then(|| (fact.name().to_owned(), fact.description.clone().filter(|_| !is_client)))
     };
 
     let entries = gather_alike(entries, at_least(2), |fact| {
@@ -55,7 +57,7 @@ pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
             is_retyped(fact) && (layout.is_sdk || !fact.is_breaking()) && !fact.acts_on_stacks();
         (may_sweep || fact.kind == Kind::ArgumentsShifted).then_some(())
     });
-    let entries = gather_alike(entries, at_least(SAME_NAME), part_name);
+    let entries = gather_alike(entries, at_least(if is_client { 2 } else { SAME_NAME }), part_name);
     let entries = gather_alike(entries, at_least(SAME_NAME), |fact| {
         Some((part_name(fact)?, fact.owner.clone().filter(|_| is_by_resource)?))
     });
@@ -120,7 +122,7 @@ fn gather_alike<K: Hash + Eq>(
 ) -> Vec<Entry> {
     let with_wording = |fact: &Fact| {
         let key = key(fact)?;
-        let sides = fact.payload.sides().map(|side| Some(side?.text.into_owned()));
+        let sides = fact.told_sides().map(|side| Some(side?.text.into_owned()));
         Some((key, sides, fact.advice.clone(), fact.is_incidental))
     };
     gather(entries, is_enough, with_wording, None)

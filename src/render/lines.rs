@@ -110,7 +110,7 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&
 
         let shows_sides = entry.kind.row().phrase.replace("{what}", "").contains('{')
             || matches!(entry.payload, Payload::OnlyRaises(_));
-        let sides = shows_sides.then(|| entry.payload.sides());
+        let sides = shows_sides.then(|| entry.told_sides());
 
         let words = (
             sides,

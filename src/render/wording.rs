@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::change::summary::whole_sentences;
+use crate::change::summary::{way_out, whole_sentences};
 use crate::change::{Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
 use crate::release::{Entry, Layout, Release, Sweep};
 
@@ -143,18 +143,7 @@ impl Wording {
         };
         let is_in_both = first.is_breaking() && first.has_async_twin();
         let text = text + if is_in_both { " (sync and async)." } else { "." };
-        let advice = first.advice.as_deref().map(|advice| whole_sentences(advice, LONGEST_ADVICE));
-        let advice = advice.map(|advice| match first.category {
-            _ if matches!(first.payload, Payload::OnlyRaises(_)) => prose(&advice),
-            Category::Breaking if entries.len() > 1 => {
-                format!("They were deprecated: {}", prose(&advice))
-            }
-            Category::Breaking => format!("It was deprecated: {}", prose(&advice)),
-            _ if first.sweep == Some(Sweep::Advice) && entries.len() > 1 => {
-                format!("For example: {}", prose(&advice))
-            }
-            _ => prose(&advice),
-        });
+        let advice = advice(entries);
         let description =
             first.description.as_deref().filter(|_| entries.len() == 1).map(described);
         let accepted =
@@ -298,6 +287,24 @@ impl Wording {
             }
         }
     }
+}
+
+/// A deprecation's message, or for a break the way to migrate that it gave.
+fn advice(entries: &[&Entry]) -> Option<String> {
+    let (first, is_plural) = (entries[0], entries.len() > 1);
+    let message = first.advice.as_deref()?;
+    let words = |text| prose(&whole_sentences(text, LONGEST_ADVICE));
+    Some(match first.category {
+        _ if matches!(first.payload, Payload::OnlyRaises(_)) => words(message),
+        Category::Breaking => {
+            let opening = if is_plural { "They were deprecated" } else { "It was deprecated" };
+            way_out(message).map_or(opening.to_owned(), |way| format!("{opening}: {}", words(way)))
+        }
+        _ if first.sweep == Some(Sweep::Advice) && is_plural => {
+            format!("For example: {}", words(message))
+        }
+        _ => words(message),
+    })
 }
 
 fn raising(entry: &Entry) -> Option<String> {

@@ -174,15 +174,15 @@ pub(super) fn judge<'a>(
     rules: TypeRules,
 ) -> Option<Verdict> {
     let (widens, narrows) = (api.fits(old, new), api.fits(new, old));
-    if (widens, narrows) == (Fit::Yes, Fit::Yes) {
+    // New values of an enumeration are expected of a living API, even one that takes any `str` too.
+    let literals = added_literals(api, old, new);
+    if (widens, narrows) == (Fit::Yes, Fit::Yes) && literals.is_none() {
         return None;
     }
     let [gained, lost] = [(new, old), (old, new)].map(|(from, other)| {
         only_in(api, &Vec::from_iter(from.members()), &Vec::from_iter(other.members()))
     });
     let (only_gains, only_loses) = (lost.members().is_empty(), gained.members().is_empty());
-    // New values of an enumeration are expected of a living API.
-    let literals = added_literals(api, old, new);
     let (takes, gives) =
         (rules.direction != Direction::Output, rules.direction != Direction::Input);
     let gives_more = gives && narrows == Fit::No;
