@@ -23,6 +23,8 @@ titles:
   changed: Changed
   fixed: Fixed
   typing: Typing
+  possible: Possible uses
+  guarded: Guarded uses
   docs: Documentation
   cosmetic: Cosmetic
   internal: Internal

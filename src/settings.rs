@@ -86,6 +86,10 @@ pub enum Topic {
     Fixed,
     /// The breaks that only a type checker sees.
     Typing,
+    /// The breaks that a client may meet.
+    Possible,
+    /// The breaks that a client has guarded against.
+    Guarded,
     Docs,
     Cosmetic,
     Internal,

@@ -77,6 +77,7 @@ function drawRow(row) {
   const link = make("a", { href: `#entry=${row.id}`, className: "label" }, `${release}${titles[row.category]} · ${row.kind}`);
   const heading = make("div", {}, link, row.place ? make("span", { className: "place" }, row.place) : "");
   const item = make("li", { hue: row.category, id: row.id, tabIndex: -1 }, heading, make("div", { innerHTML: row.html }));
+  if (row.uses) item.append(make("ul", { className: "uses" }, ...row.uses.map((line) => make("li", { innerHTML: line }))));
   if (row.words) item.append(make("p", { className: "words" }, ...drawRuns(row.words)));
   if (row.sides) {
     const side = (name, other) => [make("dt", {}, name), make("dd", {}, ...drawRuns(row.sides, other))];
@@ -101,7 +102,8 @@ function addRows(most) {
 /** @param {object} row @returns {string} */
 function textOf(row) {
   const entities = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
-  const sentence = row.html.replace(/<[^>]*>/g, "").replace(/&\w+;/g, (entity) => entities[entity] ?? entity);
+  const html = [row.html, ...(row.uses ?? [])].join(" ");
+  const sentence = html.replace(/<[^>]*>/g, "").replace(/&\w+;/g, (entity) => entities[entity] ?? entity);
   return [row.kind, sentence, row.names, row.place, ...(row.words ?? []), ...(row.sides ?? [])].join(" ").toLowerCase();
 }
 

@@ -50,3 +50,11 @@ pub fn count_word(text: &str, word: &str) -> usize {
 pub fn is_quoted(text: &str, name: &str) -> bool {
     text.contains(&format!("\"{name}\"")) || text.contains(&format!("'{name}'"))
 }
+
+/// Whether the commonest of Python's own classes have a member of this name.
+pub fn is_standard_member(name: &str) -> bool {
+    ["str", "bytes", "list", "dict", "set", "int"]
+        .into_iter()
+        .filter_map(stdlib::find)
+        .any(|class| class.has(name))
+}

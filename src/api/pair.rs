@@ -29,6 +29,14 @@ impl<T> Pair<T> {
         Self { old: self.new, new: self.old }
     }
 
+    /// The same value for both.
+    pub fn same(value: T) -> Self
+    where
+        T: Clone,
+    {
+        Self { old: value.clone(), new: value }
+    }
+
     /// The old, then the new.
     pub fn both(self) -> [T; 2] {
         [self.old, self.new]

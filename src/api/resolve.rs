@@ -129,6 +129,16 @@ impl<'a> Api<'a> {
         }
     }
 
+    /// What a module offers under some names, each a member of the one before.
+    pub fn find<'n>(
+        self,
+        module: &str,
+        mut names: impl Iterator<Item = &'n str>,
+    ) -> Option<Definition<'a>> {
+        let outermost = self.scope(self.module_id(module)?)?.export(names.next()?).definition()?;
+        names.try_fold(outermost, Definition::member)
+    }
+
     /// What `module.name` gives: a name that the module binds, or else its submodule.
     pub(super) fn attribute(
         self,

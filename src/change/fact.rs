@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Shown, Trait, summary};
+use super::{
+    ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Shown, Status, Trait, Use, summary,
+};
 use crate::python::Name;
 
 #[derive(Clone, Debug)]
@@ -45,11 +47,20 @@ pub struct Fact {
     pub was_foretold: bool,
     /// The pull requests or commits that caused it, as indexes of those of its release.
     pub commits: Vec<usize>,
+    /// Where the clients that the notes are for meet it.
+    pub uses: Vec<Use>,
 }
 
 /// Tells facts apart, so that one can name another. Its value has no meaning and no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FactId(u64);
+
+impl FactId {
+    pub fn next() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self(MADE.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -89,9 +100,8 @@ pub struct Inheritance {
 
 impl Fact {
     pub fn new(kind: Kind, noun: Noun, path: ApiPath) -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
         let fact = Self {
-            id: FactId(MADE.fetch_add(1, Ordering::Relaxed)),
+            id: FactId::next(),
             kind,
             category: Category::Internal,
             breaks: None,
@@ -114,6 +124,7 @@ impl Fact {
             is_of_schema: false,
             was_foretold: false,
             commits: Vec::new(),
+            uses: Vec::new(),
         };
         fact.recast(kind)
     }
@@ -177,6 +188,11 @@ impl Fact {
             Some(difference) => [None, Some(Shown { text: difference.into(), is_code: true })],
             None => self.payload.sides(),
         }
+    }
+
+    /// That of its gravest use.
+    pub fn status(&self) -> Option<Status> {
+        self.uses.iter().map(|place| place.status).min()
     }
 
     /// Its path, then its other spellings.

@@ -7,6 +7,7 @@ mod noun;
 mod path;
 mod payload;
 pub mod summary;
+mod usage;
 
 pub use fact::{Fact, FactId, Inheritance, Place, Site};
 pub use kind::{Breaks, Category, KINDS, Kind, Row, Trait};
@@ -16,3 +17,4 @@ pub use path::ApiPath;
 pub use payload::{
     Container, FieldSummary, Highlight, Payload, Reason, Retyping, Shown, WayToPass,
 };
+pub use usage::{Status, Use};

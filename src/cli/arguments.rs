@@ -26,6 +26,7 @@ Examples:
   changelog gen --all --write              the whole history, into CHANGELOG.md
   changelog gen dist/                      a section for each wheel in a folder
   changelog gen 'click>=8,<9' --format html -o notes.html
+  changelog gen httpx==0.27.2 httpx==0.28.0 --used-by src/
   changelog gen --template release --max-bytes 125000";
 
 /// Compares two versions of a Python package by meaning and writes the release notes.
@@ -119,6 +120,9 @@ pub(super) struct Gen {
     /// Drop whole entries, breaking ones last, until the Markdown fits
     #[arg(long, value_name = "N")]
     pub max_bytes: Option<usize>,
+    /// Keep only the changes that this code meets: a folder, a file, an archive or name==version
+    #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::AnyPath, conflicts_with = "write")]
+    pub used_by: Vec<String>,
     /// List what would be summarised
     #[arg(long)]
     pub full: bool,
@@ -141,6 +145,9 @@ pub(super) struct Check {
     /// The version that the new side will have
     #[arg(long, value_name = "VERSION", value_parser = version)]
     pub release: Option<Version>,
+    /// Fail on the breaks that this code meets, whatever the version: a folder, a file, an archive or name==version
+    #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::AnyPath)]
+    pub used_by: Vec<String>,
     /// Print the findings as annotations for this CI service
     #[arg(long, value_enum, value_name = "SERVICE")]
     pub annotate: Option<Service>,

@@ -8,10 +8,11 @@ use anyhow::Result;
 use super::arguments::{Check, Service};
 use super::console::Console;
 
+use crate::change::{Category, Status, Use};
 use crate::plan::{Observer, Plan, Request};
 use crate::release::{Entry, Gate, Hidden, Release};
 use crate::render::Wording;
-use crate::render::text::{counted, name_line, printable, series};
+use crate::render::text::{code, counted, name_line, printable, series};
 use crate::settings::{Settings, Versioning};
 
 use crate::version::Bump;
@@ -24,6 +25,7 @@ pub(super) fn run(
     settings.check.strict |= arguments.strict;
     let request = Request {
         release: arguments.release.clone(),
+        used_by: arguments.used_by.clone(),
         counts_hidden: settings.file.is_some(),
         ..arguments.inputs.request()
     };
@@ -35,6 +37,9 @@ pub(super) fn run(
     }
     if let Some(folder) = plan.chosen_folder().filter(|folder| !folder.is_empty()) {
         console.notice(&format!("checking the project in {folder}"));
+    }
+    if let Some(release) = releases.iter().find(|release| release.readers.is_some()) {
+        return check_uses(release, Gate::new(&settings), arguments.annotate, console);
     }
     let mut outcome = ExitCode::SUCCESS;
     for release in &releases {
@@ -68,6 +73,54 @@ pub(super) fn run(
         outcome = ExitCode::from(super::GATE_FAILED);
     }
     Ok(outcome)
+}
+
+/// Prints each use that breaks, and warns of the others.
+fn check_uses(
+    release: &Release,
+    gate: Gate,
+    service: Option<Service>,
+    console: &Console,
+) -> Result<ExitCode> {
+    let uses =
+        release.entries.iter().flat_map(|entry| entry.uses.iter().map(move |place| (entry, place)));
+    let (failing, passing): (Vec<_>, Vec<_>) =
+        uses.partition(|(entry, place)| gate.fails_on(entry, place.status));
+    let has_several = release.readers.as_ref().is_some_and(|readers| readers.clients.len() > 1);
+    let line = |(entry, place): &(&Entry, &Use), service, level| {
+        let client =
+            if has_several { format!(" In {}.", code(&place.client)) } else { String::new() };
+        let remark = match place.status {
+            Status::Certain => "",
+            Status::Typing => " Only a type checker reads this use.",
+            Status::Possible => " This use is possible, not certain.",
+            Status::Guarded => " This use is guarded.",
+        };
+        let message = Wording::new(release, false).together(&[entry]) + remark + &client;
+        located(entry, Some((&place.file, place.line)), &message, service, level)
+    };
+    let warned = passing.iter().filter(|(entry, place)| {
+        place.status != Status::Guarded
+            && (entry.category <= Category::Deprecated || entry.acts_on_stacks())
+    });
+    for place in warned {
+        console.warn(line(place, None, "warning").trim_end());
+        if service.is_some() {
+            console.print(&line(place, service, "warning"))?;
+        }
+    }
+    if failing.is_empty() {
+        console.notice("check passed: no use breaks");
+        return Ok(ExitCode::SUCCESS);
+    }
+    console
+        .print(&failing.iter().map(|place| line(place, service, "error")).collect::<String>())?;
+    let verb = if failing.len() == 1 { "breaks" } else { "break" };
+    console.fail(&format!(
+        "{} {verb}; change that code, or accept a known break under `check.accept` in changelog.yaml",
+        counted(failing.len(), "use")
+    ));
+    Ok(ExitCode::from(super::GATE_FAILED))
 }
 
 fn cure(release: &Release, settings: &Settings) -> String {
@@ -156,18 +209,28 @@ fn report_settings(
 
 fn finding(entry: &Entry, release: &Release, service: Option<Service>, level: &str) -> String {
     let message = Wording::new(release, false).together(&[entry]);
+    let place = entry.place.as_ref().map(|place| (place.file.as_str(), place.line));
+    located(entry, place, &message, service, level)
+}
+
+fn located(
+    entry: &Entry,
+    place: Option<(&str, u32)>,
+    message: &str,
+    service: Option<Service>,
+    level: &str,
+) -> String {
     let title = format!("{} {}", entry.kind.row().id, entry.path);
-    let file = entry.place.as_ref().map(|place| place.file.as_str());
-    let line = entry.place.as_ref().map_or(1, |place| place.line).to_string();
+    let (file, line) = (place.map(|(file, _)| file), place.map_or(1, |(_, line)| line).to_string());
     match (service, file) {
         (None, Some(file)) => {
             format!("{}: {message}\n", name_line(&format!("{file}:{line}: {title}")))
         }
         (None, None) => format!("{}: {message}\n", name_line(&title)),
         (Some(Service::Github), Some(file)) => {
-            github_command(level, &[("file", file), ("line", &line), ("title", &title)], &message)
+            github_command(level, &[("file", file), ("line", &line), ("title", &title)], message)
         }
-        (Some(Service::Github), None) => github_command(level, &[("title", &title)], &message),
+        (Some(Service::Github), None) => github_command(level, &[("title", &title)], message),
     }
 }
 

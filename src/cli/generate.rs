@@ -26,6 +26,7 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     let date = arguments.date.or_else(today).map(|date| date.to_string());
     let request = Request {
         all: arguments.all,
+        used_by: arguments.used_by.clone(),
         release: arguments.release.clone(),
         date,
         ..arguments.inputs.request()
@@ -39,10 +40,13 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
     let mut releases = super::releases(&plan, &request, settings, console)?;
     for file in releases.iter().flat_map(|release| &release.unparsed) {
         console.warn(&format!(
-            "the API changes of a file that cannot be parsed or compared are unknown: {file}"
+            "a file cannot be parsed or compared, so its changes or uses are unknown: {file}"
         ));
     }
-    for release in releases.iter().filter(|release| release.heading.previous.is_some()) {
+    for release in releases
+        .iter()
+        .filter(|release| release.heading.previous.is_some() && release.readers.is_none())
+    {
         let name = release
             .heading
             .version

@@ -100,7 +100,7 @@ fn ensure_all_parsed(releases: &[Release]) -> Result<()> {
         releases.iter().flat_map(|release| &release.unparsed).map(String::as_str).collect();
     if !unparsed.is_empty() {
         bail!(
-            "a changed file cannot be parsed or compared, so there is no verdict; fix it, or list it under `exclude` in changelog.yaml\n{}",
+            "a file cannot be parsed or compared, so there is no verdict; fix it, or list it under `exclude` in changelog.yaml\n{}",
             unparsed.join("\n")
         );
     }

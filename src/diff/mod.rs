@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use engine::{Comparison, Kept, Options, Pairing, Unpaired};
 pub use findings::Findings;
-pub use subject::Subject;
+pub use subject::{Subject, home_path};
 
 use crate::api::{Layer, Library, ModuleEntry, is_in_test_suite};
 use crate::change::{ApiPath, Breaks, Category, Fact, Trait};

@@ -86,7 +86,7 @@ impl<'a> Subject<'a> {
 }
 
 /// The path of a definition in the module that has it, which need not be public.
-pub(super) fn home_path(definition: Definition) -> ApiPath {
+pub fn home_path(definition: Definition) -> ApiPath {
     let module = ApiPath::module(definition.scope.name);
     match definition.outer {
         Some(outer) => module.member(outer).member(definition.name),

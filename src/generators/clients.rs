@@ -8,10 +8,7 @@ use crate::python::is_word;
 
 /// What a path leads to, without any parameter at its end.
 pub(super) fn definition<'a>(api: Api<'a>, path: &ApiPath) -> Option<Definition<'a>> {
-    let mut members = path.members();
-    let scope = api.scope(api.module_id(path.module_text())?)?;
-    let outermost = scope.export(members.next()?).definition()?;
-    members.try_fold(outermost, Definition::member)
+    api.find(path.module_text(), path.members())
 }
 
 /// The definition of what a fact is about, in the new version if that has it.

@@ -91,17 +91,19 @@ pub(crate) fn library<'a>(versions: &'a Versions<'a>, options: &Options) -> Libr
 }
 
 /// Compares two versions in the way that suits what made them.
-pub(crate) fn compare(versions: &Versions, options: &Options) -> Result<(Findings, Generator)> {
-    let library = library(versions, options);
-    let (python, generator) = if pulumi::recognises(&library) {
+pub(crate) fn compare<'a>(
+    library: &'a Library<'a>,
+    options: &Options,
+) -> Result<(Findings, Generator)> {
+    let versions = library.versions;
+    let (python, generator) = if pulumi::recognises(library) {
         (pulumi::compare(versions, options)?, Generator::Pulumi)
     } else {
-        let mut found = diff::compare_library(&library, options)?;
-        let generator = refine_by_file(&library, &mut found);
-        found.extend(api_version::compare(&library));
+        let mut found = diff::compare_library(library, options)?;
+        let generator = refine_by_file(library, &mut found);
+        found.extend(api_version::compare(library));
         (found, generator)
     };
-    library.free_in_background();
     let packaging = diff::rules::packaging::compare(versions, options, is_noise);
     Ok((python.merged(packaging), generator))
 }

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod changelog_file;
+mod clients;
 mod folder;
 mod input;
 mod lineage;
@@ -30,12 +31,15 @@ pub use step::Step;
 use crate::boundary::Boundary;
 use crate::release::Release;
 use crate::settings::Settings;
+use crate::uses::Client;
 use crate::version::{Bump, Version};
 use project::Project;
 
 #[derive(Default)]
 pub struct Request {
     pub inputs: Vec<String>,
+    /// The clients that the notes are for.
+    pub used_by: Vec<String>,
     /// The whole history.
     pub all: bool,
     pub keep_order: bool,
@@ -56,6 +60,7 @@ pub trait Observer: Sync {
 pub struct Plan {
     /// Oldest first.
     pub steps: Vec<Step>,
+    clients: Vec<Client>,
     project: Option<Arc<Project>>,
     _downloads: pip::Pip,
 }
@@ -104,7 +109,9 @@ impl Plan {
         settings: &Settings,
         observer: &dyn Observer,
     ) -> Result<Vec<Release>> {
-        let options = settings.options()?;
+        let mut options = settings.options()?;
+        // A client has one of the subclasses, and looks for it by name.
+        options.judges_each_heir |= !self.clients.is_empty();
         let mut releases = Vec::new();
         // Each comparison keeps the cores busy for most of its time; two at once fill the gaps, in
         // bounded memory.
@@ -124,7 +131,13 @@ impl Plan {
                 .par_iter()
                 .enumerate()
                 .map(|(offset, step)| {
-                    step.describe(request, first + offset + 1 == count, settings, &options)
+                    step.describe(
+                        request,
+                        first + offset + 1 == count,
+                        &self.clients,
+                        settings,
+                        &options,
+                    )
                 })
                 .collect();
             for (step, release) in batch.iter().zip(described) {

@@ -69,7 +69,16 @@ impl Planner<'_> {
                 .zip(project.as_ref())
                 .is_some_and(|(old, project)| project.tag(&old.label).is_none());
         }
-        Ok(Plan { steps, project, _downloads: self.pip })
+        let clients = self
+            .request
+            .used_by
+            .iter()
+            .map(|text| self.client(text))
+            .collect::<Result<Vec<_>>>()?;
+        if !clients.is_empty() {
+            steps = vec![super::clients::net_step(steps)?];
+        }
+        Ok(Plan { steps, clients, project, _downloads: self.pip })
     }
 
     /// The project in git, if the inputs need one.

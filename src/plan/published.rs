@@ -76,14 +76,8 @@ impl Planner<'_> {
             .transpose()
     }
 
-    pub(super) fn fetch_matching(
-        &self,
-        name: &str,
-        range: &VersionSpecifiers,
-    ) -> Result<Vec<Input>> {
-        if let Some(version) = pinned(range) {
-            return Ok(vec![self.fetch(name, &version)?.ok_or_else(|| no_wheel(name, &version))?]);
-        }
+    /// The releases in a range, oldest first. There is at least one.
+    fn matching(&self, name: &str, range: &VersionSpecifiers) -> Result<Vec<Version>> {
         // As for pip, a range takes pre-releases only if it names one.
         let takes_prereleases = range.iter().any(pep440_rs::VersionSpecifier::any_prerelease);
         let mut versions = self.pip.versions(name)?;
@@ -95,6 +89,26 @@ impl Planner<'_> {
             !versions.is_empty(),
             "the package index has no release that matches {name}{range}; `pip index versions {name}` lists what it has"
         );
+        Ok(versions)
+    }
+
+    pub(super) fn fetch_newest(&self, name: &str, range: &VersionSpecifiers) -> Result<Input> {
+        let version = match pinned(range) {
+            Some(version) => version,
+            None => self.matching(name, range)?.into_iter().max().expect("a range has a release"),
+        };
+        self.fetch(name, &version)?.ok_or_else(|| no_wheel(name, &version))
+    }
+
+    pub(super) fn fetch_matching(
+        &self,
+        name: &str,
+        range: &VersionSpecifiers,
+    ) -> Result<Vec<Input>> {
+        if let Some(version) = pinned(range) {
+            return Ok(vec![self.fetch(name, &version)?.ok_or_else(|| no_wheel(name, &version))?]);
+        }
+        let versions = self.matching(name, range)?;
         let fetched: Vec<_> =
             versions.par_iter().with_max_len(1).map(|version| self.fetch(name, version)).collect();
         let mut inputs = Vec::new();

@@ -10,6 +10,7 @@ use crate::history::Range;
 use crate::release::{Heading, Release};
 use crate::settings::Settings;
 use crate::snapshot::{NoModule, NoProject};
+use crate::uses::Client;
 use crate::version::Version;
 
 /// One release to describe.
@@ -44,6 +45,7 @@ impl Step {
         &self,
         request: &Request,
         is_newest: bool,
+        clients: &[Client],
         settings: &Settings,
         options: &Options,
     ) -> Result<Option<Release>> {
@@ -77,8 +79,15 @@ impl Step {
         });
         heading.compare_url =
             website.and_then(|website| self.compare_url(website, heading.version.as_ref()));
-        Release::describe(heading, (old.as_deref(), &new), range.as_ref(), settings, options)
-            .map(Some)
+        Release::describe(
+            heading,
+            (old.as_deref(), &new),
+            range.as_ref(),
+            clients,
+            settings,
+            options,
+        )
+        .map(Some)
     }
 
     /// `named` holds the version and the date that the user gave this release.

@@ -23,6 +23,7 @@ mod parser;
 mod reduced;
 mod stand_in;
 mod text;
+pub mod usage;
 
 pub use constants::{Call, Constant, Constants};
 pub use cut::{Piece, cut, long_strings};

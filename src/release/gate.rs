@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::calendar::{self, Calendar};
 use super::{Entry, Heading, Release};
-use crate::change::{Breaks, Category, Fact, Kind, Payload};
+use crate::change::{Breaks, Category, Fact, Kind, Payload, Status};
 use crate::settings::{Check, Settings, Versioning};
 use crate::version::{Bump, Version};
 
@@ -73,6 +73,20 @@ impl<'s> Gate<'s> {
                 if entry.is_breaking() { !self.is_warning(entry) } else { self.check.strict };
             is_judged && demand >= Bump::Minor && !self.is_announced(&release.heading, demand)
         })
+    }
+
+    /// Whether a use of a change fails the gate, whatever the versions say.
+    pub fn fails_on(self, fact: &Fact, status: Status) -> bool {
+        let breaks = match status {
+            Status::Certain => fact.breaks,
+            Status::Typing => fact.breaks.map(|_| Breaks::Typing),
+            Status::Possible | Status::Guarded => return false,
+        };
+        let is_deprecated =
+            self.check.strict && fact.category == Category::Deprecated && status == Status::Certain;
+        is_deprecated
+            || fact.accepted.is_none()
+                && breaks.is_some_and(|breaks| self.check.breaks.contains(&breaks))
     }
 
     /// The typing breaks that pass, although no major step announces them.

@@ -12,9 +12,11 @@ mod grouping;
 mod modules;
 mod policy;
 mod ranking;
+mod readers;
 mod written;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use commits::Commit;
@@ -24,6 +26,7 @@ pub use gate::Gate;
 pub use grouping::{MOST_UNGROUPED_BREAKS, order};
 pub use policy::Hidden;
 pub use ranking::{Minor, why_counted};
+pub use readers::Readers;
 
 use crate::api::Versions;
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
@@ -32,6 +35,7 @@ use crate::generators::{self, Generator};
 use crate::history::{History, Range};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
+use crate::uses::{self, Client, Coverage, Doubts, Sources};
 use crate::version::{Bump, Version};
 
 /// What is known of a release before anything is compared.
@@ -85,6 +89,14 @@ impl Layout {
             has_short_paths: generator.has_short_paths(),
         }
     }
+
+    fn coverage(self) -> Coverage {
+        match (self.is_sdk, self.is_generated) {
+            (true, _) => Coverage::Schema,
+            (_, true) => Coverage::Generated,
+            _ => Coverage::PublicNames,
+        }
+    }
 }
 
 pub struct Release {
@@ -104,6 +116,8 @@ pub struct Release {
     pub unparsed: Vec<String>,
     pub gaps: Gaps,
     pub hidden: Hidden,
+    /// Set where it has only the changes that some clients meet.
+    pub readers: Option<Readers>,
 }
 
 impl Release {
@@ -116,6 +130,7 @@ impl Release {
         heading: Heading,
         (old, new): (Option<&Snapshot>, &Snapshot),
         range: Option<&Range>,
+        clients: &[Client],
         settings: &Settings,
         options: &Options,
     ) -> Result<Self> {
@@ -124,7 +139,7 @@ impl Release {
             || {
                 old.map_or_else(
                     || Ok(Compared::first_release(&package)),
-                    |old| compare(old, new, settings, options),
+                    |old| compare([old, new], clients, settings, options),
                 )
             },
             || {
@@ -134,7 +149,7 @@ impl Release {
                     .transpose()
             },
         );
-        let (Compared { mut facts, layout, excluded_files }, mut history) =
+        let (Compared { mut facts, layout, excluded_files, doubts }, mut history) =
             (compared?, history?.unwrap_or_default());
         if heading
             .previous
@@ -149,7 +164,8 @@ impl Release {
         let open = facts
             .iter()
             .filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
-        let unparsed = open.filter(is_compared).filter_map(why_unknown).collect();
+        let unparsed =
+            open.filter(is_compared).filter_map(why_unknown).chain(doubts.unparsed).collect();
 
         facts.retain(|fact| !is_late_note(fact, &heading));
         consequences::link(&mut facts);
@@ -176,7 +192,10 @@ impl Release {
         let entries = grouping::group(folding::fold(facts, layout), layout);
         let mut gaps = Gaps::between(old, new, options);
         gaps.warnings.extend(history.gap);
-        Ok(Self {
+        gaps.warnings.extend(doubts.strangers.iter().map(|client| {
+            format!("{client} never imports {package}, so nothing of it was checked; pass --used-by the code that does")
+        }));
+        let mut release = Self {
             package,
             heading,
             bump,
@@ -188,7 +207,12 @@ impl Release {
             unparsed,
             gaps,
             hidden,
-        })
+            readers: None,
+        };
+        if !clients.is_empty() {
+            release.narrow_to(clients);
+        }
+        Ok(release)
     }
 }
 
@@ -215,31 +239,51 @@ struct Compared {
     layout: Layout,
     /// How many changed files the settings exclude.
     excluded_files: usize,
+    doubts: Doubts,
 }
 
 impl Compared {
     fn first_release(package: &str) -> Self {
         let fact = Fact::new(Kind::PackageAdded, Noun::Package, ApiPath::label(package));
-        Self { facts: vec![fact], layout: Layout::new(Generator::None, 1), excluded_files: 0 }
+        Self {
+            facts: vec![fact],
+            layout: Layout::new(Generator::None, 1),
+            excluded_files: 0,
+            doubts: Doubts::default(),
+        }
     }
 }
 
 fn compare(
-    old: &Snapshot,
-    new: &Snapshot,
+    [old, new]: [&Snapshot; 2],
+    clients: &[Client],
     settings: &Settings,
     options: &Options,
 ) -> Result<Compared> {
     ensure_same_package(old, new)?;
     let versions = Versions::new(old, new, settings.limits)?;
-    let excluded = versions.files.iter().filter(|pair| !pair.same && options.excludes(pair));
-    let (found, generator) = generators::compare(&versions, options)?;
-    let facts = found.into_facts(new.package());
-    Ok(Compared {
-        facts,
-        layout: Layout::new(generator, versions.root_depth()),
-        excluded_files: excluded.count(),
-    })
+    let excluded_files =
+        versions.files.iter().filter(|pair| !pair.same && options.excludes(pair)).count();
+    let library = generators::library(&versions, options);
+    let (compared, sources) = rayon::join(
+        || generators::compare(&library, options),
+        || {
+            clients
+                .par_iter()
+                .map(|client| Sources::read(client, &versions))
+                .collect::<Result<Vec<_>>>()
+        },
+    );
+    let ((found, generator), sources) = (compared?, sources?);
+    let (mut facts, layout) =
+        (found.into_facts(new.package()), Layout::new(generator, versions.root_depth()));
+    let doubts = if sources.is_empty() {
+        Doubts::default()
+    } else {
+        uses::mark(&library, options, layout.coverage(), &sources, &mut facts)?
+    };
+    library.free_in_background();
+    Ok(Compared { facts, layout, excluded_files, doubts })
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {

@@ -23,7 +23,7 @@ pub fn why_counted(fact: &Fact) -> Option<Minor> {
     // The settings have moved it, so someone cares.
     let is_in_place = fact.category == fact.kind.row().category;
     match fact.category {
-        _ if !is_in_place || fact.is_of_schema => None,
+        _ if !is_in_place || fact.is_of_schema || !fact.uses.is_empty() => None,
         Category::Breaking => {
             (fact.breaks == Some(Breaks::Typing) && fact.is_incidental).then_some(Minor::Annotation)
         }

@@ -39,6 +39,9 @@ struct Row<'r> {
     sides: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<String>,
+    /// Where the clients meet it, as lines of HTML.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    uses: Vec<String>,
     /// Its path and all that it stands for, one a line.
     names: String,
 }
@@ -55,7 +58,9 @@ pub(super) fn page(
     });
     let headings = releases.iter().zip(notes).map(|(release, notes)| {
         let heading = &release.heading;
-        json!({"version": heading.version, "date": heading.date, "bump": release.bump, "summary": inline_html(&notes.summary)})
+        let unmet = notes.footers.iter().filter(|_| release.readers.is_some());
+        let summary = unmet.fold(notes.summary.clone(), |text, footer| format!("{text} {footer}"));
+        json!({"version": heading.version, "date": heading.date, "bump": release.bump, "summary": inline_html(&summary)})
     });
     let data = format!(
         r#"{{"titles":{},"releases":{},"rows":{}}}"#,
@@ -95,6 +100,9 @@ fn row<'r>(
         .first()
         .map(|commit| &release.commits[*commit].title)
         .filter(|_| entry.noun != Noun::Commit);
+    let has_several_clients =
+        release.readers.as_ref().is_some_and(|readers| readers.clients.len() > 1);
+    let places = super::readers::places(entry, has_several_clients, true);
     let sentence = citing.cited(&wording.entry(entry), &entry.commits);
     Row {
         id: format!("{:012x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes()) >> 16),
@@ -111,6 +119,7 @@ fn row<'r>(
             .place
             .as_ref()
             .map(|place| format!("{}:{}", text::printable(&place.file), place.line)),
+        uses: places.iter().map(|line| inline_html(line)).collect(),
         names: names(entry),
     }
 }

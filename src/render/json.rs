@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Wording;
 use super::stories::Citing;
-use crate::change::{ApiPath, Breaks, Category, FieldSummary, Highlight, Kind, Noun, Payload};
+use crate::change::{ApiPath, Breaks, Category, FieldSummary, Highlight, Kind, Noun, Payload, Use};
 use crate::release::{Commit, Entry, Release};
 
 #[derive(Serialize)]
@@ -56,6 +56,8 @@ pub(super) struct Change<'e> {
     incidental: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     commits: Vec<Source<'e>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    uses: &'e [Use],
     symbols: Vec<Cow<'e, ApiPath>>,
     includes: Vec<Change<'e>>,
 }
@@ -122,6 +124,7 @@ fn change<'e>(entry: &'e Entry, release: &'e Release) -> Change<'e> {
         url: commits().find(|_| entry.noun == Noun::Commit).and_then(Commit::commit_url),
         incidental: entry.is_incidental,
         commits: commits().filter(|commit| !commit.id.is_empty()).map(source).collect(),
+        uses: &entry.uses,
         symbols: entry.other_paths(),
         includes: includes(entry, release),
     }

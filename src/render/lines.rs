@@ -73,7 +73,7 @@ impl Item {
     }
 }
 
-fn wrapped(mut names: &[String]) -> Vec<String> {
+pub(super) fn wrapped(mut names: &[String]) -> Vec<String> {
     let mut lines = Vec::new();
     while !names.is_empty() {
         let count =

@@ -9,6 +9,7 @@ mod json;
 mod lines;
 mod naming;
 mod notes;
+mod readers;
 mod stories;
 mod summary;
 mod sweeps;
@@ -24,7 +25,7 @@ pub use hunks::{DiffStyle, file_diff};
 pub use template::Template;
 pub use wording::Wording;
 
-use crate::release::{Heading, Release};
+use crate::release::{Heading, Readers, Release};
 use crate::settings::Settings;
 use crate::version::Bump;
 use notes::Notes;
@@ -44,6 +45,8 @@ struct ReleaseContext<'r> {
     #[serde(flatten)]
     heading: &'r Heading,
     bump: Bump,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    used_by: Option<&'r Readers>,
     changes: Vec<json::Change<'r>>,
     notes: &'r Notes,
 }
@@ -83,6 +86,7 @@ fn context<'r>(releases: &'r [Release], notes: &'r [Notes], with_changes: bool) 
     let each = releases.iter().zip(notes).map(|(release, notes)| ReleaseContext {
         heading: &release.heading,
         bump: release.bump,
+        used_by: release.readers.as_ref(),
         changes: json::changes(if with_changes { &release.entries } else { &[] }, release),
         notes,
     });

@@ -8,7 +8,7 @@ use super::lines::{self, Item};
 use super::stories::{self, Citing};
 use super::wording::Wording;
 use super::{by_resource, summary};
-use crate::change::{Breaks, Category, Noun};
+use crate::change::{Breaks, Category, Noun, Status};
 use crate::release::{Entry, MOST_UNGROUPED_BREAKS, Release, why_counted};
 use crate::settings::{Settings, Topic};
 
@@ -43,7 +43,11 @@ pub(super) struct Group {
 
 pub(super) fn topic_of(entry: &Entry) -> Topic {
     match entry.category {
-        Category::Breaking if entry.is_typing_break() => Topic::Typing,
+        _ if entry.status() == Some(Status::Possible) => Topic::Possible,
+        _ if entry.status() == Some(Status::Guarded) => Topic::Guarded,
+        Category::Breaking if entry.is_typing_break() || entry.status() == Some(Status::Typing) => {
+            Topic::Typing
+        }
         Category::Changed if entry.acts_on_stacks() => Topic::Stacks,
         category => category.into(),
     }
@@ -92,6 +96,9 @@ impl Contents<'_> {
 
 impl Notes {
     pub(super) fn new(release: &Release, settings: &Settings, full: bool) -> Self {
+        if let Some(readers) = &release.readers {
+            return super::readers::notes(release, readers, settings, full);
+        }
         let (wording, is_sdk) = (Wording::new(release, full), release.layout.is_sdk);
         let citing = Citing { commits: &release.commits, with_authors: settings.authors };
         let why_counted = |entry: &Entry| why_counted(entry).filter(|_| !full);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::text::{code, counted, number, plural, series};
 use super::wording::{Wording, fill};
 use crate::change::{Category, Kind, Noun};
-use crate::release::{Entry, Minor, Release};
+use crate::release::{Entry, Heading, Minor, Release};
 use crate::settings::Topic;
 use crate::version::Bump;
 
@@ -55,17 +55,20 @@ pub(super) fn opening(
         none if none.is_empty() => "No API changes".to_owned(),
         some => some,
     };
-    let is_version = |since: &String| {
-        release.heading.previous.as_ref().is_some_and(|previous| previous.as_str() == since)
-    };
-    let since = release
-        .heading
-        .since
-        .as_ref()
-        .map(|since| if is_version(since) { since.clone() } else { code(since) });
-    let counts =
-        format!("{what}{}.", since.map(|since| format!(" since {since}")).unwrap_or_default());
+    let counts = format!("{what}{}.", since(release));
     api_versions(release).into_iter().chain([counts]).collect::<Vec<_>>().join(" ")
+}
+
+/// ` since 1.0`, or nothing.
+pub(super) fn since(release: &Release) -> String {
+    let Heading { since, previous, .. } = &release.heading;
+    match since {
+        Some(since) if previous.as_ref().is_some_and(|previous| previous.as_str() == since) => {
+            format!(" since {since}")
+        }
+        Some(branch) => format!(" since {}", code(branch)),
+        None => String::new(),
+    }
 }
 
 /// The version of the service's API is the headline of a generated client's release.
@@ -90,32 +93,38 @@ fn api_versions(release: &Release) -> Option<String> {
 
 /// The place of an entry's count within its topic, and the noun for it.
 fn counted_as(entry: &Entry, topic: Topic) -> Option<(usize, String)> {
-    let noun = match topic {
+    let noun = if matches!(entry.noun, Noun::Input | Noun::Output | Noun::Argument) {
+        Noun::Field
+    } else {
+        entry.noun
+    };
+    let rank = MAIN_NOUNS
+        .iter()
+        .position(|main| *main == noun)
+        .filter(|_| entry.kind.row().phrase.is_empty());
+    Some(match (topic, rank) {
+        _ if topic >= Topic::Docs => return None,
+        (Topic::Added, _) if noun == Noun::Commit => (0, "feature".to_owned()),
+        (Topic::Added, Some(rank)) => (rank, format!("new {}", noun.word())),
+        (Topic::Added, None) => (MAIN_NOUNS.len(), "other addition".to_owned()),
+        _ => (0, noun_of(topic).to_owned()),
+    })
+}
+
+/// What one entry of a section is called.
+pub(super) fn noun_of(topic: Topic) -> &'static str {
+    match topic {
         Topic::Security => "security fix",
         Topic::Stacks => "stack change",
         Topic::Breaking => "breaking change",
         Topic::Deprecated => "deprecation",
-        Topic::Added if entry.noun == Noun::Commit => "feature",
-        Topic::Added => {
-            let noun = if matches!(entry.noun, Noun::Input | Noun::Output | Noun::Argument) {
-                Noun::Field
-            } else {
-                entry.noun
-            };
-            let rank = MAIN_NOUNS
-                .iter()
-                .position(|main| *main == noun)
-                .filter(|_| entry.kind.row().phrase.is_empty());
-            return Some(rank.map_or((MAIN_NOUNS.len(), "other addition".to_owned()), |rank| {
-                (rank, format!("new {}", noun.word()))
-            }));
-        }
-        Topic::Changed => "other change",
+        Topic::Added => "addition",
         Topic::Fixed => "fix",
         Topic::Typing => "typing change",
-        Topic::Docs | Topic::Cosmetic | Topic::Internal => return None,
-    };
-    Some((0, noun.to_owned()))
+        Topic::Possible => "possible change",
+        Topic::Guarded => "guarded change",
+        Topic::Changed | Topic::Docs | Topic::Cosmetic | Topic::Internal => "other change",
+    }
 }
 
 /// The footer for what only `--full` lists.

@@ -19,11 +19,7 @@ pub fn open_directory(root: &Path, limits: &Limits) -> Result<Snapshot> {
         let root_name = absolute.file_name().unwrap_or_default().to_string_lossy();
         let place = Place { folder: "", root_name: &root_name };
         let walker = Walker { root, boundary: Boundary::of_work_tree(root), limits };
-        let mut files = walker.list(root, Ignoring::AllRules)?;
-        // A folder that was asked for by name counts, even when a `.gitignore` above it hides all of it.
-        if !files.iter().any(|file| is_python(&file.path)) {
-            files = walker.list(root, Ignoring::OwnRules)?;
-        }
+        let mut files = walker.list_named(root)?;
         let mut built = layout::select(&files, place, limits)?;
         let ignored = walker.ignored(&files, &super::locations(&built.files))?;
         if !ignored.is_empty() {
@@ -40,6 +36,16 @@ pub fn open_directory(root: &Path, limits: &Limits) -> Result<Snapshot> {
         )
     };
     open().with_context(|| format!("cannot read {label}"))
+}
+
+/// Every Python file of a folder, tests and scripts too, or one file alone. Their paths are from the folder.
+pub fn list_python(path: &Path, limits: &Limits) -> Result<Vec<File>> {
+    let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let walker = Walker { root, boundary: Boundary::of_work_tree(path), limits };
+    walker.list_named(path).map(|mut files| {
+        files.retain(|file| is_python(&file.path) && !matches!(file.content, Content::Unseen(_)));
+        files
+    })
 }
 
 /// Which `.gitignore` files count.
@@ -81,6 +87,16 @@ impl Walker<'_> {
             ignored.extend(files.into_iter().map(|file| File { is_ignored: true, ..file }));
         }
         Ok(ignored)
+    }
+
+    /// A folder that was asked for by name counts, even when a `.gitignore` above it hides all of it.
+    fn list_named(&self, folder: &Path) -> Result<Vec<File>> {
+        let files = self.list(folder, Ignoring::AllRules)?;
+        if files.iter().any(|file| is_python(&file.path)) {
+            Ok(files)
+        } else {
+            self.list(folder, Ignoring::OwnRules)
+        }
     }
 
     /// The files of `folder`, sorted by their paths from the root.

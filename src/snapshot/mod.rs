@@ -25,7 +25,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-pub use directory::open_directory;
+pub use directory::{list_python, open_directory};
 pub use file::{File, Unseen, is_python};
 pub use limits::Limits;
 pub use metadata::{Metadata, normalize_name};

@@ -166,7 +166,8 @@ pub(crate) fn changes_json([old, new]: &[Snapshot; 2], strategy: Loading) -> Str
     let settings = Settings::default();
     let options = Options { strategy, ..settings.options().unwrap() };
     let release =
-        Release::describe(Heading::default(), (Some(old), new), None, &settings, &options).unwrap();
+        Release::describe(Heading::default(), (Some(old), new), None, &[], &settings, &options)
+            .unwrap();
     let renderer = Renderer { settings: &settings, full: false, max_bytes: None };
     let json: serde_json::Value =
         serde_json::from_str(&renderer.json(&[release]).unwrap()).unwrap();

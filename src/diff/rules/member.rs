@@ -26,11 +26,21 @@ pub(super) fn compare<'a>(
     class: &Subject<'a>,
     classes: Pair<&Interface<'a>>,
 ) -> Findings {
+    let is_public = |name: &str| classes.both().iter().all(|class| class.is_public(name));
+    compare_some(comparison, class, classes, &is_public)
+}
+
+/// Compares the members that count as public.
+pub fn compare_some<'a>(
+    comparison: &Comparison<'a>,
+    class: &Subject<'a>,
+    classes: Pair<&Interface<'a>>,
+    is_public: &dyn Fn(&str) -> bool,
+) -> Findings {
     let subject = |side: &Interface<'a>, name: &str| Subject {
         inheritance: inheritance(class, side, name),
         ..class.member(noun(side.kind_of(name)), name, side.members[name].definition)
     };
-    let is_public = |name: &str| classes.both().iter().all(|class| class.is_public(name));
     let added = || classes.new.members.iter().filter(|(name, _)| !classes.old.has(name));
     let added_by_body: LazyCell<FxHashMap<u64, &str>, _> = LazyCell::new(|| {
         let public = added().filter(|(name, _)| is_public(name));

@@ -13,7 +13,7 @@ pub mod field;
 mod function;
 mod highlight;
 pub mod imports;
-mod member;
+pub mod member;
 pub(super) mod module;
 pub(super) mod names;
 mod overloads;

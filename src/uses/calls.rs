@@ -1,0 +1,282 @@
+//! Judges a call: it meets a fact about its callee only if this very call is touched by it.
+
+use super::guards::Error;
+use super::reader::Reader;
+use super::value::{At, Defined, Method, Value, type_of};
+use crate::api::{Callable, Pair, Type};
+use crate::change::{Breaks, Fact, Kind, Noun, Payload, Status, Trait};
+use crate::python::usage::Call;
+use crate::python::{Parameter, Passing};
+
+/// A call beside the parameters that it binds to.
+#[derive(Clone, Copy)]
+pub(super) struct Binding<'b> {
+    pub call: &'b Call,
+    pub parameters: &'b [Parameter],
+}
+
+impl<'b> Binding<'b> {
+    /// The signature that the call is meant for: the first that takes it, or else the first.
+    fn of(call: &'b Call, callable: &'b Callable) -> Self {
+        let signatures = callable.explicit().map_or(callable.advertised(), std::slice::from_ref);
+        let mut each =
+            signatures.iter().map(|signature| Self { call, parameters: &signature.parameters });
+        each.clone()
+            .find(|binding| binding.binds())
+            .or_else(|| each.next())
+            .unwrap_or(Self { call, parameters: &[] })
+    }
+
+    /// The parameters that the positional arguments go to.
+    pub(super) fn by_position(self) -> impl Iterator<Item = &'b Parameter> {
+        self.parameters
+            .iter()
+            .take_while(|parameter| parameter.by_position())
+            .take(self.call.positional.len())
+    }
+
+    fn has_by_position(self, name: &str) -> bool {
+        self.by_position().any(|parameter| parameter.name == name)
+    }
+
+    fn has(self, name: &str) -> bool {
+        self.has_by_position(name) || self.call.keywords.get(name).is_some()
+    }
+
+    fn surely_lacks(self, name: &str) -> bool {
+        let is_positional = self
+            .parameters
+            .iter()
+            .any(|parameter| parameter.name == name && parameter.by_position());
+        !(self.has(name) || self.call.keywords.is_open || self.call.has_star && is_positional)
+    }
+
+    fn takes(self, passing: Passing) -> bool {
+        self.parameters.iter().any(|parameter| parameter.passing == passing)
+    }
+
+    fn has_extra_positionals(self) -> bool {
+        self.by_position().count() < self.call.positional.len()
+    }
+
+    fn has_extra_keywords(self) -> bool {
+        let is_named = |name: &str| {
+            self.parameters.iter().any(|parameter| parameter.by_keyword() && parameter.name == name)
+        };
+        self.call.keywords.named.iter().any(|keyword| !is_named(&keyword.name))
+    }
+
+    pub(super) fn binds(self) -> bool {
+        let is_twice = self.by_position().any(|parameter| {
+            parameter.by_keyword() && self.call.keywords.get(&parameter.name).is_some()
+        });
+        !is_twice
+            && (self.takes(Passing::Positionals) || !self.has_extra_positionals())
+            && (self.takes(Passing::Keywords) || !self.has_extra_keywords())
+            && !self
+                .parameters
+                .iter()
+                .any(|parameter| parameter.is_required() && self.surely_lacks(&parameter.name))
+    }
+}
+
+/// Whether a positional argument now goes to another parameter. One that was only renamed is the same.
+fn is_shifted(Pair { old, new }: Pair<Binding>) -> bool {
+    let is_known = |binding: Binding, name: &str| {
+        binding.parameters.iter().any(|parameter| parameter.name == name)
+    };
+    let mut pairs = old.by_position().zip(new.by_position());
+    pairs.any(|(before, after)| {
+        before.name != after.name && (is_known(new, &before.name) || is_known(old, &after.name))
+    }) || old.has_extra_positionals() && new.by_position().count() > old.by_position().count()
+}
+
+/// `None` if the call is not touched by the fact.
+fn status_of_call(fact: &Fact, bindings: Pair<Binding>) -> Option<Status> {
+    let Pair { old, new } = bindings;
+    let (name, call) = (fact.name(), old.call);
+    let by_keyword = call.keywords.get(name).is_some();
+    let meets = match fact.kind {
+        _ if matches!(fact.payload, Payload::OnlyRaises(_)) => true,
+        Kind::ParameterRemoved if name.starts_with("**") => new.has_extra_keywords(),
+        Kind::ParameterRemoved if name.starts_with('*') => new.has_extra_positionals(),
+        // A parameter that took its place may take the argument too.
+        Kind::ParameterRemoved => {
+            by_keyword
+                || old.has(name)
+                    && (is_shifted(bindings) || !new.binds() || !is_replaced(bindings, name))
+        }
+        Kind::FieldRemoved | Kind::ParameterDeprecated | Kind::FieldDeprecated => old.has(name),
+        Kind::ParameterRenamed => match &fact.payload {
+            Payload::Renamed { from: Some(keyword), .. } => call.keywords.get(keyword).is_some(),
+            _ => by_keyword,
+        },
+        Kind::ParameterMadePositionalOnly | Kind::ParameterNameClaimed => by_keyword,
+        Kind::ParameterMadeKeywordOnly => old.has_by_position(name),
+        Kind::ParameterRequired | Kind::FieldRequired | Kind::RequiredFieldAdded => {
+            new.surely_lacks(name) && !new.binds()
+        }
+        Kind::RequiredParameterAdded => {
+            !new.binds() && !by_keyword || new.has_by_position(name) && is_shifted(bindings)
+        }
+        Kind::ParameterInserted => new.has_by_position(name) && is_shifted(bindings),
+        Kind::ParametersReordered => is_shifted(bindings),
+        Kind::DefaultChanged => new.surely_lacks(name),
+        Kind::FunctionMadeAsync => !call.is_awaited,
+        Kind::FunctionMadeSync if call.is_awaited => true,
+        Kind::FunctionMadeSync | Kind::OverloadDeprecated => return Some(Status::Possible),
+        Kind::ArgumentDeprecated | Kind::ParameterAbsorbed => {
+            return old.has(name).then_some(Status::Possible);
+        }
+        Kind::SignatureChanged | Kind::OverloadRemoved => {
+            return (!new.binds() || is_shifted(bindings)).then_some(Status::Possible);
+        }
+        kind if kind.is(Trait::Retyping) && fact.breaks == Some(Breaks::Runtime) => {
+            return (fact.noun == Noun::ReturnType || old.has(name)).then_some(Status::Possible);
+        }
+        _ => false,
+    };
+    meets.then_some(Status::Certain)
+}
+
+/// Whether the position of an old parameter now belongs to a new one.
+fn is_replaced(Pair { old, new }: Pair<Binding>, name: &str) -> bool {
+    old.by_position().zip(new.by_position()).any(|(before, _)| before.name == name)
+}
+
+impl<'a> Reader<'_, '_, 'a> {
+    pub(super) fn call(&mut self, at: At, callee: &Value<'a>, call: &Call) -> Value<'a> {
+        match callee {
+            Value::Defined(class) if class.sides.old.class().is_some() => {
+                self.construct(at, class, call);
+                Value::instance(class.sides)
+            }
+            Value::Defined(function) => self.call_function(at, function, call),
+            Value::Method(method) => self.call_method(at, method, call),
+            Value::Typed(types) => match self.class_with(types, "__call__") {
+                Some(class) => self.call_method(
+                    at,
+                    &Method { class, name: "__call__".into(), is_bound: true },
+                    call,
+                ),
+                None => Value::Unknown,
+            },
+            Value::Schema(path) => self.schema_call(at, path, call),
+            Value::OwnClass(class) => self.construct_own(at, *class, call),
+            Value::OwnFunction(function) => self.call_own(at, *function, call),
+            _ => Value::Unknown,
+        }
+    }
+
+    pub(super) fn construct(&mut self, at: At, class: &Defined<'a>, call: &Call) {
+        let found = self.ledger.about(class);
+        let classes = class.sides.try_map(|side| self.ledger.interface(side));
+        let Some(classes) = classes else { return self.meet_replacement(at, class) };
+        // The fields of a data class, a model or a `TypedDict` are its parameters.
+        let is_parameter = |member: &str| {
+            classes.as_ref().both().iter().any(|class| class.generated.fields.contains_key(member))
+        };
+        let facts = found
+            .iter()
+            .filter(|(_, member)| member.as_deref().is_none_or(is_parameter))
+            .map(|(fact, _)| *fact);
+        if let Some(callables) = classes.as_ref().try_map(|class| class.constructor()) {
+            self.judge(at, call, &facts.collect::<Vec<_>>(), &callables);
+        }
+    }
+
+    /// A call, or a subclass, of what is no longer a class or a function.
+    pub(super) fn meet_replacement(&mut self, at: At, defined: &Defined<'a>) {
+        let is_callable = defined.sides.new.binding.form.is_definition()
+            && !matches!(self.term(at).shape, crate::python::usage::Shape::Class(_));
+        for (fact, _) in self.ledger.about(defined).iter().filter(|(_, member)| member.is_none()) {
+            let is_replaced = self.ledger.facts[*fact].kind == Kind::DefinitionReplaced;
+            self.meet(
+                *fact,
+                at,
+                Error::Type,
+                (is_replaced && !is_callable).then_some(Status::Certain),
+            );
+        }
+    }
+
+    fn call_function(&mut self, at: At, function: &Defined<'a>, call: &Call) -> Value<'a> {
+        let callables = function.sides.try_map(|side| match self.ledger.interface(side) {
+            Some(class) => class.constructor(),
+            None => Some(Callable::new(side, side.function()?, side.outer.map(|_| side.name))),
+        });
+        match callables {
+            Some(callables) => {
+                let facts: Vec<usize> =
+                    self.ledger.about(function).iter().map(|(fact, _)| *fact).collect();
+                self.judge(at, call, &facts, &callables);
+            }
+            None => self.meet_replacement(at, function),
+        }
+        Value::typed(function.sides.map(type_of))
+    }
+
+    fn call_method(&mut self, at: At, method: &Method<'a>, call: &Call) -> Value<'a> {
+        let name = method.name.as_str();
+        let callables = method.class.sides.try_map(|side| {
+            let class = self.ledger.interface(side)?;
+            class.callable(name, *class.members.get(name)?)
+        });
+        let Some(callables) = callables else { return Value::Unknown };
+        let is_static = callables
+            .old
+            .decorators
+            .iter()
+            .any(|name| name.ends_with("staticmethod") || name.ends_with("classmethod"));
+        let mut call = call.clone();
+        if !method.is_bound && !is_static && !call.positional.is_empty() {
+            call.positional.remove(0);
+        }
+        if name == "__init__" {
+            self.construct(at, &method.class, &call);
+            return Value::Unknown;
+        }
+        let facts = self.ledger.about_member(&method.class, name);
+        self.judge(at, &call, &facts, &callables);
+        self.result_of_method(method)
+    }
+
+    pub(super) fn result_of_method(&mut self, method: &Method<'a>) -> Value<'a> {
+        let results = method.class.sides.map(|side| {
+            let member = self
+                .ledger
+                .interface(side)
+                .and_then(|class| class.members.get(method.name.as_str()).copied());
+            match member.map_or(Type::Any, |member| type_of(member.definition)) {
+                Type::Foreign(name, _) if name.ends_with(".Self") => {
+                    Type::Defined(side, Vec::new())
+                }
+                Type::Variable(_, bound) if matches!(*bound, Type::Defined(..)) => {
+                    Type::Defined(side, Vec::new())
+                }
+                other => other,
+            }
+        });
+        Value::typed(results)
+    }
+
+    fn judge(&mut self, at: At, call: &Call, facts: &[usize], callables: &Pair<Callable<'a>>) {
+        let callees = callables.as_ref().map(Callable::as_its_callee);
+        let callables = callables
+            .as_ref()
+            .zip(callees.as_ref())
+            .map(|(own, callee)| callee.as_ref().unwrap_or(own));
+        let bindings = callables.map(|callable| Binding::of(call, callable));
+        // Code that is written for the new version alone has nothing to fear from it.
+        if !bindings.old.binds() && bindings.new.binds() {
+            return;
+        }
+        for index in facts.iter().copied() {
+            let fact = &self.ledger.facts[index];
+            let line = call.keywords.get(fact.name()).map(|keyword| keyword.line);
+            let status = status_of_call(fact, bindings);
+            self.meet_on_line(index, at, line, Error::Type, status);
+        }
+        self.check_literals(at, facts, bindings, callables);
+    }
+}
