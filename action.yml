@@ -19,6 +19,9 @@ inputs:
   package:
     description: The project's folder in a monorepo.
     default: ""
+  used-by:
+    description: Code that uses the package, apart by spaces. The notes and the gate then go by what that code meets.
+    default: ""
 outputs:
   notes:
     description: The path of the notes file.
@@ -50,3 +53,4 @@ runs:
         INPUT_MAX_BYTES: ${{ inputs.max-bytes }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_PACKAGE: ${{ inputs.package }}
+        INPUT_USED_BY: ${{ inputs.used-by }}

@@ -7,6 +7,8 @@ read -r -d '' -a inputs <<<"${INPUT_INPUTS:-}" || true
 options=()
 if [[ -n ${INPUT_CONFIG:-} ]]; then options+=("--config=$INPUT_CONFIG"); fi
 if [[ -n ${INPUT_PACKAGE:-} ]]; then options+=("--package=$INPUT_PACKAGE"); fi
+read -r -d '' -a clients <<<"${INPUT_USED_BY:-}" || true
+for client in ${clients[@]+"${clients[@]}"}; do options+=("--used-by=$client"); done
 run() { "$binary" "$@" ${options[@]+"${options[@]}"} -- ${inputs[@]+"${inputs[@]}"}; }
 
 folder=$(mktemp -d "$RUNNER_TEMP/changelog.XXXXXX")

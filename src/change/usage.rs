@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Use {
     pub client: Arc<str>,
     pub file: Arc<str>,
@@ -13,7 +13,7 @@ pub struct Use {
 }
 
 /// The gravest first. Only a certain use can fail the gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Certain,

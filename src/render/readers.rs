@@ -28,16 +28,23 @@ pub(super) fn notes(
     for entry in &release.entries {
         by_topic.entry(topic_of(entry)).or_default().push(entry);
     }
-    let item = |entry: &&Entry| Item {
-        children: places(entry, readers.clients.len() > 1, full),
-        ..Item::new(citing.cited(&wording.entry(entry), &entry.commits), &[entry])
+    let item = |run: Vec<&Entry>| Item {
+        children: places(run[0], readers.clients.len() > 1, full),
+        ..Item::new(citing.cited(&wording.together(&run), &run[0].commits), &run)
+    };
+    let items = |entries: &[&Entry]| {
+        let mut by_places: IndexMap<&[Use], Vec<&Entry>> = IndexMap::new();
+        for entry in entries {
+            by_places.entry(&entry.uses).or_default().push(entry);
+        }
+        by_places.values().flat_map(|alike| lines::siblings(alike, wording)).map(item).collect()
     };
     let sections = by_topic.iter().map(|(topic, entries)| Section {
         category: entries[0].category,
         breaks: (*topic == Topic::Typing).then_some(Breaks::Typing),
         topic: *topic,
         title: settings.titles.get(topic).cloned().unwrap_or_default(),
-        groups: vec![Group { title: None, items: entries.iter().map(item).collect() }],
+        groups: vec![Group { title: None, items: items(entries) }],
     });
     let counts: Vec<String> = by_topic
         .iter()

@@ -43,12 +43,13 @@ impl<'b> Binding<'b> {
         self.has_by_position(name) || self.call.keywords.get(name).is_some()
     }
 
+    fn is_positional(self, name: &str) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == name && parameter.by_position())
+    }
+
     fn surely_lacks(self, name: &str) -> bool {
-        let is_positional = self
-            .parameters
-            .iter()
-            .any(|parameter| parameter.name == name && parameter.by_position());
-        !(self.has(name) || self.call.keywords.is_open || self.call.has_star && is_positional)
+        let may_be_starred = self.call.has_star && self.is_positional(name);
+        !(self.has(name) || self.call.keywords.is_open || may_be_starred)
     }
 
     fn takes(self, passing: Passing) -> bool {
@@ -101,11 +102,11 @@ fn status_of_call(fact: &Fact, bindings: Pair<Binding>) -> Option<Status> {
         Kind::ParameterRemoved if name.starts_with("**") => new.has_extra_keywords(),
         Kind::ParameterRemoved if name.starts_with('*') => new.has_extra_positionals(),
         // A parameter that took its place may take the argument too.
-        Kind::ParameterRemoved => {
-            by_keyword
-                || old.has(name)
-                    && (is_shifted(bindings) || !new.binds() || !is_replaced(bindings, name))
+        Kind::ParameterRemoved if !by_keyword => {
+            old.has(name) && (is_shifted(bindings) || !new.binds() || !is_replaced(bindings, name))
         }
+        // Where `**kwargs` takes the keyword, the removal is a break for callers by position.
+        Kind::ParameterRemoved => !new.takes(Passing::Keywords) || !old.is_positional(name),
         Kind::FieldRemoved | Kind::ParameterDeprecated | Kind::FieldDeprecated => old.has(name),
         Kind::ParameterRenamed => match &fact.payload {
             Payload::Renamed { from: Some(keyword), .. } => call.keywords.get(keyword).is_some(),

@@ -131,7 +131,8 @@ impl Sources {
         words: &[&str],
         is_wanted: impl Fn(usize) -> bool + Sync,
     ) -> Vec<usize> {
-        let Ok(finder) = AhoCorasick::new(words.iter().filter(|word| !word.is_empty())) else {
+        let words: FxHashSet<&&str> = words.iter().filter(|word| !word.is_empty()).collect();
+        let Some(finder) = AhoCorasick::new(&words).ok().filter(|_| !words.is_empty()) else {
             return Vec::new();
         };
         let names_one = |bytes: &[u8]| {

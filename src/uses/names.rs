@@ -6,7 +6,7 @@ use super::Coverage;
 use super::guards::Error;
 use super::reader::Reader;
 use super::value::{At, Value};
-use crate::api::{Pair, Presence, Scope, Side, Target, is_quoted};
+use crate::api::{Definition, Pair, Presence, Scope, Side, Target, is_quoted};
 use crate::change::{ApiPath, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
 use crate::python::usage::{Access, Shape};
@@ -18,8 +18,8 @@ pub(super) fn status_of_reading(fact: &Fact) -> Option<Status> {
         AttributeRemoved, ClassRemoved, EnumMemberRemoved, FieldDeprecated, FieldRemoved,
         FieldRenamed, FunctionRemoved, ImportBroken, InputTypeRemoved, MethodRemoved,
         ModuleDeprecated, ModuleMoved, ModuleRemoved, NameDeprecated, NameMoved, NameRemoved,
-        NameRenamed, NameRestricted, OutputTypeRemoved, ResourceMoved, ResourceRemoved,
-        ValueChanged, ValueRemoved,
+        NameRenamed, NameRestricted, NameUnexported, OutputTypeRemoved, ResourceMoved,
+        ResourceRemoved, ValueChanged, ValueRemoved,
     };
     let is_of_output = fact.kind == Kind::OutputMadeOptional
         || fact.kind.is(Trait::Retyping) && !fact.kind.is(Trait::ForBuilders);
@@ -29,7 +29,7 @@ pub(super) fn status_of_reading(fact: &Fact) -> Option<Status> {
         | ClassRemoved | FunctionRemoved | NameRemoved | NameMoved | NameRenamed
         | NameRestricted | MethodRemoved | AttributeRemoved | ValueRemoved | EnumMemberRemoved
         | FieldRemoved | FieldRenamed | InputTypeRemoved | OutputTypeRemoved | ModuleDeprecated
-        | NameDeprecated | FieldDeprecated | ValueChanged => Some(Status::Certain),
+        | NameDeprecated | FieldDeprecated | ValueChanged | NameUnexported => Some(Status::Certain),
         Kind::RemovalUnconfirmed | Kind::NameMadeConditional => Some(Status::Possible),
         // What the client does with the value decides.
         _ if is_of_output && fact.is_typing_break() => Some(Status::Certain),
@@ -177,7 +177,11 @@ impl<'a> Reader<'_, '_, 'a> {
         }
         let was_served = old.module.getattr.is_some() && is_quoted(old.text, name);
         let was_there = was_served || old.presence(name, old) == Presence::Bound;
-        if !was_there || new.presence(name, old) != Presence::Absent {
+        // A loop may copy the members of an enum into the module.
+        let is_member = |class: Definition| class.member(name).is_some();
+        let sets_names = new.module.computes_names || !new.module.patched.is_empty();
+        let may_be_copied = sets_names && new.definitions().any(is_member);
+        if !was_there || may_be_copied || new.presence(name, old) != Presence::Absent {
             return;
         }
         let definition = old.export(name).definition();

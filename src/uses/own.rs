@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::reader::Reader;
 use super::value::{At, Own, Value};
 use crate::api::Presence;
-use crate::python::Passing;
 use crate::python::usage::{Access, Call, Class, Function, Keywords};
+use crate::python::{Passing, is_dunder};
 use crate::snapshot::paths;
 
 /// How far star imports, forwarded keywords and the contents of the client's classes are followed.
@@ -216,10 +216,10 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
                 if self.bases(*own).iter().any(|base| matches!(base, Base::Package(_))) {
                     return true;
                 }
-                (
-                    own.file,
-                    self.own_class(*own).members.values().copied().filter(|_| hops < 2).collect(),
-                )
+                // Any other member is spelled out where it is used.
+                let members = self.own_class(*own).members.iter();
+                let implicit = members.filter(|(name, _)| is_dunder(name));
+                (own.file, implicit.map(|(_, term)| *term).collect())
             }
             _ => return false,
         };

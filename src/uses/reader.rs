@@ -9,6 +9,7 @@ use super::client::Sources;
 use super::ledger::Ledger;
 use super::value::{At, Own, Value};
 use crate::api::{Api, Pair};
+use crate::python::is_dunder;
 use crate::python::usage::{Access, Shape, Term, Usage};
 
 /// A longer chain of terms that wait for each other ends in an unknown value.
@@ -51,9 +52,10 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
         while !wave.is_empty() {
             self.client.parse(&wave);
             read.extend(&wave);
-            let (mut modules, mut names) = (Vec::new(), Vec::new());
+            let (mut modules, mut names, mut members) = (Vec::new(), Vec::new(), Vec::new());
             for file in wave {
                 let passed_on = self.read_file(file);
+                members.extend(self.members_passed_on(file));
                 modules
                     .extend((!passed_on.is_empty()).then(|| self.client.files[file].module_name()));
                 names.extend(passed_on);
@@ -62,6 +64,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
             let is_importer = |file| importers.binary_search(&file).is_ok();
             wave = self.client.naming(&names, is_importer);
             wave.extend(importers.iter().filter(|file| self.client.has_star_import(**file)));
+            wave.extend(self.client.naming(&members, |file| !read.contains(&file)));
             wave.sort_unstable();
             wave.dedup();
         }
@@ -84,14 +87,21 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
         let mut names: Vec<&str> =
             usage.globals.iter().filter(carries).map(|(name, _)| name.as_str()).collect();
         // What a star brings is passed on under any name.
-        if usage
-            .stars
-            .iter()
-            .any(|star| !matches!(self.value(At { file, term: *star }), Value::Foreign))
-        {
-            names.push("import");
+        for star in &usage.stars {
+            let module = self.value(At { file, term: *star });
+            names.extend(self.carries_package(&module, 0).then_some("import"));
         }
         names
+    }
+
+    /// The members of the file's classes that lead to the package. Their users need import nothing.
+    fn members_passed_on(&mut self, file: usize) -> Vec<&'r str> {
+        let classes = self.client.usage(file).into_iter().flat_map(|usage| &usage.classes);
+        let carriers = classes.flat_map(|class| &class.members).filter(|(name, term)| {
+            let value = self.value(At { file, term: **term });
+            !is_dunder(name) && self.carries_package(&value, 0)
+        });
+        carriers.map(|(name, _)| name.as_str()).collect()
     }
 
     pub(super) fn usage(&self, file: usize) -> &'r Usage {

@@ -149,6 +149,7 @@ fn the_action_writes_a_summary_and_outputs_and_can_gate() {
         script
             .env("GITHUB_STEP_SUMMARY", scratch.path("runner/summary"))
             .env("GITHUB_OUTPUT", scratch.path("runner/output"));
+        script.envs(scratch.path("tool.py").exists().then_some(("INPUT_USED_BY", "tool.py")));
         Outcome::of(script.env("INPUT_CHECK", gate).env("INPUT_INPUTS", inputs))
     };
     action("false", "").success();
@@ -169,4 +170,7 @@ fn the_action_writes_a_summary_and_outputs_and_can_gate() {
     assert_has(&gated.out, &["::error file=pkg/__init__.py,line=1"]);
     assert_eq!(action("false", "$(touch${IFS}ran) --help").code, Some(2));
     assert!(!scratch.path("ran").exists());
+    scratch.write("tool.py", "\nfrom pkg import a");
+    assert_has(&action("true", "").out, &["::error file=tool.py,line=2"]);
+    assert_has(&scratch.read("runner/summary"), &["`tool.py:2`"]);
 }

@@ -27,5 +27,6 @@ mod ranking;
 mod rules;
 mod settings;
 mod support;
+mod used_by;
 mod versioning;
 mod write;

@@ -101,7 +101,7 @@ fn read_cases(file: &Path) -> Vec<Case> {
     text.split("\n== ").map(|case| Case::parse(file, case)).collect()
 }
 
-fn source(package: &str) -> String {
+pub(crate) fn source(package: &str) -> String {
     match package.split_once('\n') {
         Some(("# pulumi classic", schema)) => generate(schema, Era::Classic),
         Some(("# pulumi modern", schema)) => generate(schema, Era::Modern),
