@@ -10,6 +10,8 @@ use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
 #[derive(Default)]
 pub struct Findings {
     pub facts: Vec<Fact>,
+    /// How many packages were left out, because no client reaches them.
+    pub skipped_packages: usize,
     counted: BTreeMap<Kind, Vec<Counted>>,
     /// The files whose change a count accounts for.
     counted_files: FxHashSet<usize>,
@@ -82,6 +84,7 @@ impl Findings {
 
     pub fn append(&mut self, mut other: Self) {
         self.facts.append(&mut other.facts);
+        self.skipped_packages += other.skipped_packages;
         self.counted_files.extend(other.counted_files);
         for (kind, mut things) in other.counted {
             self.counted.entry(kind).or_default().append(&mut things);

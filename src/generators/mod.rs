@@ -13,11 +13,14 @@ pub(crate) mod twins;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::{Api, Layer, Library, Pair, Side, Versions};
 use crate::change::Fact;
 use crate::diff::{self, Findings, Options};
+
+/// The names of packages, without their parents', that occur in the clients that the notes are for.
+pub(crate) type Spelled<'v> = FxHashSet<&'v str>;
 
 /// What made the code of a package, or of one file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,10 +97,11 @@ pub(crate) fn library<'a>(versions: &'a Versions<'a>, options: &Options) -> Libr
 pub(crate) fn compare<'a>(
     library: &'a Library<'a>,
     options: &Options,
+    spelled: impl FnOnce() -> Option<Spelled<'a>>,
 ) -> Result<(Findings, Generator)> {
     let versions = library.versions;
     let (python, generator) = if pulumi::recognises(library) {
-        (pulumi::compare(versions, options)?, Generator::Pulumi)
+        (pulumi::compare(versions, options, spelled().as_ref())?, Generator::Pulumi)
     } else {
         let mut found = diff::compare_library(library, options)?;
         let generator = refine_by_file(library, &mut found);

@@ -149,7 +149,7 @@ impl Release {
                     .transpose()
             },
         );
-        let (Compared { mut facts, layout, excluded_files, doubts }, mut history) =
+        let (Compared { mut facts, layout, excluded_files, skipped_packages, doubts }, mut history) =
             (compared?, history?.unwrap_or_default());
         if heading
             .previous
@@ -210,7 +210,7 @@ impl Release {
             readers: None,
         };
         if !clients.is_empty() {
-            release.narrow_to(clients);
+            release.narrow_to(clients, skipped_packages);
         }
         Ok(release)
     }
@@ -239,6 +239,7 @@ struct Compared {
     layout: Layout,
     /// How many changed files the settings exclude.
     excluded_files: usize,
+    skipped_packages: usize,
     doubts: Doubts,
 }
 
@@ -249,6 +250,7 @@ impl Compared {
             facts: vec![fact],
             layout: Layout::new(Generator::None, 1),
             excluded_files: 0,
+            skipped_packages: 0,
             doubts: Doubts::default(),
         }
     }
@@ -265,16 +267,14 @@ fn compare(
     let excluded_files =
         versions.files.iter().filter(|pair| !pair.same && options.excludes(pair)).count();
     let library = generators::library(&versions, options);
-    let (compared, sources) = rayon::join(
-        || generators::compare(&library, options),
-        || {
-            clients
-                .par_iter()
-                .map(|client| Sources::read(client, &versions))
-                .collect::<Result<Vec<_>>>()
-        },
-    );
-    let ((found, generator), sources) = (compared?, sources?);
+    let sources = clients.par_iter().map(|client| Sources::read(client, &versions));
+    let sources = sources.collect::<Result<Vec<_>>>()?;
+    let spelled = || {
+        let each = sources.iter().flat_map(|client| client.spelled_packages(&versions));
+        (!sources.is_empty()).then(|| each.collect())
+    };
+    let (found, generator) = generators::compare(&library, options, spelled)?;
+    let skipped_packages = found.skipped_packages;
     let (mut facts, layout) =
         (found.into_facts(new.package()), Layout::new(generator, versions.root_depth()));
     let doubts = if sources.is_empty() {
@@ -283,7 +283,7 @@ fn compare(
         uses::mark(&library, options, layout.coverage(), &sources, &mut facts)?
     };
     library.free_in_background();
-    Ok(Compared { facts, layout, excluded_files, doubts })
+    Ok(Compared { facts, layout, excluded_files, skipped_packages, doubts })
 }
 
 pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {

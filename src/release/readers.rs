@@ -10,11 +10,13 @@ pub struct Readers {
     pub clients: Vec<String>,
     /// How many entries of the whole release none of them meets.
     pub unmet: usize,
+    /// How many subpackages none of them names. Their changes are not in `unmet`.
+    pub skipped_packages: usize,
 }
 
 impl Release {
     /// Each fact that is met becomes an entry of its own, for a client has one class, and not its twins.
-    pub(super) fn narrow_to(&mut self, clients: &[Client]) {
+    pub(super) fn narrow_to(&mut self, clients: &[Client], skipped_packages: usize) {
         let (mut met, mut unmet) = (Vec::new(), 0);
         for entry in self.entries.drain(..) {
             let (before, is_news) = (met.len(), entry.category < Category::Docs);
@@ -26,6 +28,7 @@ impl Release {
         self.readers = Some(Readers {
             clients: clients.iter().map(|client| client.label.clone()).collect(),
             unmet,
+            skipped_packages,
         });
     }
 }

@@ -58,6 +58,11 @@ pub(super) fn notes(
         1 => Some("1 other change does not touch this code.".to_owned()),
         many => Some(format!("{} other changes do not touch this code.", number(many))),
     };
+    let skipped = (readers.skipped_packages > 0).then(|| {
+        let packages = counted(readers.skipped_packages, "subpackage");
+        format!("Not compared, as this code names none of them: {packages}.")
+    });
+    let footer = footer.into_iter().chain(skipped).reduce(|unmet, skipped| unmet + " " + &skipped);
     Notes {
         summary: format!("{who} {verb} {what}{}.", summary::since(release)),
         sections: sections.collect(),

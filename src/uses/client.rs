@@ -131,22 +131,23 @@ impl Sources {
         words: &[&str],
         is_wanted: impl Fn(usize) -> bool + Sync,
     ) -> Vec<usize> {
-        let words: FxHashSet<&&str> = words.iter().filter(|word| !word.is_empty()).collect();
-        let Some(finder) = AhoCorasick::new(&words).ok().filter(|_| !words.is_empty()) else {
-            return Vec::new();
-        };
-        let names_one = |bytes: &[u8]| {
-            let is_edge = |at: Option<usize>| {
-                at.and_then(|at| bytes.get(at)).is_none_or(|byte| !is_word(char::from(*byte)))
-            };
-            finder
-                .find_overlapping_iter(bytes)
-                .any(|found| is_edge(found.start().checked_sub(1)) && is_edge(Some(found.end())))
-        };
+        let Some(finder) = finder(words) else { return Vec::new() };
+        let names_one =
+            |file: usize| whole_words(&finder, &self.files[file].bytes).next().is_some();
         (0..self.files.len())
             .into_par_iter()
-            .filter(|file| is_wanted(*file) && names_one(&self.files[*file].bytes))
+            .filter(|file| is_wanted(*file) && names_one(*file))
             .collect()
+    }
+
+    /// The last parts of the packages' names that occur in any file.
+    pub fn spelled_packages<'v>(&self, versions: &'v Versions) -> FxHashSet<&'v str> {
+        let packages = versions.modules.iter().filter(|(_, module)| module.is_package());
+        let names: Vec<&str> = packages.map(|(name, _)| python::last_part(name)).collect();
+        let Some(finder) = finder(&names) else { return FxHashSet::default() };
+        let words = self.files.par_iter().flat_map_iter(|file| whole_words(&finder, &file.bytes));
+        let words: FxHashSet<&[u8]> = words.collect();
+        names.into_iter().filter(|name| words.contains(name.as_bytes())).collect()
     }
 
     pub(super) fn has_star_import(&self, file: usize) -> bool {
@@ -202,4 +203,19 @@ impl Sources {
     pub(super) fn file_at(&self, stem: &str) -> Option<usize> {
         self.by_stem.get(stem).copied()
     }
+}
+
+fn finder(words: &[&str]) -> Option<AhoCorasick> {
+    let words: FxHashSet<&&str> = words.iter().filter(|word| !word.is_empty()).collect();
+    AhoCorasick::new(&words).ok().filter(|_| !words.is_empty())
+}
+
+fn whole_words<'t>(finder: &AhoCorasick, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
+    let is_edge = move |at: Option<usize>| {
+        at.and_then(|at| text.get(at)).is_none_or(|byte| !is_word(char::from(*byte)))
+    };
+    finder
+        .find_overlapping_iter(text)
+        .filter(move |found| is_edge(found.start().checked_sub(1)) && is_edge(Some(found.end())))
+        .map(move |found| &text[found.range()])
 }

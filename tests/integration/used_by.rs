@@ -154,3 +154,28 @@ fn long_chains_in_a_client_end() {
     let scratch = with_client(&format!("import pkg as a0\n{aliases}a20000.gone()"));
     assert_eq!(found(&scratch, &GEN), ["client/main.py:20002 function-removed"]);
 }
+
+#[test]
+fn a_large_sdk_is_compared_where_the_client_reaches_and_moves_are_still_followed() {
+    let filler = |field: &str| -> String {
+        let each = (0..300).map(|index| format!("m{index}.Thing A thing.\n  {field}? str Text.\n"));
+        each.collect::<Vec<_>>().concat()
+    };
+    let old = filler("before") + "docs.Account Holds.\n  name? str Text.";
+    let new = filler("after")
+        + "m7.Account Holds. ; aliases=[pulumi.Alias(type_=\"acme:docs:Account\")]\n  name? str Text.";
+    let [old, new] = [old, new].map(|schema| source(&format!("# pulumi modern\n{schema}")));
+    let scratch = Scratch::pair(&old, &new);
+    scratch.write(
+        "client/main.py",
+        "import pkg\npkg.docs.Account('a')\npkg.m3.Thing('b', before='c')",
+    );
+    assert_has(
+        &scratch.run(&GEN).success(),
+        &[
+            "`docs.Account` is now `m7.Account`",
+            "`client/main.py:3`",
+            "none of them: 299 subpackages.",
+        ],
+    );
+}

@@ -16,21 +16,19 @@ mod settings;
 mod stack;
 mod subpackages;
 mod types;
+mod units;
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use memchr::memmem;
 use rayon::prelude::*;
 
+use super::Spelled;
 use crate::api::{Layer, Library, Side, Versions};
 use crate::change::{Kind, Noun, summary};
 use crate::diff::{self, Comparison, Findings, Options};
-use crate::python::{last_part, parent_part};
+use crate::python::last_part;
 use moves::Moves;
 
-/// An SDK with no more modules is compared in one piece, so types that its packages share are traced.
-/// A larger one is compared a package at a time, which bounds memory.
-const MAX_MODULES_AT_ONCE: usize = 1000;
 const MAX_PROBED_FILES: usize = 24;
 
 /// Whether the code is that of a generated SDK.
@@ -64,7 +62,12 @@ pub(super) fn is_noise(path: &str) -> bool {
     path.ends_with("/pulumi-plugin.json") || path.ends_with("/pulumiplugin.json")
 }
 
-pub(super) fn compare(versions: &Versions, options: &Options) -> Result<Findings> {
+pub(super) fn compare(
+    versions: &Versions,
+    options: &Options,
+    spelled: Option<&Spelled>,
+) -> Result<Findings> {
+    let units = units::divide(versions, spelled);
     // Each resource has a file of its own, so none can move unless a file is gone.
     let has_lost_file = versions.modules.values().any(|module| !module.exists(Side::New));
     let compare_unit = |(index, modules): (usize, &Vec<usize>)| {
@@ -78,13 +81,15 @@ pub(super) fn compare(versions: &Versions, options: &Options) -> Result<Findings
         (index, diff::judge(&comparison, pairing, found), moves.unwrap_or_default())
     };
     let mut results: Vec<_> =
-        units(versions).iter().enumerate().par_bridge().map(compare_unit).collect();
+        units.compared.iter().enumerate().par_bridge().map(compare_unit).collect();
     results.sort_by_key(|(index, ..)| *index);
     let (mut found, mut moves) = (Findings::default(), Moves::default());
     for (_, of_unit, more_moves) in results {
         found.append(of_unit?);
         moves.append(more_moves);
     }
+    moves.seek_heirs(versions, &units.skipped.concat());
+    found.skipped_packages = units.skipped.len();
     moves.apply(&mut found.facts);
     // A resource's file warns on import, which the resource's own entry tells.
     found.facts.retain(|fact| {
@@ -116,30 +121,4 @@ fn successor(advice: &str) -> Option<String> {
     } else {
         format!("Use `{module}.{name}`.")
     })
-}
-
-/// The groups of modules to compare together, the largest first. Generated code is re-exported only
-/// by its own package, so a package without a change is read only if one that it may import is gone.
-fn units(versions: &Versions) -> Vec<Vec<usize>> {
-    let mut packages: IndexMap<&str, Vec<usize>> = IndexMap::new();
-    for (id, (name, module)) in versions.modules.iter().enumerate() {
-        packages
-            .entry(if module.is_package() { name } else { parent_part(name) })
-            .or_default()
-            .push(id);
-    }
-    let has_lost_package =
-        versions.modules.values().any(|module| module.is_package() && !module.exists(Side::New));
-    packages.retain(|_, modules| {
-        has_lost_package || modules.iter().any(|id| versions.modules[*id].changed)
-    });
-    let has_private_package = packages.keys().any(|name| !versions.is_public_module(name));
-    if !packages.is_empty()
-        && (versions.modules.len() <= MAX_MODULES_AT_ONCE || has_private_package)
-    {
-        return vec![(0..versions.modules.len()).collect()];
-    }
-    let mut units: Vec<_> = packages.into_values().collect();
-    units.sort_by_key(|modules| std::cmp::Reverse(modules.len()));
-    units
 }
