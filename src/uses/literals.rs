@@ -96,9 +96,9 @@ impl<'a> Reader<'_, '_, 'a> {
             }
             Shape::List(items) => {
                 let types = types.as_ref().map(|side| item_type(side, false));
-                items
-                    .iter()
-                    .for_each(|item| self.check_value(call, value.to(*item), facts, &types, steps));
+                for item in items {
+                    self.check_value(call, value.to(*item), facts, &types, steps);
+                }
             }
             Shape::Dict(keys) => self.check_keys(value, keys, types, steps),
             _ => {}

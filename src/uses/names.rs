@@ -154,9 +154,9 @@ impl<'a> Reader<'_, '_, 'a> {
         if access != Access::Written && !self.meet_name(at, &path) {
             match scopes.both() {
                 [_, None] if self.apis.new.module_id(module_name).is_none() => {
-                    self.meet_module(at, module, self.error_of(at))
+                    self.meet_module(at, module, self.error_of(at));
                 }
-                [Some(old), Some(new)] => self.meet_unlisted(at, Pair { old, new }, path.clone()),
+                [Some(old), Some(new)] => self.meet_unlisted(at, Pair { old, new }, &path),
                 _ => {}
             }
         }
@@ -170,7 +170,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     /// The comparison does not look at a name that is private, or that a module only imports.
-    fn meet_unlisted(&mut self, at: At, Pair { old, new }: Pair<Scope<'a>>, path: ApiPath) {
+    fn meet_unlisted(&mut self, at: At, Pair { old, new }: Pair<Scope<'a>>, path: &ApiPath) {
         let name = path.name();
         if new.module.bindings.get(name).is_some_and(|binding| !binding.typing_only) {
             return;

@@ -192,34 +192,31 @@ impl<'a> Reader<'_, '_, 'a> {
                 return (needs_it.then_some(Status::Certain), line);
             }
         };
-        let status = match fact.payload.retyping().filter(|_| fact.category == Category::Breaking) {
-            Some(types) => {
-                let [was_list, is_list] =
-                    [&types.old, &types.new].map(|side| side.starts_with("list["));
-                match value {
-                    Shape::List(_) | Shape::Dict(_)
-                        if matches!(value, Shape::List(_)) != is_list =>
-                    {
-                        Some(Status::Certain)
-                    }
-                    // A class that only has a new name takes the same dictionary, and a plain input the same constant.
-                    Shape::Dict(_) => None,
-                    Shape::Literal(_) if types.old.starts_with("Input[") => None,
-                    Shape::List(_) => Some(Status::Possible),
-                    _ if was_list != is_list || types.are_disjoint => Some(Status::Certain),
-                    _ => Some(Status::Possible),
+        let status = if let Some(types) =
+            fact.payload.retyping().filter(|_| fact.category == Category::Breaking)
+        {
+            let [was_list, is_list] =
+                [&types.old, &types.new].map(|side| side.starts_with("list["));
+            match value {
+                Shape::List(_) | Shape::Dict(_) if matches!(value, Shape::List(_)) != is_list => {
+                    Some(Status::Certain)
                 }
+                // A class that only has a new name takes the same dictionary, and a plain input the same constant.
+                Shape::Dict(_) => None,
+                Shape::Literal(_) if types.old.starts_with("Input[") => None,
+                Shape::List(_) => Some(Status::Possible),
+                _ if was_list != is_list || types.are_disjoint => Some(Status::Certain),
+                _ => Some(Status::Possible),
             }
-            None => {
-                let is_gone = matches!(
-                    fact.kind,
-                    Kind::FieldRemoved
-                        | Kind::FieldRenamed
-                        | Kind::ParameterRemoved
-                        | Kind::ParameterRenamed
-                );
-                (is_gone || fact.category == Category::Deprecated).then_some(Status::Certain)
-            }
+        } else {
+            let is_gone = matches!(
+                fact.kind,
+                Kind::FieldRemoved
+                    | Kind::FieldRenamed
+                    | Kind::ParameterRemoved
+                    | Kind::ParameterRenamed
+            );
+            (is_gone || fact.category == Category::Deprecated).then_some(Status::Certain)
         };
         (status, line)
     }

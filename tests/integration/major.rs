@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::support::sdk::{Era, generate};
 use crate::support::{PAIR, Scratch, assert_has};
 
-fn repeated(count: usize, text: impl Fn(usize) -> String) -> String {
+pub(crate) fn repeated(count: usize, text: impl Fn(usize) -> String) -> String {
     (0..count).fold(String::new(), |mut all, index| {
         writeln!(all, "{}", text(index)).unwrap();
         all

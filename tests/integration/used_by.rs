@@ -1,5 +1,6 @@
 //! `--used-by`: which lines of a client meet a change, and how each output tells them.
 
+use crate::major::repeated;
 use crate::rules::source;
 use crate::support::{Scratch, assert_has, files};
 
@@ -150,16 +151,15 @@ fn a_file_name_stays_text() {
 
 #[test]
 fn long_chains_in_a_client_end() {
-    let aliases: String = (0..20_000).map(|index| format!("a{} = a{index}\n", index + 1)).collect();
+    let aliases = repeated(20_000, |index| format!("a{} = a{index}", index + 1));
     let scratch = with_client(&format!("import pkg as a0\n{aliases}a20000.gone()"));
     assert_eq!(found(&scratch, &GEN), ["client/main.py:20002 function-removed"]);
 }
 
 #[test]
 fn a_large_sdk_is_compared_where_the_client_reaches_and_moves_are_still_followed() {
-    let filler = |field: &str| -> String {
-        let each = (0..300).map(|index| format!("m{index}.Thing A thing.\n  {field}? str Text.\n"));
-        each.collect::<Vec<_>>().concat()
+    let filler = |field: &str| {
+        repeated(300, |index| format!("m{index}.Thing A thing.\n  {field}? str Text."))
     };
     let old = filler("before") + "docs.Account Holds.\n  name? str Text.";
     let new = filler("after")

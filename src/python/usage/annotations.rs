@@ -54,7 +54,9 @@ impl Walker<'_> {
             ("Literal", _) => UNKNOWN,
             ("type" | "Type", [class]) => self.expression(class),
             ("Annotated" | "Final" | "ClassVar", [inner, notes @ ..]) => {
-                notes.iter().for_each(|note| _ = self.expression(note));
+                for note in notes {
+                    self.expression(note);
+                }
                 self.described(inner)
             }
             (name, _) => {

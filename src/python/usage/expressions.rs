@@ -82,16 +82,15 @@ impl Walker<'_> {
                 Some(code) => Shape::Literal(code),
                 None => return UNKNOWN,
             },
-            _ => match elements(node) {
-                Some(items) => {
+            _ => {
+                if let Some(items) = elements(node) {
                     Shape::List(items.iter().map(|item| self.expression(item)).collect())
-                }
-                None => {
+                } else {
                     let mut children = Children::new(self);
                     walk_expr(&mut children, node);
                     Shape::Computed(children.terms)
                 }
-            },
+            }
         };
         self.term(shape, node.start())
     }

@@ -132,7 +132,9 @@ impl Walker<'_> {
                     if !targets.iter().any(Expr::is_starred_expr) {
                         self.term(Shape::Unpacked(value), target.start());
                     }
-                    targets.iter().for_each(|target| self.assign(target, UNKNOWN));
+                    for target in targets {
+                        self.assign(target, UNKNOWN);
+                    }
                 }
                 None => _ = self.expression(target),
             },
@@ -150,7 +152,9 @@ impl Walker<'_> {
                 [World::at_run_time(self.source.python_floor), World::TYPICAL]
                     .map(|world| test.map_or(Some(true), |test| world.evaluate(test)));
             let term = test.map(|test| self.expression(test));
-            term.into_iter().for_each(|test| self.add_guard(GuardKind::Test(test)));
+            if let Some(test) = term {
+                self.add_guard(GuardKind::Test(test));
+            }
             let of_clause = match (at_run_time, for_checkers) {
                 (Some(false), Some(true)) => self.guarded(GuardKind::Typing, |walker| {
                     walker.branch(|walker| walker.block(body))
@@ -199,7 +203,7 @@ impl Walker<'_> {
                     walker.bind(name, error);
                 }
                 walker.guarded(GuardKind::Fallback(tried.clone()), |walker| {
-                    walker.block(&handler.body)
+                    walker.block(&handler.body);
                 });
             });
             bound.extend((!leaves(&handler.body)).then_some(of_handler));
