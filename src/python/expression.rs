@@ -1,15 +1,25 @@
 //! The shapes of expression that an API is written in: names, types, tables and simple calls.
 
+use std::cell::RefCell;
+
 use ruff_python_ast::comparable::ComparableExpr;
 use ruff_python_ast::{self as ast, Mod, Operator};
 use ruff_python_parser::Mode;
 use ruff_text_size::Ranged;
+use rustc_hash::FxHashMap;
 
 use super::{Code, Name, last_part, parser};
 
 /// Deeper code is kept as text, so nothing that walks an [`Expr`] needs a guard of its own.
 const MAX_DEPTH: usize = 40;
 const MAX_NESTING: usize = 2000;
+const LONGEST_REMEMBERED: usize = 200;
+const MOST_REMEMBERED: usize = 2048;
+
+thread_local! {
+    /// A package repeats a few annotations and bases thousands of times.
+    static REMEMBERED: RefCell<FxHashMap<Code, Expr>> = RefCell::default();
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -44,9 +54,18 @@ impl Expr {
         match code {
             "None" | "True" | "False" | "..." => Self::Constant(code.into()),
             _ if code.split('.').all(is_word) => Self::Name(code.into()),
-            _ => syntax(code)
-                .map_or_else(|| Self::Other(code.into()), |node| Self::lower(&node, code, 0)),
+            _ if code.len() > LONGEST_REMEMBERED => Self::by_parser(code),
+            _ => REMEMBERED.with_borrow_mut(|remembered| {
+                if remembered.len() >= MOST_REMEMBERED {
+                    remembered.clear();
+                }
+                remembered.entry(code.into()).or_insert_with(|| Self::by_parser(code)).clone()
+            }),
         }
+    }
+
+    fn by_parser(code: &str) -> Self {
+        syntax(code).map_or_else(|| Self::Other(code.into()), |node| Self::lower(&node, code, 0))
     }
 
     pub(super) fn lower(node: &ast::Expr, text: &str, depth: usize) -> Self {
