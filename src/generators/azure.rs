@@ -1,5 +1,6 @@
 //! Azure's generators write models on a private base class, and operations grouped in classes.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::clients;
@@ -11,7 +12,9 @@ use crate::python::Expr;
 const BASE_MODULES: [&str; 3] = ["_serialization", "serialization", "model_base"];
 
 pub(super) fn refine(apis: Pair<Api>, facts: &mut Vec<Fact>) {
-    facts.retain_mut(|fact| !is_of_model(fact) || refine_model(apis, fact));
+    let stands = |fact: &mut Fact| !is_of_model(fact) || refine_model(apis, fact);
+    let mut standing = facts.par_iter_mut().map(stands).collect::<Vec<_>>().into_iter();
+    facts.retain(|_| standing.next() == Some(true));
     clients::join_parameters_to_fields(facts);
 }
 
@@ -23,13 +26,14 @@ fn is_of_model(fact: &Fact) -> bool {
 fn refine_model(apis: Pair<Api>, fact: &mut Fact) -> bool {
     let model = clients::definition(apis.new, &fact.path.outermost_member());
     let is_of_constructor = fact.path.members().count() == 1;
-    let holder = model.and_then(|model| flattening_field(model, fact.name()));
+    let is_loss = matches!(
+        fact.kind,
+        Kind::ParameterRemoved | Kind::RemovalUnconfirmed | Kind::AttributeRemoved
+    );
+    let holder = model.filter(|_| is_loss).and_then(|model| flattening_field(model, fact.name()));
     match (fact.kind, holder) {
         // Each field has a fact of its own, and any model takes any keyword.
-        (Kind::SignatureChanged | Kind::ParameterRemoved, Some(_))
-        | (Kind::SignatureChanged, _)
-            if is_of_constructor =>
-        {
+        (Kind::ParameterRemoved, Some(_)) | (Kind::SignatureChanged, _) if is_of_constructor => {
             return false;
         }
         (Kind::ParameterRemoved, _) if is_of_constructor && fact.name() == "**kwargs" => {
