@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target, is_quoted};
-use crate::python::{Class, Expr, Form, Function, Name, Origin, is_dotted, last_part};
+use crate::python::{Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, last_part};
 
 #[derive(Clone, Copy)]
 pub struct DefinedClass<'a> {
@@ -113,25 +113,43 @@ impl<'a> DefinedClass<'a> {
         self.bases().any(|base| matches!(base, Ancestor::Known(known) if known.name == name))
     }
 
+    fn member(self, name: &'a str, binding: &'a Binding) -> Member<'a> {
+        let outer = self.definition.outer.or(Some(self.definition.name));
+        let definition = Definition { outer, name, binding, ..self.definition };
+        match binding.variable().and_then(|variable| variable.value.as_deref()) {
+            Some(value) => Member {
+                definition: self.aliased(value).unwrap_or(definition),
+                owner: self,
+                made_static: value.starts_with("staticmethod("),
+            },
+            None => Member { definition, owner: self, made_static: false },
+        }
+    }
+
     /// Follows `alias = method` and `name = staticmethod(function)` to the function.
-    fn dealias(self, member: Definition<'a>) -> Definition<'a> {
-        let aliased = || {
-            let value = member.binding.variable()?.value.as_deref()?;
-            let wrapped =
-                ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
-            let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
-            is_dotted(name).then_some(())?;
-            let sibling = self.definition.member(name);
-            let found = sibling.or_else(|| member.scope.resolve(name).definition())?;
-            (found.binding.form == Form::Function).then_some(found)
-        };
-        aliased().unwrap_or(member)
+    fn aliased(self, value: &str) -> Option<Definition<'a>> {
+        let wrapped =
+            ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
+        let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
+        if matches!(name, "None" | "True" | "False") || !is_dotted(name) {
+            return None;
+        }
+        let sibling = self.definition.member(name);
+        let found = sibling.or_else(|| self.definition.scope.resolve(name).definition())?;
+        (found.binding.form == Form::Function).then_some(found)
     }
 }
 
 impl<'a> Member<'a> {
     pub fn function(&self) -> Option<&'a Function> {
         self.definition.function()
+    }
+
+    /// Setting `self.x` in a subclass leaves the inherited declaration in charge.
+    fn yields_to_inherited(&self) -> bool {
+        self.definition.binding.variable().is_some_and(|variable| {
+            variable.origin == Origin::Instance && variable.annotation.is_none()
+        })
     }
 
     pub fn is_abstract(&self) -> bool {
@@ -171,32 +189,30 @@ impl<'a> ClassView<'a> {
 
     /// Every member that the package's own classes give, private ones too.
     pub fn members(&self) -> IndexMap<&'a str, Member<'a>, FxBuildHasher> {
-        // Setting `self.x` or `x = 1` in a subclass leaves the inherited declaration in charge.
-        let is_bare = |member: &Member| {
-            member.definition.binding.variable().is_some_and(|variable| {
-                variable.origin == Origin::Instance && variable.annotation.is_none()
-            })
-        };
         let count = self.defined_classes().map(|owner| owner.class.members.len()).sum();
         let mut members =
             IndexMap::<&str, Member, _>::with_capacity_and_hasher(count, FxBuildHasher);
         for owner in self.defined_classes() {
             for (name, binding) in &owner.class.members {
-                let outer = owner.definition.outer.or(Some(owner.definition.name));
-                let definition = Definition { outer, name, binding, ..owner.definition };
-                let member = || {
-                    let value = binding.variable().and_then(|variable| variable.value.as_deref());
-                    let made_static = value.is_some_and(|value| value.starts_with("staticmethod("));
-                    Member { definition: owner.dealias(definition), owner, made_static }
-                };
                 match members.entry(name) {
-                    Entry::Vacant(slot) => _ = slot.insert(member()),
-                    Entry::Occupied(mut slot) if is_bare(slot.get()) => _ = slot.insert(member()),
+                    Entry::Vacant(slot) => _ = slot.insert(owner.member(name, binding)),
+                    Entry::Occupied(mut slot) if slot.get().yields_to_inherited() => {
+                        slot.insert(owner.member(name, binding));
+                    }
                     Entry::Occupied(_) => {}
                 }
             }
         }
         members
+    }
+
+    /// One of [`Self::members`], without the cost of the others.
+    pub fn member(&self, name: &str) -> Option<Member<'a>> {
+        let each = self.defined_classes().filter_map(|owner| {
+            let (name, binding) = owner.class.members.get_key_value(name)?;
+            Some(owner.member(name, binding))
+        });
+        each.reduce(|near, far| if near.yields_to_inherited() { far } else { near })
     }
 
     /// Whether code outside the class bodies may provide the member, where it did not `before`.

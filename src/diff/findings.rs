@@ -83,7 +83,12 @@ impl Findings {
     }
 
     pub fn append(&mut self, mut other: Self) {
-        self.facts.append(&mut other.facts);
+        if self.facts.capacity() == 0 {
+            // Facts pass up through many rules, and are too large to copy at each.
+            self.facts = other.facts;
+        } else {
+            self.facts.append(&mut other.facts);
+        }
         self.skipped_packages += other.skipped_packages;
         self.counted_files.extend(other.counted_files);
         for (kind, mut things) in other.counted {

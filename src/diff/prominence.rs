@@ -2,17 +2,21 @@
 
 use rayon::prelude::*;
 
+use super::engine::Memo;
 use super::manual::Manual;
-use crate::api::{Api, Definition, Interface, Pair, Scope};
+use crate::api::{Api, Definition, Pair, Scope, Side};
 use crate::change::{ApiPath, Category, Fact, Noun};
 use crate::python::{Form, Item, is_dunder, parent_part};
 
 /// Marks the facts about incidental names.
 pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
+    let bare_levels = &Memo::new();
     let judge = |manual: &Manual, facts: Vec<&mut Fact>| {
         facts.into_par_iter().for_each(|fact| {
-            let is_offered =
-                |api| fact.paths().any(|path| Judge { api, manual }.advertises(path, fact.noun));
+            let is_offered = |api| {
+                fact.paths()
+                    .any(|path| Judge { api, manual, bare_levels }.advertises(path, fact.noun))
+            };
             fact.is_incidental = !is_offered(apis.new) && !is_offered(apis.old);
         });
     };
@@ -36,6 +40,7 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
 struct Judge<'a, 'm> {
     api: Api<'a>,
     manual: &'m Manual,
+    bare_levels: &'m Memo<(Side, usize), bool>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -63,8 +68,8 @@ impl<'a> Judge<'a, '_> {
                 .and_then(Definition::class)
                 .map_or((class, member), |nested| (nested, inner))
         });
-        let class = Interface::new(class);
-        let Some(found) = class.members.get(member).map(|member| member.definition) else {
+        let class = class.view();
+        let Some(found) = class.member(member).map(|member| member.definition) else {
             return false;
         };
         // Such a class has facts only because a public attribute or result leads to it.
@@ -73,7 +78,7 @@ impl<'a> Judge<'a, '_> {
         }
         // Where a class documents nothing, a missing docstring is no sign.
         let has_custom = || {
-            let public = class.members.iter().filter(|(name, _)| !name.starts_with('_'));
+            let public = class.members().into_iter().filter(|(name, _)| !name.starts_with('_'));
             public.map(|(_, member)| member.definition).any(is_documented)
         };
         let is_data = matches!(noun, Noun::Field | Noun::EnumMember | Noun::Class)
@@ -114,13 +119,15 @@ impl<'a> Judge<'a, '_> {
 
     /// Users of a package whose top level offers nothing import from its modules.
     fn has_bare_top_level(self, module: &str) -> bool {
-        self.top_level_of(module).is_none_or(|top| {
+        let is_bare = |top: Scope| {
             let names = top.public_names(None);
             !names
                 .keys()
                 .filter_map(|name| top.export(name).definition())
                 .any(|found| found.binding.form != Form::Variable)
-        })
+        };
+        self.top_level_of(module)
+            .is_none_or(|top| self.bare_levels.get((top.api.side, top.id), || is_bare(top)))
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 pub(in crate::diff) struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub(super) fn new() -> Self {
+    pub(in crate::diff) fn new() -> Self {
         Self(Mutex::default())
     }
 

@@ -17,6 +17,7 @@ use globset::GlobSet;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use memo::Memo;
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
@@ -27,7 +28,6 @@ use crate::change::{Kind, Retyping};
 use crate::diff::rules::docs::DocEdit;
 use crate::python::Code;
 use impact::Impact;
-use memo::Memo;
 
 #[derive(Default)]
 pub struct Options {
