@@ -35,13 +35,32 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build changelog unless it is installed
+    - name: Find changelog, or fetch its release
+      id: install
       shell: bash
-      run: |
-        if ! command -v changelog >/dev/null; then
-          cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/api-changelog"
-          echo "$RUNNER_TEMP/api-changelog/bin" >>"$GITHUB_PATH"
-        fi
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-install.sh"
+      env:
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        GH_TOKEN: ${{ github.token }}
+    - name: Restore an earlier build
+      id: cache
+      if: steps.install.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/api-changelog/bin
+        key: ${{ steps.install.outputs.key }}
+    - name: Build changelog
+      if: steps.install.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/api-changelog"
+    # Saved now, because a job that the gate fails saves nothing at its end.
+    - name: Save the build
+      if: steps.install.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/api-changelog/bin
+        key: ${{ steps.install.outputs.key }}
     - name: Write the notes
       id: notes
       shell: bash

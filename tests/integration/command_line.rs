@@ -174,3 +174,36 @@ fn the_action_writes_a_summary_and_outputs_and_can_gate() {
     assert_has(&action("true", "").out, &["::error file=tool.py,line=2"]);
     assert_has(&scratch.read("runner/summary"), &["`tool.py:2`"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_action_prefers_a_released_wheel_and_else_names_a_cache() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::new();
+    let wheel = [("api_changelog-1.data/scripts/changelog".to_owned(), "#!/bin/sh\necho released")];
+    scratch.write(
+        "release.whl",
+        crate::support::zip_bytes(&wheel, zip::write::SimpleFileOptions::default()),
+    );
+    let gh = r#"#!/bin/sh
+        [ "$4 $8" = "--pattern=api_changelog-*-manylinux*_x86_64.whl v1" ] && cp release.whl "${5#--output=}""#;
+    scratch.write("tools/gh", gh);
+    std::fs::set_permissions(scratch.path("tools/gh"), PermissionsExt::from_mode(0o755)).unwrap();
+    let install = |revision: &str| {
+        scratch.write("path", "").write("output", "");
+        let mut script = scratch.command("bash");
+        script.arg(format!("{ROOT}/scripts/action-install.sh"));
+        script.env("PATH", format!("{}:/usr/bin:/bin", scratch.path("tools").display()));
+        script.envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64"), ("GITHUB_ACTION_PATH", ROOT)]);
+        script.envs([("ACTION_REPOSITORY", "owner/tool"), ("ACTION_REF", revision)]);
+        let files = [("RUNNER_TEMP", "temp"), ("GITHUB_PATH", "path"), ("GITHUB_OUTPUT", "output")];
+        Outcome::of(script.envs(files.map(|(name, file)| (name, scratch.path(file))))).success()
+    };
+    assert_eq!(install("v1"), "released\n");
+    assert_eq!(scratch.read("output"), "");
+    assert_has(&scratch.read("path"), &["temp/api-changelog/bin"]);
+    install("main");
+    assert!(scratch.read("output").starts_with("key=api-changelog-Linux-X64-"));
+    assert!(!scratch.path("temp/api-changelog/bin/changelog").exists());
+}
