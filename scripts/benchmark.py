@@ -1,6 +1,7 @@
 """Times changelog beside `unzip` plus `diff -ru`, and beside griffe, on pinned wheels. Prints Markdown tables.
 
 Usage: benchmark.py BINARY [--griffe] [--only TEXT] [--pair NAME OLD NEW]
+       benchmark.py BINARY --tags 100 1000
        benchmark.py BINARY --release CLONE OLD..NEW PACKAGE_FOLDER    (beside git-cliff, which must be installed)
 
 Every figure is a whole process, the best of several runs with warm caches. Needs GNU time, unzip, diff and git.
@@ -150,6 +151,23 @@ def history(binary: Path, folder: Path) -> str:
     return f"20 releases of click: {together} from wheels, {from_git} from git, {singly * 1000:.0f} ms pair by pair."
 
 
+def many_tags(binary: Path, count: int, folder: Path) -> str:
+    """Each release after the first adds one function to click."""
+    repository = replay("click", ["8.1.8"], folder)
+    core = (repository / "src/click/core.py").read_text()
+    commands = []
+    for number in range(1, count + 1):
+        core += f'\n\ndef helper_{number}():\n    """Helps."""\n'
+        commands.append(f"commit refs/tags/v9.{number}.0\ncommitter b <b@example.com> {1_800_000_000 + number} +0000")
+        parent = f"refs/tags/v9.{number - 1}.0" if number > 1 else "HEAD^0"
+        commands.append(f"data <<END\nAdd helper {number}\nEND\nfrom {parent}")
+        commands.append(f"M 100644 inline src/click/core.py\ndata {len(core.encode())}\n{core}")
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=repository, input="\n".join(commands).encode(), check=True)
+    git(repository, "checkout", f"v9.{count}.0")
+    git(repository, "gc")
+    return f"`--all` over {count:,} tags: {measure([binary, 'gen', '--all'], repository, runs=2)}."
+
+
 def against_git_cliff(binary: Path, clone: Path, revisions: str, package_folder: str) -> str:
     cliff = ["git-cliff", "--config", "keepachangelog", "--include-path", f"{package_folder}/**", revisions]
     ours = measure([binary, "gen", revisions], clone, runs=7)
@@ -166,8 +184,14 @@ def main() -> None:
     parser.add_argument("--only", default="", help="the pairs whose name holds this text, or `interfaces`")
     parser.add_argument("--pair", nargs=3, action="append", help="time this pair, not the pinned ones")
     parser.add_argument("--release", nargs=3, action="append", help="time a release in a clone beside git-cliff")
+    parser.add_argument("--tags", type=int, nargs="+", help="time `--all` over histories with so many tags")
     arguments = parser.parse_args()
 
+    if arguments.tags:
+        for count in arguments.tags:
+            with tempfile.TemporaryDirectory() as folder:
+                print(many_tags(arguments.binary, count, Path(folder)), flush=True)
+        return
     if arguments.release:
         print("| Release | changelog | git-cliff | Ratio | With its cache | Ratio |\n|---|---:|---:|---:|---:|---:|")
         for clone, revisions, package_folder in arguments.release:
