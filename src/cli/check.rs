@@ -110,7 +110,11 @@ fn check_uses(
         }
     }
     if failing.is_empty() {
-        console.notice("check passed: no use breaks");
+        let guarded = passing.iter().filter(|(_, place)| place.status == Status::Guarded).count();
+        console.notice(&match guarded {
+            0 => "check passed: no use breaks".to_owned(),
+            _ => format!("check passed, with {} that `gen` lists", counted(guarded, "guarded use")),
+        });
         return Ok(ExitCode::SUCCESS);
     }
     console

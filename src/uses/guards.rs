@@ -1,9 +1,12 @@
 //! Records uses, and tells those that the client has guarded against.
 
+use std::ops::Range;
+
 use super::reader::Reader;
 use super::value::{At, Value};
+use crate::api::{Api, Presence};
 use crate::change::{Kind, Status, Trait, Use};
-use crate::python::usage::{GuardKind, Shape};
+use crate::python::usage::{GuardKind, Shape, TermId};
 
 /// How many terms of a condition are looked at, through the variables that it names.
 const MOST_STEPS: usize = 200;
@@ -80,6 +83,9 @@ impl<'r> Reader<'r, '_, '_> {
         let can_fail =
             fact.is_breaking() && !fact.kind.is(Trait::Stack) || fact.kind == Kind::ResourceMoved;
         let name = fact.path.name().to_owned();
+        if can_fail && pending.error == Error::Attribute && self.is_supplied(at, &name) {
+            return Some(Status::Guarded);
+        }
         let mut around = std::iter::successors(self.term(at).guard, |guard| guards[*guard].outer)
             .map(|guard| &guards[guard].kind);
         around.find_map(|guard| {
@@ -91,9 +97,62 @@ impl<'r> Reader<'r, '_, '_> {
                 GuardKind::Fallback(tried) => {
                     tried.clone().take(MOST_STEPS).any(|term| self.is_new_way(at.to(term), at))
                 }
-                GuardKind::Test(test) => self.tests_package(at.to(*test), &name),
+                GuardKind::Success(tried) => self.tells_versions_apart(at, tried.clone()),
+                GuardKind::Test(test, _) if self.asks_for_class(at.to(*test), at) => {
+                    return Some(Status::Possible);
+                }
+                GuardKind::Test(test, holds) => {
+                    let is_taken = holds.is_some() && self.outcome(at.to(*test)) == *holds;
+                    !is_taken && self.tests_package(at.to(*test), &name)
+                }
             };
             is_guarded.then_some(Status::Guarded)
+        })
+    }
+
+    /// Whether the client itself sets the name: as a polyfill under a test, or earlier in this file.
+    fn is_supplied(&self, at: At, name: &str) -> bool {
+        let mut patches = self.patches.get(name).into_iter().flatten().take(MOST_STEPS);
+        patches.any(|patch| {
+            let guard = self.term(*patch).guard.map(|guard| &self.usage(patch.file).guards[guard]);
+            let is_polyfill = guard.is_some_and(|guard| {
+                matches!(guard.kind, GuardKind::Test(..) | GuardKind::Fallback(_))
+            });
+            if patch.file == at.file { patch.term < at.term } else { is_polyfill }
+        })
+    }
+
+    /// Whether a test is `isinstance` of the receiver of a use, which may then be of another class.
+    fn asks_for_class(&self, test: At, used: At) -> bool {
+        let test =
+            if let Shape::Not(inner) = self.term(test).shape { test.to(inner) } else { test };
+        let (Shape::Call(call), Shape::Attribute { of, .. }) =
+            (&self.term(test).shape, &self.term(used).shape)
+        else {
+            return false;
+        };
+        self.name_of(test.to(call.callee)) == Some("isinstance")
+            && call.positional.first() == Some(of)
+    }
+
+    /// Whether a `try` imports something that only one of the versions has.
+    fn tells_versions_apart(&self, at: At, tried: Range<TermId>) -> bool {
+        tried.take(MOST_STEPS).any(|term| {
+            let (module, name) = match &self.term(at.to(term)).shape {
+                Shape::Imported { module, name } => (*module, Some(name)),
+                _ => (term, None),
+            };
+            let Shape::Module { name: module, level: 0, .. } = &self.term(at.to(module)).shape
+            else {
+                return false;
+            };
+            let is_there = |api: Api| {
+                let scope = api.module_id(module).and_then(|id| api.scope(id));
+                scope.is_some_and(|scope| {
+                    name.is_none_or(|name| scope.presence(name, scope) != Presence::Absent)
+                })
+            };
+            self.apis.map(is_there).differs()
         })
     }
 
@@ -146,14 +205,17 @@ impl<'r> Reader<'r, '_, '_> {
                     || self.is_flag_of_package(name)
             }
             Shape::Global(name) => self.is_flag_of_package(name),
+            // A flag that a handler sets.
+            Shape::Literal(_) => {
+                let guard =
+                    self.term(at).guard.map(|guard| &self.usage(at.file).guards[guard].kind);
+                matches!(guard, Some(GuardKind::Fallback(tried)) if self.tells_versions_apart(at, tried.clone()))
+            }
             Shape::Call(call) => {
                 let Some(callee) = self.name_of(at.to(call.callee)) else { return false };
-                let mut texts = call.positional.iter().filter_map(|argument| {
-                    match &self.term(at.to(*argument)).shape {
-                        Shape::Literal(code) => Some(code.trim_matches('"')),
-                        _ => None,
-                    }
-                });
+                let each =
+                    call.positional.iter().filter_map(|argument| self.text_of(at.to(*argument)));
+                let mut texts = each.collect::<Vec<_>>().into_iter();
                 match callee {
                     "hasattr" | "getattr" | "signature" | "getfullargspec" => {
                         texts.any(|text| text == lost_name)
@@ -177,7 +239,7 @@ impl<'r> Reader<'r, '_, '_> {
         }
     }
 
-    fn name_of(&self, at: At) -> Option<&'r str> {
+    pub(super) fn name_of(&self, at: At) -> Option<&'r str> {
         match &self.term(at).shape {
             Shape::Global(name) | Shape::Attribute { name, .. } | Shape::Imported { name, .. } => {
                 Some(name)
@@ -203,24 +265,18 @@ impl<'r> Reader<'r, '_, '_> {
 
     /// The terms that a term is made of, in this file or another.
     fn parts(&mut self, at: At) -> Vec<At> {
-        let bound_in = |reader: &Self, file: usize, name: &str| {
-            Some(At { file, term: *reader.client.usage(file)?.globals.get(name)? })
-        };
+        if let Some(binding) = self.binding_of(at) {
+            return vec![binding];
+        }
         let terms = match &self.term(at).shape {
-            Shape::Global(name) => return Vec::from_iter(bound_in(self, at.file, name)),
-            Shape::Attribute { of, name, .. } | Shape::Imported { module: of, name } => {
-                match self.value(at.to(*of)) {
-                    Value::OwnModule(stem) => {
-                        return Vec::from_iter(
-                            self.client.file_at(&stem).and_then(|file| bound_in(self, file, name)),
-                        );
-                    }
-                    _ => vec![*of],
-                }
-            }
+            Shape::Attribute { of, .. }
+            | Shape::Imported { module: of, .. }
+            | Shape::Item { of, .. }
+            | Shape::Element(of)
+            | Shape::Not(of) => vec![*of],
+            Shape::Compared { sides, .. } => sides.to_vec(),
             Shape::Call(call) => call.positional.iter().copied().chain([call.callee]).collect(),
             Shape::Function(index) => vec![self.usage(at.file).functions[*index].result],
-            Shape::Item { of, .. } | Shape::Element(of) => vec![*of],
             Shape::Either(terms) | Shape::List(terms) | Shape::Computed(terms) => {
                 terms.iter().take(MOST_STEPS).copied().collect()
             }

@@ -159,6 +159,7 @@ impl<'a> Reader<'_, '_, 'a> {
             Value::Typed(types) if classes_of(&types.old).is_empty() => {
                 self.item(at, manager, None)
             }
+            Value::Many(item) => item.as_ref().clone(),
             Value::Typed(_) | Value::OwnInstance(_) => {
                 let entered =
                     self.special(at, manager, if is_async { "__aenter__" } else { "__enter__" });

@@ -2,6 +2,7 @@
 
 mod calls;
 mod client;
+mod conditions;
 mod guards;
 mod ledger;
 mod literals;

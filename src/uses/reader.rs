@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::client::Sources;
 use super::ledger::Ledger;
 use super::value::{At, Own, Value};
 use crate::api::{Api, Pair};
-use crate::python::is_dunder;
 use crate::python::usage::{Access, Shape, Term, Usage};
+use crate::python::{Name, is_dunder};
 
 /// A longer chain of terms that wait for each other ends in an unknown value.
 const MAX_DEPTH: usize = 300;
@@ -28,6 +28,8 @@ pub(super) struct Reader<'r, 'c, 'a> {
     pub pending: Vec<super::guards::Pending>,
     /// The attributes of receivers that are not known.
     pub strays: Vec<At>,
+    /// Where the client sets a name on one of the package's modules or classes.
+    pub patches: FxHashMap<Name, Vec<At>>,
 }
 
 impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
@@ -41,6 +43,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
             involved: FxHashSet::default(),
             pending: Vec::new(),
             strays: Vec::new(),
+            patches: FxHashMap::default(),
         }
     }
 
@@ -138,7 +141,11 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
         let own = |index: &usize| Own { file: at.file, index: *index };
         match &self.term(at).shape {
             Shape::Unknown => Value::Unknown,
-            Shape::Literal(_) | Shape::Dict(_) | Shape::Computed(_) => Value::Foreign,
+            Shape::Literal(_)
+            | Shape::Dict(_)
+            | Shape::Computed(_)
+            | Shape::Not(_)
+            | Shape::Compared { .. } => Value::Foreign,
             Shape::Module { name, level, for_itself } => self.module(at, name, *level, *for_itself),
             Shape::Imported { module, name } => {
                 let module = self.value(at.to(*module));
@@ -204,6 +211,9 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
         name: &str,
         access: Access,
     ) -> Value<'a> {
+        if access == Access::Written && matches!(receiver, Value::Module(_) | Value::Defined(_)) {
+            self.patches.entry(name.into()).or_default().push(at);
+        }
         match receiver {
             Value::Module(module) => self.name_in(at, *module, name, access),
             Value::Defined(class) => self.member(at, class.clone(), name, access, false),

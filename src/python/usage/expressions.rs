@@ -1,7 +1,7 @@
 //! Turns expressions into terms.
 
 use ruff_python_ast::visitor::{Visitor, walk_expr};
-use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_python_ast::{self as ast, CmpOp, Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::walker::{Owner, Walker};
@@ -55,12 +55,21 @@ impl Walker<'_> {
             }
             Expr::If(choice) => {
                 let test = self.expression(&choice.test);
-                let sides = self.guarded(GuardKind::Test(test), |walker| {
-                    vec![walker.expression(&choice.body), walker.expression(&choice.orelse)]
+                let sides = [(&choice.body, true), (&choice.orelse, false)].map(|(side, holds)| {
+                    self.guarded(GuardKind::Test(test, Some(holds)), |walker| {
+                        walker.expression(side)
+                    })
                 });
-                return self.either(sides);
+                return self.either(sides.into());
             }
-            Expr::BoolOp(chain) => return self.chain(&chain.values),
+            Expr::BoolOp(chain) => return self.chain(&chain.values, chain.op.is_and()),
+            Expr::UnaryOp(unary) if unary.op.is_not() => {
+                Shape::Not(self.expression(&unary.operand))
+            }
+            Expr::Compare(comparison) if let Some(holds_if) = ordering(&comparison.ops) => {
+                let sides = [&*comparison.left, &comparison.comparators[0]];
+                Shape::Compared { sides: sides.map(|side| self.expression(side)), holds_if }
+            }
             Expr::Lambda(lambda) => return self.lambda(lambda, UNKNOWN),
             Expr::Subscript(item) => {
                 Shape::Item { of: self.expression(&item.value), key: self.expression(&item.slice) }
@@ -104,11 +113,11 @@ impl Walker<'_> {
     }
 
     /// In `a and b`, `a` decides whether `b` runs.
-    fn chain(&mut self, operands: &[Expr]) -> TermId {
+    fn chain(&mut self, operands: &[Expr], goes_on_if: bool) -> TermId {
         let (outer, mut terms) = (self.guard, Vec::new());
         for operand in operands {
             let term = self.expression(operand);
-            self.add_guard(GuardKind::Test(term));
+            self.add_guard(GuardKind::Test(term, Some(goes_on_if)));
             terms.push(term);
         }
         self.guard = outer;
@@ -126,7 +135,7 @@ impl Walker<'_> {
                 walker.iterate(&each.target, &each.iter);
                 for condition in &each.ifs {
                     let test = walker.expression(condition);
-                    walker.add_guard(GuardKind::Test(test));
+                    walker.add_guard(GuardKind::Test(test, Some(true)));
                 }
             }
             item(walker)
@@ -250,6 +259,17 @@ impl Walker<'_> {
             }
             _ => return None,
         })
+    }
+}
+
+/// Whether a single comparison holds where its left side is less, equal and greater.
+fn ordering(operators: &[CmpOp]) -> Option<[bool; 3]> {
+    match operators {
+        [CmpOp::Lt] => Some([true, false, false]),
+        [CmpOp::LtE] => Some([true, true, false]),
+        [CmpOp::GtE] => Some([false, true, true]),
+        [CmpOp::Gt] => Some([false, false, true]),
+        _ => None,
     }
 }
 

@@ -88,7 +88,13 @@ pub enum Shape {
     Literal(Code),
     List(Vec<TermId>),
     Dict(Keywords),
-    /// The result of an operator on these.
+    Not(TermId),
+    /// `holds_if` the left side is less, equal and greater.
+    Compared {
+        sides: [TermId; 2],
+        holds_if: [bool; 3],
+    },
+    /// The result of another operator on these.
     Computed(Vec<TermId>),
 }
 
@@ -164,8 +170,10 @@ pub enum GuardKind {
     Catches(Vec<Name>),
     /// A handler, which runs only if one of these terms fails.
     Fallback(Range<TermId>),
-    /// A branch that this condition decides.
-    Test(TermId),
+    /// The `else` of a `try`, which runs only if none of these terms fails.
+    Success(Range<TermId>),
+    /// A branch that this condition decides, and what the condition gave there, if that is sure.
+    Test(TermId, Option<bool>),
     /// Only a type checker reads it.
     Typing,
 }

@@ -20,8 +20,8 @@ impl Walker<'_> {
         let (outer, mut exits) = (self.guard, 0);
         for statement in body {
             // After `if test: return`, the test decides whether the rest runs.
-            if let Some(test) = self.statement(statement).filter(|_| exits < MOST_EXITS) {
-                self.add_guard(GuardKind::Test(test));
+            if let Some(guard) = self.statement(statement).filter(|_| exits < MOST_EXITS) {
+                self.add_guard(guard);
                 exits += 1;
             }
         }
@@ -29,7 +29,7 @@ impl Walker<'_> {
     }
 
     /// Returns the test of an `if` that leaves the block.
-    fn statement(&mut self, statement: &Stmt) -> Option<TermId> {
+    fn statement(&mut self, statement: &Stmt) -> Option<GuardKind> {
         match statement {
             Stmt::Import(import) => self.import(import),
             Stmt::ImportFrom(import) => self.import_from(import),
@@ -57,6 +57,17 @@ impl Walker<'_> {
                 self.iterate(&each.target, &each.iter);
                 self.maybe(&each.body);
                 self.block(&each.orelse);
+            }
+            Stmt::Global(global) => {
+                let names = global.names.iter().map(|name| Name::from(name.as_str()));
+                self.frame().into_iter().for_each(|frame| frame.globals.extend(names.clone()));
+            }
+            // Each pattern may narrow the subject to another class.
+            Stmt::Match(choice) if let Expr::Name(subject) = &*choice.subject => {
+                let before = self.look_up(&subject.id, subject.start());
+                self.bind(&subject.id, UNKNOWN);
+                walk_stmt(&mut Children::new(self), statement);
+                self.bind(&subject.id, before);
             }
             other => walk_stmt(&mut Children::new(self), other),
         }
@@ -111,7 +122,13 @@ impl Walker<'_> {
 
     pub(super) fn assign(&mut self, target: &Expr, value: TermId) {
         match target {
-            Expr::Name(name) => self.bind(&name.id, value),
+            Expr::Name(name) => {
+                let name = Name::from(name.id.as_str());
+                self.bind(&name, value);
+                if self.frame().is_some_and(|frame| frame.globals.contains(&name)) {
+                    self.late_globals.push((name, value));
+                }
+            }
             Expr::Attribute(attribute) => {
                 let of = self.expression(&attribute.value);
                 let name = Name::from(attribute.attr.as_str());
@@ -129,11 +146,18 @@ impl Walker<'_> {
             Expr::Starred(starred) => self.assign(&starred.value, UNKNOWN),
             _ => match elements(target) {
                 Some(targets) => {
-                    if !targets.iter().any(Expr::is_starred_expr) {
+                    let is_fixed = !targets.iter().any(Expr::is_starred_expr);
+                    if is_fixed {
                         self.term(Shape::Unpacked(value), target.start());
                     }
-                    for target in targets {
-                        self.assign(target, UNKNOWN);
+                    let values = match &self.usage.terms[value].shape {
+                        Shape::List(items) if is_fixed && items.len() == targets.len() => {
+                            items.clone()
+                        }
+                        _ => vec![UNKNOWN; targets.len()],
+                    };
+                    for (target, value) in targets.iter().zip(values) {
+                        self.assign(target, value);
                     }
                 }
                 None => _ = self.expression(target),
@@ -141,29 +165,34 @@ impl Walker<'_> {
         }
     }
 
-    fn branches(&mut self, statement: &ast::StmtIf) -> Option<TermId> {
+    fn branches(&mut self, statement: &ast::StmtIf) -> Option<GuardKind> {
         let others =
             statement.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body));
         let clauses = [(Some(&*statement.test), &statement.body)].into_iter().chain(others);
         let (outer, mut bound, mut exit) = (self.guard, Vec::new(), None);
         let mut is_exhaustive = false;
-        for (test, body) in clauses {
-            let [at_run_time, for_checkers] =
-                [World::at_run_time(self.source.python_floor), World::TYPICAL]
-                    .map(|world| test.map_or(Some(true), |test| world.evaluate(test)));
+        for (index, (test, body)) in clauses.enumerate() {
             let term = test.map(|test| self.expression(test));
-            if let Some(test) = term {
-                self.add_guard(GuardKind::Test(test));
-            }
-            let of_clause = match (at_run_time, for_checkers) {
-                (Some(false), Some(true)) => self.guarded(GuardKind::Typing, |walker| {
-                    walker.branch(|walker| walker.block(body))
-                }),
-                (Some(false), _) => continue,
-                _ => self.branch(|walker| walker.block(body)),
+            let worlds = [World::at_run_time(self.source.python_floor), World::TYPICAL];
+            let [at_run_time, for_checkers] = match term.map(|term| &self.usage.terms[term].shape) {
+                Some(Shape::Imported { name, .. }) if name == "TYPE_CHECKING" => {
+                    [Some(false), Some(true)]
+                }
+                _ => worlds.map(|world| test.map_or(Some(true), |test| world.evaluate(test))),
             };
+            let guard = match (at_run_time, for_checkers, term) {
+                (Some(false), Some(true), _) => GuardKind::Typing,
+                (Some(false), ..) => continue,
+                (.., term) => GuardKind::Test(term.unwrap_or(UNKNOWN), Some(true)),
+            };
+            let of_clause = self.guarded(guard, |walker| walker.clause(test, body));
+            if let Some(term) = term {
+                self.add_guard(GuardKind::Test(term, Some(false)));
+            }
             if leaves(body) {
-                exit = exit.or(term);
+                // After an `elif`, an earlier clause may have run instead.
+                exit =
+                    exit.or(term.map(|term| GuardKind::Test(term, (index == 0).then_some(false))));
             } else {
                 bound.push(of_clause);
             }
@@ -176,6 +205,23 @@ impl Walker<'_> {
         self.guard = outer;
         self.join(&bound);
         exit
+    }
+
+    /// Under `if isinstance(name, Class):`, and only there, the name is of that class.
+    fn clause(&mut self, test: Option<&Expr>, body: &[Stmt]) -> Bound {
+        let call = test.and_then(Expr::as_call_expr);
+        let call = call.filter(|call| dotted(&call.func).is_some_and(|name| name == "isinstance"));
+        let Some([Expr::Name(subject), class]) = call.map(|call| &call.arguments.args[..]) else {
+            return self.branch(|walker| walker.block(body));
+        };
+        let class = self.expression(class);
+        let narrowed = self.term(Shape::InstanceOf(class), subject.start());
+        let mut bound = self.branch(|walker| {
+            walker.bind(&subject.id, narrowed);
+            walker.block(body);
+        });
+        bound.retain(|name, term| name != subject.id.as_str() || *term != narrowed);
+        bound
     }
 
     fn attempt(&mut self, statement: &ast::StmtTry) {
@@ -192,7 +238,9 @@ impl Walker<'_> {
         let mut bound = vec![self.branch(|walker| {
             walker.guarded(catches, |walker| walker.block(&statement.body));
             tried.end = walker.usage.terms.len();
-            walker.block(&statement.orelse);
+            walker.guarded(GuardKind::Success(tried.clone()), |walker| {
+                walker.block(&statement.orelse)
+            });
         })];
         for handler in handlers() {
             let of_handler = self.branch(|walker| {

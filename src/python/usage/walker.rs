@@ -16,6 +16,8 @@ pub(super) struct Walker<'s> {
     scopes: Vec<Scope>,
     line_ends: Vec<usize>,
     pub guard: Option<usize>,
+    /// What functions assign to the names that they declare `global`.
+    pub late_globals: Vec<(Name, TermId)>,
     /// Under `from __future__ import annotations`.
     pub has_lazy_annotations: bool,
 }
@@ -45,6 +47,7 @@ pub(super) struct Frame {
     /// The term for its `**kwargs`.
     pub keywords: Option<TermId>,
     pub results: Vec<TermId>,
+    pub globals: Vec<Name>,
 }
 
 /// What one branch bound.
@@ -59,12 +62,18 @@ impl<'s> Walker<'s> {
             scopes: vec![Scope::default()],
             line_ends: memchr::memchr_iter(b'\n', source.text.as_bytes()).collect(),
             guard: None,
+            late_globals: Vec::new(),
             has_lazy_annotations: false,
         }
     }
 
     pub(super) fn finish(mut self) -> Usage {
         self.usage.globals = self.scopes.swap_remove(0).names;
+        for (name, term) in std::mem::take(&mut self.late_globals) {
+            let earlier = self.usage.globals.get(&name).copied();
+            let any = self.either(earlier.into_iter().chain([term]).collect());
+            self.usage.globals.insert(name, any);
+        }
         self.usage
     }
 
