@@ -1,7 +1,7 @@
 //! The project in a git repository: its folder, and which of the version tags are its own.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -19,6 +19,7 @@ pub(super) struct Project {
     families: Families,
     tag_prefix: Option<String>,
     limits: Limits,
+    website: OnceLock<Option<String>>,
 }
 
 impl Project {
@@ -57,7 +58,11 @@ impl Project {
             .tag_prefix
             .as_deref()
             .map(|prefix| prefix.strip_suffix('v').unwrap_or(prefix).to_owned());
-        Ok(Self { checkout: checkout?, families, tag_prefix, limits })
+        Ok(Self { checkout: checkout?, families, tag_prefix, limits, website: OnceLock::new() })
+    }
+
+    pub(super) fn website(&self) -> Option<&str> {
+        self.website.get_or_init(|| super::website::of(self.repository())).as_deref()
     }
 
     pub(super) fn repository(&self) -> &Repository {

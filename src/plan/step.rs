@@ -68,8 +68,7 @@ impl Step {
         let wants_commits = settings.commits || request.counts_hidden;
         let revisions = self.old.as_ref().and_then(|old| old.revision()).zip(self.new.revision());
         let revisions = revisions.filter(|_| wants_commits && old.is_some());
-        let website = revisions.and_then(|(_, (project, _))| website::of(project.repository()));
-        let website = website.as_deref();
+        let website = revisions.and_then(|(_, (project, _))| project.website());
         let range = revisions.map(|((_, old), (project, new))| Range {
             repository: &project.checkout.repository,
             old,
