@@ -2,7 +2,8 @@
 
 use super::reader::Reader;
 use super::value::{At, Value};
-use crate::api::Presence;
+use crate::api::{Api, Presence};
+use crate::python::Expr;
 use crate::python::usage::{Call, Shape};
 
 /// How many variables and calls a condition is followed through.
@@ -46,11 +47,12 @@ impl<'r> Reader<'r, '_, '_> {
 
     fn version_order(&mut self, left: At, right: At, holds_if: [bool; 3]) -> Option<bool> {
         let [less, equal, greater] = holds_if;
-        let bound = self.numbers(right).filter(|_| self.is_version(left))?;
-        let versions = self.apis.map(|api| api.metadata().version.as_ref());
+        let (bound, module) = (self.numbers(right)?, self.versioned_module(left)?);
+        let versions = self.apis.map(|api| version_of(api, module));
         // Work that is not yet released still has the old number.
-        let new = versions.new.filter(|_| versions.differs())?.to_string();
-        let release = leading_numbers(&new);
+        let release = leading_numbers(
+            versions.new.as_ref().filter(|new| versions.old.as_ref() != Some(new))?,
+        );
         match release[..bound.len().min(release.len())].cmp(&bound) {
             std::cmp::Ordering::Less => Some(less),
             std::cmp::Ordering::Equal => (equal == greater).then_some(equal),
@@ -58,23 +60,22 @@ impl<'r> Reader<'r, '_, '_> {
         }
     }
 
-    /// Whether a term is the package's whole version, perhaps parsed.
-    fn is_version(&mut self, mut at: At) -> bool {
+    /// The module that a term is the whole version of, perhaps parsed.
+    fn versioned_module(&mut self, mut at: At) -> Option<usize> {
         for _ in 0..MAX_HOPS {
             let inner = match &self.term(at).shape {
                 Shape::Attribute { of, name, .. } | Shape::Imported { module: of, name }
-                    if matches!(self.value(at.to(*of)), Value::Module(_)) =>
+                    if let Value::Module(module) = self.value(at.to(*of)) =>
                 {
                     let name = name.trim_matches('_').to_ascii_lowercase();
-                    return matches!(name.as_str(), "version" | "version_info");
+                    return matches!(name.as_str(), "version" | "version_info").then_some(module);
                 }
                 Shape::Call(call) => call.positional.first().map(|first| at.to(*first)),
                 _ => self.binding_of(at),
             };
-            let Some(inner) = inner else { break };
-            at = inner;
+            at = inner?;
         }
-        false
+        None
     }
 
     /// Those of `"2.1"`, `(2, 1)` or `Version("2.1")`.
@@ -112,4 +113,13 @@ impl<'r> Reader<'r, '_, '_> {
 
 fn leading_numbers(version: &str) -> Vec<u64> {
     version.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
+/// What the module says, or else the distribution.
+fn version_of(api: Api, module: usize) -> Option<String> {
+    let stated = || {
+        let variable = api.scope(module)?.export("__version__").definition()?.binding.variable()?;
+        Expr::parse(variable.value.as_deref()?).as_str().map(str::to_owned)
+    };
+    stated().or_else(|| api.metadata().version.as_ref().map(ToString::to_string))
 }
