@@ -239,7 +239,7 @@ impl Walker<'_> {
             walker.guarded(catches, |walker| walker.block(&statement.body));
             tried.end = walker.usage.terms.len();
             walker.guarded(GuardKind::Success(tried.clone()), |walker| {
-                walker.block(&statement.orelse)
+                walker.block(&statement.orelse);
             });
         })];
         for handler in handlers() {
