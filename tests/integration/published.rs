@@ -20,11 +20,12 @@ fn compare(package: &str, old: &str, new: &str) -> (String, Vec<String>) {
 #[ignore = "downloads wheels"]
 fn a_dozen_real_changes_come_out_of_a_huge_diff() {
     let (notes, breaking) = compare("pulumi-gcp", "7.13.0", "7.14.1");
-    assert_eq!(breaking.len(), 2);
+    assert_eq!(breaking.len(), 3);
     assert_has(
         &notes,
         &[
             "`cavium_certs`",
+            "`access_token` is no longer marked secret",
             "project_id_or_num` may now be `None`",
             "input type `DeploymentConfig`",
             "default is now `ARTIFACT_REGISTRY`",
