@@ -7,6 +7,8 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::last_part;
+
 pub type Name = CompactString;
 /// An expression as written. Most are equal in both versions, so it is parsed only when needed.
 pub type Code = CompactString;
@@ -424,33 +426,4 @@ impl Class {
             None
         }
     }
-}
-
-/// `c` of `a.b.c`.
-pub fn last_part(dotted: &str) -> &str {
-    last_dot(dotted).map_or(dotted, |dot| &dotted[dot + 1..])
-}
-
-/// `a.b` of `a.b.c`, and nothing of `a`.
-pub fn parent_part(dotted: &str) -> &str {
-    last_dot(dotted).map_or("", |dot| &dotted[..dot])
-}
-
-/// On names this short, a plain loop is several times quicker than `rfind`.
-fn last_dot(dotted: &str) -> Option<usize> {
-    dotted.bytes().rposition(|byte| byte == b'.')
-}
-
-pub fn is_dunder(name: &str) -> bool {
-    name.len() > 4 && name.starts_with("__") && name.ends_with("__")
-}
-
-/// Whether code has nothing but the characters of a dotted name.
-pub fn is_dotted(code: &str) -> bool {
-    code.chars().all(|letter| is_word(letter) || letter == '.')
-}
-
-/// Whether a character can be part of a name.
-pub fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
