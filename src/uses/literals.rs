@@ -12,7 +12,7 @@ use crate::python::usage::{Keywords, Shape};
 use crate::python::{Parameter, Passing};
 
 /// Literals that share their parts could be followed along more paths than they have lines.
-const MOST_STEPS: usize = 5000;
+pub(super) const MOST_STEPS: usize = 5000;
 
 impl<'a> Reader<'_, '_, 'a> {
     pub(super) fn check_literals(

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::guards::Error;
 use super::ledger::plain;
+use super::literals::MOST_STEPS;
 use super::names::status_of_reading;
 use super::reader::Reader;
 use super::value::{At, Value};
@@ -13,8 +14,6 @@ use crate::python::usage::{Call, Keywords, Shape, TermId};
 
 /// No schema's path is deeper.
 const MAX_DEPTH: usize = 64;
-/// Literals that share their parts could be followed along more paths than they have lines.
-const MOST_STEPS: usize = 5000;
 
 /// A fact below a resource, a function or a type, with the names that lead from there to it.
 struct Below {
