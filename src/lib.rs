@@ -13,8 +13,8 @@ pub mod diff;
 pub mod document;
 mod generators;
 pub mod history;
+mod memo;
 pub mod plan;
-
 pub mod python;
 mod redact;
 pub mod release;

@@ -1,7 +1,8 @@
 //! What an instance of a class offers, through its method resolution order.
 
-use indexmap::IndexMap;
-use indexmap::map::Entry;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
@@ -33,7 +34,7 @@ pub struct Member<'a> {
 pub struct ClassView<'a> {
     pub class: DefinedClass<'a>,
     /// The class itself, then its ancestors in resolution order.
-    pub lineage: Vec<Ancestor<'a>>,
+    pub lineage: Arc<[Ancestor<'a>]>,
 }
 
 impl<'a> Scope<'a> {
@@ -105,8 +106,15 @@ impl<'a> DefinedClass<'a> {
         })
     }
 
+    /// Tells its model from every other that is loaded.
+    pub fn address(self) -> usize {
+        std::ptr::from_ref(self.class).addr()
+    }
+
     pub fn view(self) -> ClassView<'a> {
-        ClassView { class: self, lineage: super::lineage::of(self) }
+        let known = &self.definition.scope.lineages;
+        let lineage = known.get(self.address(), || super::lineage::of(self).into());
+        ClassView { class: self, lineage }
     }
 
     pub fn has_base(self, name: &str) -> bool {
@@ -187,32 +195,24 @@ impl<'a> ClassView<'a> {
         self.known_classes().chain(stdlib::find("object")).any(provides)
     }
 
-    /// Every member that the package's own classes give, private ones too.
-    pub fn members(&self) -> IndexMap<&'a str, Member<'a>, FxBuildHasher> {
-        let count = self.defined_classes().map(|owner| owner.class.members.len()).sum();
-        let mut members =
-            IndexMap::<&str, Member, _>::with_capacity_and_hasher(count, FxBuildHasher);
-        for owner in self.defined_classes() {
-            for (name, binding) in &owner.class.members {
-                match members.entry(name) {
-                    Entry::Vacant(slot) => _ = slot.insert(owner.member(name, binding)),
-                    Entry::Occupied(mut slot) if slot.get().yields_to_inherited() => {
-                        slot.insert(owner.member(name, binding));
-                    }
-                    Entry::Occupied(_) => {}
-                }
-            }
-        }
-        members
+    /// The name of every member that the package's own classes give, private ones too.
+    pub fn member_names(&self) -> IndexSet<&'a str, FxBuildHasher> {
+        let names = self.defined_classes().flat_map(|owner| owner.class.members.keys());
+        names.map(Name::as_str).collect()
     }
 
-    /// One of [`Self::members`], without the cost of the others.
     pub fn member(&self, name: &str) -> Option<Member<'a>> {
-        let each = self.defined_classes().filter_map(|owner| {
+        let mut each = self.defined_classes().filter_map(|owner| {
             let (name, binding) = owner.class.members.get_key_value(name)?;
             Some(owner.member(name, binding))
         });
-        each.reduce(|near, far| if near.yields_to_inherited() { far } else { near })
+        let mut found = each.next()?;
+        while found.yields_to_inherited()
+            && let Some(inherited) = each.next()
+        {
+            found = inherited;
+        }
+        Some(found)
     }
 
     /// Whether code outside the class bodies may provide the member, where it did not `before`.

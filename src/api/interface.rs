@@ -1,22 +1,18 @@
 //! One version of a class as its users see it: its members, and how it is called.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::{Ancestor, Callable, ClassView, DefinedClass, Flavor, Generated, Member};
 use crate::python::{Function, Passing, Signature, Variadics};
 
 /// One version of a class, with all that it inherits.
 pub struct Interface<'a> {
     pub view: ClassView<'a>,
-    pub members: IndexMap<&'a str, Member<'a>, FxBuildHasher>,
     pub generated: Generated<'a>,
 }
 
 impl<'a> Interface<'a> {
     pub fn new(class: DefinedClass<'a>) -> Self {
         let view = class.view();
-        Self { members: view.members(), generated: Generated::of(&view), view }
+        Self { generated: Generated::of(&view), view }
     }
 
     pub fn flavor(&self) -> Option<Flavor> {
@@ -29,8 +25,7 @@ impl<'a> Interface<'a> {
     }
 
     pub fn initializer(&self) -> Option<Member<'a>> {
-        let written =
-            ["__init__", "__new__"].into_iter().filter_map(|name| self.members.get(name).copied());
+        let written = ["__init__", "__new__"].into_iter().filter_map(|name| self.member(name));
         let is_specific = |member: &Member| {
             let signatures = member.function().into_iter().flat_map(Function::signatures);
             signatures
@@ -51,8 +46,7 @@ impl<'a> Interface<'a> {
         };
         let mut callable = self.callable(member.definition.name, member)?;
         // With both methods, the other one may be what reads the arguments.
-        let has_both =
-            self.members.contains_key("__init__") && self.members.contains_key("__new__");
+        let has_both = self.has("__init__") && self.has("__new__");
         if let Some(signature) = callable.implementation.as_mut().filter(|_| has_both) {
             signature.variadics = Variadics::Forwarded;
         }
@@ -119,7 +113,11 @@ impl<'a> Interface<'a> {
     }
 
     pub fn has(&self, member: &str) -> bool {
-        self.members.contains_key(member)
+        self.view.defined_classes().any(|owner| owner.class.members.contains_key(member))
+    }
+
+    pub fn member(&self, name: &str) -> Option<Member<'a>> {
+        self.view.member(name)
     }
 
     /// Whether instantiating a subclass that lacks an abstract member fails.

@@ -1,33 +1,16 @@
-//! Loads modules on first use. A file that both versions share is loaded once.
+//! The modules of both versions, each as the file that speaks for it.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
-
-use anyhow::{Result, anyhow};
-use rayon::prelude::*;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::exports::Exports;
+use super::slots::Slots;
 use super::versions::ModuleFiles;
-use super::{FilePair, Pair, Side, Versions};
-use crate::python::{self, Failure, Module, Piece, Source, parent_part};
-use crate::snapshot::{File, Metadata};
-
-/// How much work may be skipped. Every strategy gives the same result, which the tests check.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Strategy {
-    /// Files of at least this many bytes are cut into definitions, and equal ones are passed over.
-    OnDemand {
-        cut_from: usize,
-    },
-    ParseEverything,
-}
-
-impl Default for Strategy {
-    fn default() -> Self {
-        Self::OnDemand { cut_from: 256 }
-    }
-}
+use super::{Ancestor, Pair, Side, Store, Versions};
+use crate::memo::Memo;
+use crate::python::{Module, Source, parent_part};
+use crate::snapshot::Metadata;
 
 /// Which of a module's two files speaks for it, where it has both.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,69 +19,28 @@ pub enum Layer {
     Typing,
 }
 
-struct Parsed {
-    text: String,
-    module: Result<Module, Failure>,
-}
-
-/// A sparse table: most comparisons of a large SDK touch few of its entries.
-struct Slots<T> {
-    pages: Vec<OnceLock<Box<[OnceLock<T>]>>>,
-}
-
-impl<T> Slots<T> {
-    const PAGE: usize = 32;
-
-    fn new(length: usize) -> Self {
-        Self { pages: (0..length.div_ceil(Self::PAGE)).map(|_| OnceLock::new()).collect() }
-    }
-
-    fn at(&self, index: usize) -> &OnceLock<T> {
-        let page = self.pages[index / Self::PAGE]
-            .get_or_init(|| (0..Self::PAGE).map(|_| OnceLock::new()).collect());
-        &page[index % Self::PAGE]
-    }
-}
-
-/// Given a file's path and its text, the Python to read in its place.
-type SpellOut = fn(&str, Source) -> Option<String>;
-
-/// What has been loaded so far. Dropping it frees all text and models.
+/// What has been worked out about the files in a store.
 pub struct Library<'a> {
+    pub store: &'a Store<'a>,
     pub versions: &'a Versions<'a>,
-    pub strategy: Strategy,
-    spell_out: SpellOut,
-    /// An unchanged file is loaded as the new side alone.
-    files: Slots<[Option<Box<Parsed>>; 2]>,
-    exports: Slots<Exports>,
+    /// For each module, one for each side, layer and file.
+    scopes: Slots<Option<Box<KnownModule<'a>>>>,
     /// For each module, whether its source leaves most names to run time.
     vague: Slots<bool>,
-    bytes_read: [AtomicU64; 2],
-    errors: Mutex<Vec<(usize, anyhow::Error)>>,
     /// The modules in which a name, a type or a class could not be followed to its end.
     tangled: Mutex<BTreeSet<usize>>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(versions: &'a Versions<'a>, strategy: Strategy) -> Self {
-        let (files, exports) =
-            (Slots::new(versions.files.len()), Slots::new(versions.modules.len() * 4));
+    pub fn new(store: &'a Store<'a>) -> Self {
+        let modules = store.versions.modules.len();
         Self {
-            versions,
-            strategy,
-            spell_out: |_, _| None,
-            files,
-            exports,
-            vague: Slots::new(versions.modules.len()),
-            bytes_read: <_>::default(),
-            errors: Mutex::default(),
+            store,
+            versions: store.versions,
+            scopes: Slots::new(modules * 8),
+            vague: Slots::new(modules),
             tangled: Mutex::default(),
         }
-    }
-
-    #[must_use]
-    pub fn spelling_out(self, spell_out: SpellOut) -> Self {
-        Self { spell_out, ..self }
     }
 
     pub fn apis(&'a self, layer: Layer) -> Pair<Api<'a>> {
@@ -125,120 +67,10 @@ impl<'a> Library<'a> {
                     .get_or_init(|| self.apis(layer).both().into_iter().all(is_vague)))
     }
 
-    /// Loads the files of `modules` on all cores, the largest first.
-    pub fn preload(&self, modules: &[usize]) {
-        let mut files: Vec<_> =
-            modules.iter().flat_map(|module| self.versions.modules[*module].files()).collect();
-        let size = |index: usize| {
-            self.versions.files[index].files.iter().flatten().filter_map(|file| file.size()).max()
-        };
-        files.sort_by_key(|index| std::cmp::Reverse(size(*index)));
-        files.into_iter().par_bridge().for_each(|index| _ = self.load(index));
-    }
-
-    /// Dropping every model takes a twentieth of a comparison, and nothing needs to wait for it.
-    pub fn free_in_background(self) {
-        let Self { files, exports, .. } = self;
-        rayon::spawn(move || drop((files, exports)));
-    }
-
-    /// Fails if a file that was needed could not be read.
-    pub fn finish(&self) -> Result<()> {
-        let errors =
-            std::mem::take(&mut *self.errors.lock().unwrap_or_else(PoisonError::into_inner));
-        errors.into_iter().min_by_key(|(file, _)| *file).map_or(Ok(()), |(_, error)| Err(error))
-    }
-
     /// The modules that have met a limit on tangled code since the last call.
     pub fn take_tangled(&self) -> BTreeSet<usize> {
         std::mem::take(&mut self.tangled.lock().unwrap_or_else(PoisonError::into_inner))
     }
-
-    /// Why a file is unknown, with the side at fault.
-    pub fn failure(&self, file: usize) -> Option<(Side, &Failure)> {
-        [Side::New, Side::Old]
-            .into_iter()
-            .find_map(|side| Some((side, self.parsed(file, side)?.module.as_ref().err()?)))
-    }
-
-    pub fn text(&self, file: usize, side: Side) -> Option<&str> {
-        Some(&self.parsed(file, side)?.text)
-    }
-
-    fn parsed(&self, file: usize, side: Side) -> Option<&Parsed> {
-        let side = if self.versions.files[file].same { Side::New } else { side };
-        self.load(file)[side as usize].as_deref()
-    }
-
-    // Nothing in here may wait for other work on the pool: that work could need this very file.
-    fn load(&self, index: usize) -> &[Option<Box<Parsed>>; 2] {
-        self.files.at(index).get_or_init(|| {
-            let file = &self.versions.files[index];
-            let old = file.files[0].filter(|_| !file.same).map(|old| self.read(index, 0, old));
-            let new = file.files[1].map(|new| self.read(index, 1, new));
-            let texts = Pair { old, new };
-            let readable = texts.as_ref().map(|text| text.as_ref()?.as_deref().ok());
-            let models = self.parse(file, readable);
-            texts.zip(models).both().map(|(text, model)| {
-                Some(Box::new(match text? {
-                    Ok(text) => Parsed { text, module: model? },
-                    Err(failure) => Parsed { text: String::new(), module: Err(failure) },
-                }))
-            })
-        })
-    }
-
-    /// Parses each version of a file, but for the definitions that the other has too.
-    fn parse(
-        &self,
-        file: &FilePair,
-        texts: Pair<Option<&str>>,
-    ) -> Pair<Option<Result<Module, Failure>>> {
-        let package = package_of(file.path);
-        let pieces = texts.map(|text| self.cut(text?));
-        let versions = texts.zip(pieces.as_ref().map(Option::as_deref));
-        versions.zip(versions.swapped()).map(|((text, pieces), (other_text, other_pieces))| {
-            let source = self.source(text?, &package);
-            let other = (other_text.unwrap_or_default(), other_pieces.unwrap_or_default());
-            Some(python::read(source, pieces, (!file.same).then_some(other)))
-        })
-    }
-
-    fn source<'t>(&self, text: &'t str, package: &'t str) -> Source<'t> {
-        let (max_nesting, python_floor) =
-            (self.versions.limits.nesting, self.versions.python_floor);
-        Source { text, package, max_nesting, python_floor }
-    }
-
-    fn cut(&self, text: &str) -> Option<Vec<Piece>> {
-        let worth_it =
-            matches!(self.strategy, Strategy::OnDemand { cut_from } if text.len() >= cut_from);
-        worth_it.then(|| python::cut(text)).flatten()
-    }
-
-    fn read(&self, index: usize, side: usize, file: &File) -> Result<String, Failure> {
-        let limits = &self.versions.limits;
-        // Git does not tell sizes ahead of time, so the total is also kept as files are read.
-        let within_total = limits.check_total(self.bytes_read[side].load(Ordering::Relaxed));
-        match within_total.and_then(|()| file.read(limits)) {
-            Ok(bytes) => {
-                self.bytes_read[side].fetch_add(bytes.len() as u64, Ordering::Relaxed);
-                let text = python::decode(&bytes)?;
-                let package = package_of(&file.path);
-                Ok((self.spell_out)(&file.path, self.source(&text, &package)).unwrap_or(text))
-            }
-            Err(error) => {
-                let error =
-                    error.context(anyhow!("cannot read {}", self.versions.snapshots[side].label));
-                self.errors.lock().unwrap_or_else(PoisonError::into_inner).push((index, error));
-                Err(Failure::Syntax { line: 1, reason: "it cannot be read".into() })
-            }
-        }
-    }
-}
-
-fn package_of(path: &str) -> String {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder).replace("-stubs", "").replace('/', ".")
 }
 
 /// One version's API.
@@ -249,9 +81,20 @@ pub struct Api<'a> {
     pub layer: Layer,
 }
 
-/// A module whose contents are known.
+/// A module in which names can be resolved. Every definition holds one, so it is only a pointer.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct Scope<'a>(&'a KnownModule<'a>);
+
+impl<'a> Deref for Scope<'a> {
+    type Target = KnownModule<'a>;
+
+    fn deref(&self) -> &KnownModule<'a> {
+        self.0
+    }
+}
+
+/// A module whose contents are known.
+pub struct KnownModule<'a> {
     pub api: Api<'a>,
     /// Its index in [`Versions::modules`].
     pub id: usize,
@@ -260,6 +103,10 @@ pub struct Scope<'a> {
     pub text: &'a str,
     pub file: usize,
     pub is_package: bool,
+    is_stub: bool,
+    exports: OnceLock<Exports>,
+    /// The resolution order of each class, by the address of its model.
+    pub(super) lineages: Memo<usize, Arc<[Ancestor<'a>]>>,
 }
 
 impl<'a> Api<'a> {
@@ -308,13 +155,26 @@ impl<'a> Api<'a> {
     }
 
     pub(super) fn scope_in(self, id: usize, file: usize) -> Option<Scope<'a>> {
-        let parsed = self
-            .library
-            .parsed(file, self.side)
-            .filter(|_| self.library.failure(file).is_none())?;
-        let is_package = self.files(id)?.is_package;
-        let (name, module) = (self.module_name(id), parsed.module.as_ref().ok()?);
-        Some(Scope { api: self, id, name, module, text: &parsed.text, file, is_package })
+        let files = self.files(id)?;
+        let is_stub = files.stub == Some(file);
+        let slot = id * 8 + self.side as usize * 4 + self.layer as usize * 2 + usize::from(is_stub);
+        let read = || {
+            let store = self.library.store;
+            let parsed = store.parsed(file, self.side).filter(|_| store.failure(file).is_none())?;
+            Some(Box::new(KnownModule {
+                api: self,
+                id,
+                name: self.module_name(id),
+                module: parsed.module.as_ref().ok()?,
+                text: &parsed.text,
+                file,
+                is_package: files.is_package,
+                is_stub,
+                exports: OnceLock::new(),
+                lineages: Memo::default(),
+            }))
+        };
+        self.library.scopes.at(slot).get_or_init(read).as_deref().map(Scope)
     }
 
     /// Whether the module exists but nothing can be said of its names.
@@ -331,7 +191,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn source(self) -> Source<'a> {
-        self.api.library.source(self.text, self.package())
+        self.api.library.store.source(self.text, self.package())
     }
 
     /// Records that something in this module is past a limit on tangled code.
@@ -340,7 +200,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_stub(self) -> bool {
-        self.api.versions().files[self.file].path.ends_with(".pyi")
+        self.is_stub
     }
 
     /// The file, as its repository or folder names it.
@@ -351,7 +211,6 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn exports(self) -> &'a Exports {
-        let slot = self.id * 4 + self.api.side as usize * 2 + usize::from(self.is_stub());
-        self.api.library.exports.at(slot).get_or_init(|| Exports::collect(self))
+        self.0.exports.get_or_init(|| Exports::collect(self))
     }
 }

@@ -109,7 +109,7 @@ pub enum MemberKind {
 
 impl Interface<'_> {
     pub fn kind_of(&self, name: &str) -> MemberKind {
-        match self.members[name].definition.item() {
+        match self.member(name).and_then(|member| member.definition.item()) {
             Some(Item::Function(function)) if function.is_property() => MemberKind::Property,
             Some(Item::Function(_)) => MemberKind::Method,
             Some(Item::Class(_)) => MemberKind::Class,
@@ -131,7 +131,7 @@ impl Interface<'_> {
     /// A `TypedDict` has keys, which no underscore makes private.
     pub fn is_public(&self, name: &str) -> bool {
         let is_machinery =
-            || self.members.get(name).is_some_and(|member| is_model_machinery(member.definition));
+            || self.member(name).is_some_and(|member| is_model_machinery(member.definition));
         match self.flavor() {
             Some(Flavor::TypedDict) => is_public_member(name) || !is_dunder(name),
             Some(Flavor::Model) => is_public_member(name) && !is_machinery(),
@@ -162,7 +162,7 @@ impl Interface<'_> {
 
     /// Whether users can set a member. `None` where it is not meant to be set, or we cannot tell.
     pub fn is_writable(&self, name: &str) -> Option<bool> {
-        let variable = match self.members[name].definition.item()? {
+        let variable = match self.member(name)?.definition.item()? {
             Item::Function(function) if function.setter.is_some() => return Some(true),
             Item::Function(function) => return function.has_decorator("property").then_some(false),
             Item::Variable(variable) => variable,

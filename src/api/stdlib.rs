@@ -56,7 +56,7 @@ impl KnownClass {
     }
 
     pub fn has(self, member: &str) -> bool {
-        self.lineage().any(|class| class.members.split(' ').any(|name| name == member))
+        self.lineage().any(|class| super::find_word(class.members, member).next().is_some())
     }
 
     pub fn is_a(self, name: &str) -> bool {

@@ -21,7 +21,7 @@ use crate::api::{Layer, Library, ModuleEntry, is_in_test_suite};
 use crate::change::{ApiPath, Breaks, Category, Fact, Trait};
 
 /// Compares the Python of any library.
-pub fn compare_library<'a>(library: &'a Library<'a>, options: &Options) -> Result<Findings> {
+pub fn compare_library<'a>(library: &'a Library<'a>, options: &'a Options) -> Result<Findings> {
     let modules = &library.versions.modules;
     if !modules.values().any(|module| module.changed) {
         return Ok(Findings::default());
@@ -70,7 +70,7 @@ pub fn judge<'a>(
     mut found: Findings,
 ) -> Result<Findings> {
     let library = comparison.apis.new.library;
-    library.finish()?;
+    library.store.finish()?;
     pairing.find_relocations();
     let renamed = comparison.find_renames(&mut pairing);
     found.append(rules::names::compare(&pairing));
@@ -80,7 +80,7 @@ pub fn judge<'a>(
     let unexplained = rules::module::unexplained(comparison, &found);
     found.append(unexplained);
     found.append(rules::module::tangled(comparison));
-    library.finish()?;
+    library.store.finish()?;
     Ok(found)
 }
 

@@ -2,20 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::engine::Memo;
 use super::manual::Manual;
 use crate::api::{Api, Definition, Pair, Scope, Side};
 use crate::change::{ApiPath, Category, Fact, Noun};
+use crate::memo::Memo;
 use crate::python::{Form, Item, is_dunder, parent_part};
 
 /// Marks the facts about incidental names.
 pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
-    let bare_levels = &Memo::new();
+    let known = &Known::default();
     let judge = |manual: &Manual, facts: Vec<&mut Fact>| {
         facts.into_par_iter().for_each(|fact| {
             let is_offered = |api| {
-                fact.paths()
-                    .any(|path| Judge { api, manual, bare_levels }.advertises(path, fact.noun))
+                fact.paths().any(|path| Judge { api, manual, known }.advertises(path, fact.noun))
             };
             fact.is_incidental = !is_offered(apis.new) && !is_offered(apis.old);
         });
@@ -40,7 +39,16 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
 struct Judge<'a, 'm> {
     api: Api<'a>,
     manual: &'m Manual,
-    bare_levels: &'m Memo<(Side, usize), bool>,
+    known: &'m Known,
+}
+
+/// The answers that many facts share.
+#[derive(Default)]
+struct Known {
+    /// Whether a top-level module offers nothing.
+    bare_levels: Memo<(Side, usize), bool>,
+    /// Whether a class, by its address, documents any member.
+    customs: Memo<usize, bool>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -78,8 +86,12 @@ impl<'a> Judge<'a, '_> {
         }
         // Where a class documents nothing, a missing docstring is no sign.
         let has_custom = || {
-            let public = class.members().into_iter().filter(|(name, _)| !name.starts_with('_'));
-            public.map(|(_, member)| member.definition).any(is_documented)
+            let names = class.defined_classes().flat_map(|owner| owner.class.members.keys());
+            let mut public =
+                names.filter(|name| !name.starts_with('_')).filter_map(|name| class.member(name));
+            self.known.customs.get(class.class.address(), || {
+                public.any(|member| is_documented(member.definition))
+            })
         };
         let is_data = matches!(noun, Noun::Field | Noun::EnumMember | Noun::Class)
             || is_dunder(member) && member != "__eq__";
@@ -127,7 +139,7 @@ impl<'a> Judge<'a, '_> {
                 .any(|found| found.binding.form != Form::Variable)
         };
         self.top_level_of(module)
-            .is_none_or(|top| self.bare_levels.get((top.api.side, top.id), || is_bare(top)))
+            .is_none_or(|top| self.known.bare_levels.get((top.api.side, top.id), || is_bare(top)))
     }
 }
 

@@ -87,10 +87,10 @@ impl<'a> Subject<'a> {
 
 /// The path of a definition in the module that has it, which need not be public.
 pub fn home_path(definition: Definition) -> ApiPath {
-    let module = ApiPath::module(definition.scope.name);
+    let module = definition.scope.name;
     match definition.outer {
-        Some(outer) => module.member(outer).member(definition.name),
-        None => module.member(definition.name),
+        Some(outer) => ApiPath::in_module(module, &[outer, definition.name]),
+        None => ApiPath::in_module(module, &[definition.name]),
     }
 }
 
@@ -99,11 +99,9 @@ pub(super) fn inheritance(subject: &Subject, class: &Interface, name: &str) -> O
     let ancestors = class.view.defined_classes().enumerate();
     let holders = ancestors.filter(|(_, ancestor)| ancestor.class.members.contains_key(name));
     let (distance, root) = holders.last()?;
-    Some(Inheritance {
-        class: subject.path().clone(),
-        provider: home_path(class.members.get(name)?.owner.definition).member(name),
-        root: home_path(root.definition).member(name),
-        distance,
-        siblings: None,
-    })
+    let owner = class.member(name)?.owner;
+    let provider = home_path(owner.definition).member(name);
+    let is_root = std::ptr::eq(owner.class, root.class);
+    let root = if is_root { provider.clone() } else { home_path(root.definition).member(name) };
+    Some(Inheritance { class: subject.path().clone(), provider, root, distance, siblings: None })
 }

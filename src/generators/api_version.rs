@@ -34,7 +34,7 @@ pub(super) fn compare(library: &Library) -> Option<Fact> {
             library.versions.files[*files.first()?].files.iter().flatten().last()?.location();
         let pattern = Regex::new(pattern).expect("the pattern is valid");
         let versions = Pair { old: Side::Old, new: Side::New }.map(|side| {
-            let texts = files.iter().filter_map(|file| library.text(*file, side));
+            let texts = files.iter().filter_map(|file| library.store.text(*file, side));
             let found =
                 texts.flat_map(|text| pattern.captures_iter(text)).filter_map(|found| found.get(1));
             found.map(|version| version.as_str()).collect::<BTreeSet<_>>()

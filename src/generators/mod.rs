@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::api::{Api, Layer, Library, Pair, Side, Versions};
+use crate::api::{Api, Layer, Library, Pair, Side, Store, Versions};
 use crate::change::Fact;
 use crate::diff::{self, Findings, Options};
 
@@ -61,7 +61,8 @@ impl Generator {
         if protobuf::is_compiled_from_proto(library.versions.files[file].path) {
             return Self::Protobuf;
         }
-        let text = library.text(file, Side::New).or_else(|| library.text(file, Side::Old));
+        let text =
+            library.store.text(file, Side::New).or_else(|| library.store.text(file, Side::Old));
         let text = text.unwrap_or_default();
         let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
         MARKS
@@ -89,19 +90,19 @@ pub(crate) fn is_noise(path: &str) -> bool {
 }
 
 /// Loads modules as users meet them, also where their source makes its classes at run time.
-pub(crate) fn library<'a>(versions: &'a Versions<'a>, options: &Options) -> Library<'a> {
-    Library::new(versions, options.strategy).spelling_out(protobuf::spell_out)
+pub(crate) fn store<'a>(versions: &'a Versions<'a>, options: &Options) -> Store<'a> {
+    Store::new(versions, options.strategy).spelling_out(protobuf::spell_out)
 }
 
 /// Compares two versions in the way that suits what made them.
 pub(crate) fn compare<'a>(
     library: &'a Library<'a>,
-    options: &Options,
+    options: &'a Options,
     spelled: impl FnOnce() -> Option<Spelled<'a>>,
 ) -> Result<(Findings, Generator)> {
     let versions = library.versions;
     let (python, generator) = if pulumi::recognises(library) {
-        (pulumi::compare(versions, options, spelled().as_ref())?, Generator::Pulumi)
+        (pulumi::compare(library.store, options, spelled().as_ref())?, Generator::Pulumi)
     } else {
         let mut found = diff::compare_library(library, options)?;
         let generator = refine_by_file(library, &mut found);

@@ -5,17 +5,16 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use memchr::{memchr_iter, memmem, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::parser::count_lines;
-use super::{Form, Name, is_word};
+use super::self_targets::may_set_attributes;
+use super::{Form, Name};
 
 /// Classes that are indented otherwise are parsed whole.
 pub(super) const MEMBER_INDENT: usize = 4;
-const MOST_SEARCHED: usize = 8;
 const SHORTEST_MEMBER: usize = 16;
 
 #[derive(Clone, Debug)]
@@ -78,35 +77,6 @@ impl Piece {
 /// The top-level definitions of a file, and the statements between them.
 pub fn cut(text: &str) -> Option<Vec<Piece>> {
     pieces(text, 0)
-}
-
-/// What a method sets on `self` belongs to its class, so such a method cannot wait.
-fn may_set_attributes(method: &str) -> bool {
-    static FINDERS: LazyLock<[memmem::Finder; 2]> =
-        LazyLock::new(|| ["def ", "setattr"].map(memmem::Finder::new));
-    let sets_through_first_parameter = |definition: usize| {
-        let parameters = method[definition..]
-            .split_once('(')
-            .map_or("", |(_, parameters)| parameters.trim_ascii_start());
-        let (first, rest) =
-            parameters.split_at(parameters.find(|letter| !is_word(letter)).unwrap_or(0));
-        let is_target = |dot: usize| {
-            let goes_on = || {
-                rest[dot + 1..]
-                    .trim_ascii_start()
-                    .trim_start_matches(is_word)
-                    .trim_ascii_start()
-                    .starts_with(['(', '.', '['])
-            };
-            rest[..dot].trim_ascii_end().ends_with(first) && !goes_on()
-        };
-        !parameters.starts_with(')')
-            && (first.is_empty() || memchr_iter(b'.', rest.as_bytes()).any(is_target))
-    };
-    // A getter, a setter and overloads are a few definitions; more are not worth the search.
-    let mut definitions = FINDERS[0].find_iter(method.as_bytes()).enumerate();
-    definitions.any(|(index, at)| index >= MOST_SEARCHED || sets_through_first_parameter(at))
-        || FINDERS[1].find(method.as_bytes()).is_some()
 }
 
 fn pieces(text: &str, indent: usize) -> Option<Vec<Piece>> {

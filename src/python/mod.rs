@@ -22,6 +22,7 @@ mod namespace;
 mod outline;
 mod parser;
 mod reduced;
+mod self_targets;
 mod stand_in;
 mod text;
 pub mod usage;

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod commits;
+mod compared;
 mod consequences;
 mod entry;
 mod excuses;
@@ -16,10 +17,10 @@ mod readers;
 mod written;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub use commits::Commit;
+pub use compared::ensure_same_package;
 pub use entry::{Entry, Sweep};
 pub use gaps::Gaps;
 pub use gate::Gate;
@@ -28,15 +29,15 @@ pub use policy::Hidden;
 pub use ranking::{Minor, why_counted};
 pub use readers::Readers;
 
-use crate::api::Versions;
-use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
+use crate::change::{Fact, Kind, Payload};
 use crate::diff::Options;
-use crate::generators::{self, Generator};
+use crate::generators::Generator;
 use crate::history::{History, Range};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
-use crate::uses::{self, Client, Coverage, Doubts, Sources};
+use crate::uses::{Client, Coverage};
 use crate::version::{Bump, Version};
+use compared::{Compared, compare};
 
 /// What is known of a release before anything is compared.
 #[derive(Clone, Default, Serialize)]
@@ -232,77 +233,4 @@ fn why_unknown(fact: &Fact) -> Option<String> {
         _ => return None,
     };
     Some(format!("{}: {reason}", fact.place.as_ref()?.file))
-}
-
-struct Compared {
-    facts: Vec<Fact>,
-    layout: Layout,
-    /// How many changed files the settings exclude.
-    excluded_files: usize,
-    skipped_packages: usize,
-    doubts: Doubts,
-}
-
-impl Compared {
-    fn first_release(package: &str) -> Self {
-        let fact = Fact::new(Kind::PackageAdded, Noun::Package, ApiPath::label(package));
-        Self {
-            facts: vec![fact],
-            layout: Layout::new(Generator::None, 1),
-            excluded_files: 0,
-            skipped_packages: 0,
-            doubts: Doubts::default(),
-        }
-    }
-}
-
-fn compare(
-    [old, new]: [&Snapshot; 2],
-    clients: &[Client],
-    settings: &Settings,
-    options: &Options,
-) -> Result<Compared> {
-    ensure_same_package(old, new)?;
-    let versions = Versions::new(old, new, settings.limits)?;
-    let excluded_files =
-        versions.files.iter().filter(|pair| !pair.same && options.excludes(pair)).count();
-    let library = generators::library(&versions, options);
-    let sources = clients.par_iter().map(|client| Sources::read(client, &versions));
-    let sources = sources.collect::<Result<Vec<_>>>()?;
-    let spelled = || {
-        let each = sources.iter().flat_map(|client| client.spelled_packages(&versions));
-        (!sources.is_empty()).then(|| each.collect())
-    };
-    let (found, generator) = generators::compare(&library, options, spelled)?;
-    let skipped_packages = found.skipped_packages;
-    let (mut facts, layout) =
-        (found.into_facts(new.package()), Layout::new(generator, versions.root_depth()));
-    let doubts = if sources.is_empty() {
-        Doubts::default()
-    } else {
-        uses::mark(&library, options, layout.coverage(), &sources, &mut facts)?
-    };
-    library.free_in_background();
-    Ok(Compared { facts, layout, excluded_files, skipped_packages, doubts })
-}
-
-pub fn ensure_same_package(old: &Snapshot, new: &Snapshot) -> Result<()> {
-    let names =
-        [old, new].map(|side| side.metadata.name.as_deref().map(crate::snapshot::normalize_name));
-    let share_code = || old.top_levels().iter().any(|name| new.top_levels().contains(name));
-    let same = match names {
-        // A project may change its name, and its package's, within its own repository.
-        _ if old.is_from_repository && new.is_from_repository => true,
-        [Some(before), Some(after)] => before == after,
-        _ => share_code(),
-    };
-    anyhow::ensure!(
-        same,
-        "{} is {} but {} is {}, a different package; pass two versions of one package",
-        old.label,
-        old.package(),
-        new.label,
-        new.package()
-    );
-    Ok(())
 }

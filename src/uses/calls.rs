@@ -221,7 +221,7 @@ impl<'a> Reader<'_, '_, 'a> {
         let name = method.name.as_str();
         let callables = method.class.sides.try_map(|side| {
             let class = self.ledger.interface(side)?;
-            class.callable(name, *class.members.get(name)?)
+            class.callable(name, class.member(name)?)
         });
         let Some(callables) = callables else { return Value::Unknown };
         let is_static = callables
@@ -244,10 +244,7 @@ impl<'a> Reader<'_, '_, 'a> {
 
     pub(super) fn result_of_method(&mut self, method: &Method<'a>) -> Value<'a> {
         let results = method.class.sides.map(|side| {
-            let member = self
-                .ledger
-                .interface(side)
-                .and_then(|class| class.members.get(method.name.as_str()).copied());
+            let member = self.ledger.interface(side).and_then(|class| class.member(&method.name));
             match member.map_or(Type::Any, |member| type_of(member.definition)) {
                 Type::Foreign(name, _) if name.ends_with(".Self") => {
                     Type::Defined(side, Vec::new())

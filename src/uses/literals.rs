@@ -152,9 +152,9 @@ impl<'a> Reader<'_, '_, 'a> {
             );
         }
         for key in &keys.named {
-            let members = table.sides.try_map(|side| {
-                Some(self.ledger.interface(side)?.members.get(key.name.as_str())?.definition)
-            });
+            let members = table
+                .sides
+                .try_map(|side| Some(self.ledger.interface(side)?.member(&key.name)?.definition));
             if let Some(members) = members {
                 let own = found
                     .iter()

@@ -105,8 +105,9 @@ impl<'a> Reader<'_, '_, 'a> {
         let Some(after) = self.ledger.interface(class.sides.new).filter(|new| new.has(name)) else {
             return Value::Foreign;
         };
-        let members =
-            Pair { old: &before, new: &after }.map(|class| class.members[name].definition);
+        let members = Pair { old: &before, new: &after }
+            .try_map(|class| Some(class.member(name)?.definition));
+        let Some(members) = members else { return Value::Unknown };
         match before.kind_of(name) {
             MemberKind::Method => {
                 Value::Method(Rc::new(Method { class, name: name.into(), is_bound }))

@@ -61,6 +61,6 @@ pub fn mark<'a>(
         doubts.unparsed.extend(client.failures());
     }
     *facts = ledger.into_facts();
-    library.finish()?;
+    library.store.finish()?;
     Ok(doubts)
 }

@@ -62,7 +62,7 @@ impl<'a> Reader<'_, '_, 'a> {
             }
             let signatures = base.sides.try_map(|side| {
                 let class = self.ledger.interface(side)?;
-                class.callable(name, *class.members.get(name.as_str())?)?.explicit().cloned()
+                class.callable(name, class.member(name)?)?.explicit().cloned()
             });
             for fact in self.ledger.about_member(base, name) {
                 let status = status_of_override(

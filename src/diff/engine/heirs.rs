@@ -82,7 +82,7 @@ fn by_overrides<'k, 'a>(family: &[Heir<'k, 'a>]) -> Vec<Vec<&'k Kept<'a>>> {
         return family.iter().map(|heir| vec![heir.kept]).collect();
     };
     let inherited: FxHashSet<&str> =
-        base.iter().flat_map(|side| side.members.keys().copied()).collect();
+        base.iter().flat_map(|side| side.view.member_names()).collect();
     let mut groups: IndexMap<_, Vec<&Kept>, FxBuildHasher> = IndexMap::default();
     for heir in family {
         let members = heir.class.class.members.iter();

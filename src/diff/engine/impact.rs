@@ -45,7 +45,7 @@ fn key<'a>(identity: &Identity<'a>) -> Option<Key<'a>> {
 
 impl<'a> Impact<'a> {
     pub(super) fn new([old, new]: [Api<'a>; 2], modules: &[usize]) -> Self {
-        if new.library.strategy == Strategy::ParseEverything {
+        if new.library.store.strategy == Strategy::ParseEverything {
             return Self { everything: true, ..Self::default() };
         }
         let scopes: Vec<[Scope; 2]> =

@@ -2,7 +2,7 @@
 
 mod heirs;
 mod impact;
-mod memo;
+mod members;
 mod pairing;
 mod reach;
 mod relocation;
@@ -17,7 +17,6 @@ use globset::GlobSet;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use memo::Memo;
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
@@ -26,6 +25,7 @@ pub(super) use words::Words;
 use crate::api::{Api, Definition, FilePair, Identity, Layer, Library, Pair, Scope, Strategy};
 use crate::change::{Kind, Retyping};
 use crate::diff::rules::docs::DocEdit;
+use crate::memo::Memo;
 use crate::python::Code;
 use impact::Impact;
 
@@ -61,12 +61,14 @@ pub(super) struct TypeUse {
 pub struct Comparison<'a> {
     pub apis: Pair<Api<'a>>,
     pub(super) options: &'a Options,
-    modules: &'a [usize],
+    modules: Vec<usize>,
     excluded: FxHashSet<usize>,
     impact: Impact<'a>,
     responses: OnceLock<FxHashSet<&'a str>>,
     /// The new class for each old one that a pattern renamed.
     renamed: OnceLock<FxHashMap<Identity<'a>, Definition<'a>>>,
+    /// The names that may differ in two versions of a base class, by their addresses.
+    edited_bases: Memo<Pair<usize>, Arc<[&'a str]>>,
     /// A large alias may have thousands of uses, which all get one verdict.
     pub(super) type_verdicts: Memo<TypeUse, Option<(Kind, Retyping)>>,
     /// By the hashes of two docstrings.
@@ -79,7 +81,7 @@ impl<'a> Comparison<'a> {
     pub fn new(
         library: &'a Library<'a>,
         layer: Layer,
-        modules: &'a [usize],
+        modules: &[usize],
         options: &'a Options,
     ) -> Self {
         let versions = library.versions;
@@ -91,19 +93,20 @@ impl<'a> Comparison<'a> {
             !options.excluded.is_empty() && has_excluded_file()
         };
         let excluded = modules.iter().copied().filter(is_excluded).collect();
-        library.preload(modules);
+        library.store.preload(modules);
         let apis = library.apis(layer);
         let impact = Impact::new(apis.both(), modules);
         Self {
             apis,
             options,
-            modules,
+            modules: modules.to_vec(),
             excluded,
             impact,
             responses: OnceLock::new(),
             renamed: OnceLock::new(),
-            type_verdicts: Memo::new(),
-            doc_edits: Memo::new(),
+            edited_bases: Memo::default(),
+            type_verdicts: Memo::default(),
+            doc_edits: Memo::default(),
         }
     }
 

@@ -22,7 +22,7 @@ impl<'a> Comparison<'a> {
             return;
         }
         let handed_out = |api, public, class_in: fn(&Pair<Definition<'a>>) -> Definition<'a>| {
-            let mut search = Search::new(api, self.modules, public);
+            let mut search = Search::new(api, &self.modules, public);
             candidates.iter().map(|class| search.is_handed_out(class_in(class))).collect::<Vec<_>>()
         };
         let (before, after) = rayon::join(

@@ -44,7 +44,7 @@ impl<'a> Comparison<'a> {
         }
         gained.extend(self.new_unnamed_classes(pairing));
         let mut lost = named_classes(&pairing.removed);
-        lost.extend(pairing.kept.iter().flat_map(lost_nested_classes));
+        lost.par_extend(pairing.kept.par_iter().flat_map_iter(lost_nested_classes));
 
         let (mut heirs, mut taken) = (FxHashMap::default(), FxHashSet::default());
         for (heir, sources) in matches(&lost, &gained) {
@@ -175,7 +175,9 @@ fn named_classes<'a>(names: &[Unpaired<'a>]) -> Vec<Class<'a>> {
 }
 
 fn lost_nested_classes<'a>(kept: &Kept<'a>) -> Vec<Class<'a>> {
-    let Some(classes) = kept.targets.as_ref().try_map(|target| target.definition()?.class()) else {
+    let definitions = kept.targets.as_ref().try_map(Target::definition);
+    let edited = definitions.filter(|both| both.map(|class| class.binding.hash).differs());
+    let Some(classes) = edited.and_then(|both| both.try_map(Definition::class)) else {
         return Vec::new();
     };
     let gone = classes

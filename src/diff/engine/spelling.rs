@@ -50,7 +50,7 @@ impl<'a> Spelling<'a> {
     }
 
     pub(super) fn path(&self) -> ApiPath {
-        ApiPath::module(self.module).member(&self.name)
+        ApiPath::in_module(self.module, &[&self.name])
     }
 
     /// Decides what became of an old name: one that is still bound at run time is never removed.

@@ -53,10 +53,11 @@ pub(super) fn new_field<'a>(
     comparison: &Comparison<'a>,
     subject: &Subject<'a>,
     name: &'a str,
+    member: &Member<'a>,
     classes: Pair<&Interface<'a>>,
 ) -> Findings {
     let direction = direction(comparison, classes.new, MemberKind::Field);
-    let mut field = read(classes.new, name);
+    let mut field = read(classes.new, name, member);
     // A written constructor may have taken it before, which that rule tells.
     field.required &= classes.old.is_generated() || classes.old.constructor().is_none();
     as_key(field::addition(subject, &field, direction), classes.new).into()
@@ -84,9 +85,9 @@ fn has_lost_value(KeptMember { name, classes, members, kinds }: KeptMember) -> b
 fn as_fields<'a>(
     comparison: &Comparison<'a>,
     subject: &Subject<'a>,
-    KeptMember { name, classes, kinds, .. }: KeptMember<'_, 'a>,
+    KeptMember { name, classes, members, kinds }: KeptMember<'_, 'a>,
 ) -> Findings {
-    let mut fields = classes.map(|class| read(class, name));
+    let mut fields = classes.zip(members).map(|(class, member)| read(class, name, member));
     let mut direction = direction(comparison, classes.new, kinds.new);
     if kinds.differs() || classes.map(Interface::is_generated).differs() {
         // The constructor's rule tells whether it must be given.
@@ -111,7 +112,7 @@ fn is_descriptor(field: &Field) -> bool {
     let class = field
         .annotation
         .and_then(|code| field.definition.scope.resolve_base(code).definition()?.class());
-    class.is_some_and(|class| class.view().members().contains_key("__get__"))
+    class.is_some_and(|class| class.view().member("__get__").is_some())
 }
 
 /// The fact that a model's constructor wants a field under another keyword.
@@ -188,12 +189,11 @@ pub(super) fn as_key(fact: Fact, class: &Interface) -> Fact {
 
 pub(super) fn deprecation<'c>(class: &'c Interface, name: &str) -> Option<&'c str> {
     let generated = class.generated.fields.get(name).and_then(|field| field.deprecation.as_deref());
-    generated.or_else(|| class.members[name].definition.item()?.prose()?.deprecation())
+    generated.or_else(|| class.member(name)?.definition.item()?.prose()?.deprecation())
 }
 
-fn read<'a>(class: &Interface<'a>, name: &'a str) -> Field<'a> {
-    let (definition, generated) =
-        (class.members[name].definition, class.generated.fields.get(name));
+fn read<'a>(class: &Interface<'a>, name: &'a str, member: &Member<'a>) -> Field<'a> {
+    let (definition, generated) = (member.definition, class.generated.fields.get(name));
     let annotation = match definition.item() {
         Some(Item::Variable(variable)) => variable.annotation.as_deref(),
         Some(Item::Function(getter)) => {

@@ -73,7 +73,7 @@ fn link_members(
 ) -> bool {
     let brought = brought_by(base);
     let came_with_it = |member: &&mut Fact| {
-        let owner = classes.old.members.get(member.name()).map(|member| member.owner.definition);
+        let owner = classes.old.member(member.name()).map(|member| member.owner.definition);
         member.link.is_none()
             && !member.path.is_parameter()
             && !classes.new.has(member.name())

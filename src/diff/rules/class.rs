@@ -88,7 +88,7 @@ fn abilities<'a>(subject: &Subject<'a>, classes: Pair<&Interface<'a>>) -> Findin
         return found;
     }
     let method = |name| subject.member(Noun::Method, name, classes.new.view.class.definition);
-    if classes.map(Interface::is_ordered).is_lost() && !classes.new.members.contains_key("__lt__") {
+    if classes.map(Interface::is_ordered).is_lost() && !classes.new.has("__lt__") {
         found.push(method("__lt__").fact(Kind::MethodRemoved));
     }
     if classes.try_map(Interface::is_hashable).is_some_and(Pair::is_lost) {
@@ -119,7 +119,7 @@ fn docstrings<'a>(
         if parameters.old.contains(name) && parameters.new.contains(name) {
             return Some(subject.parameter(name));
         }
-        let members = classes.try_map(|class| class.members.get(name))?;
+        let members = classes.try_map(|class| class.member(name))?;
         Some(subject.member(Noun::Attribute, name, members.new.definition))
     };
     let docs = classes.map(|class| &class.view.class.class.prose).map(Prose::doc);

@@ -37,33 +37,36 @@ pub fn compare_some<'a>(
     classes: Pair<&Interface<'a>>,
     is_public: &dyn Fn(&str) -> bool,
 ) -> Findings {
-    let subject = |side: &Interface<'a>, name: &str| Subject {
+    let subject = |side: &Interface<'a>, name: &str, member: &Member<'a>| Subject {
         inheritance: inheritance(class, side, name),
-        ..class.member(noun(side.kind_of(name)), name, side.members[name].definition)
+        ..class.member(noun(side.kind_of(name)), name, member.definition)
     };
-    let added = || classes.new.members.iter().filter(|(name, _)| !classes.old.has(name));
-    let added_by_body: LazyCell<FxHashMap<u64, &str>, _> = LazyCell::new(|| {
+    let touched = comparison.touched_members(classes);
+    let added = || {
+        let only_new = touched.iter().filter(|(_, members)| members.old.is_none());
+        only_new.filter_map(|(name, members)| Some((*name, members.new?)))
+    };
+    let added_by_body: LazyCell<FxHashMap<u64, (&str, &Function)>, _> = LazyCell::new(|| {
         let public = added().filter(|(name, _)| is_public(name));
-        public.filter_map(|(name, member)| Some((member.function()?.body_hash?, *name))).collect()
+        let methods = public.filter_map(|(name, member)| Some((name, member.function()?)));
+        methods.filter_map(|(name, method)| Some((method.body_hash?, (name, method)))).collect()
     });
-    let new_name_of = |old: Member| {
-        let (old, name) = (old.function()?, *added_by_body.get(&old.function()?.body_hash?)?);
-        is_same_function(Pair { old, new: classes.new.members[name].function()? }).then_some(name)
+    let new_name_of = |old: &Member| {
+        let old = old.function()?;
+        let (name, new) = *added_by_body.get(&old.body_hash?)?;
+        is_same_function(Pair { old, new }).then_some(name)
     };
 
     let mut found = Findings::default();
     let mut new_names = FxHashSet::default();
-    for (name, old) in classes.old.members.iter().filter(|(name, _)| is_public(name)) {
-        if let Some(new) = classes.new.members.get(name) {
-            let members = Pair { old, new };
-            if may_differ(comparison, name, classes, members) {
-                let kinds = classes.map(|side| side.kind_of(name));
-                let members = KeptMember { name, classes, members, kinds };
-                found.append(kept(comparison, &subject(classes.new, name), members));
-            }
-        } else if let Some(fact) = removal(&subject(classes.old, name), name, classes) {
-            let renamed =
-                new_name_of(*old).filter(|to| fact.is_breaking() && new_names.insert(*to));
+    for (name, members) in touched.iter().filter(|(name, _)| is_public(name)) {
+        let Some(old) = &members.old else { continue };
+        if let Some(new) = &members.new {
+            let kinds = classes.map(|side| side.kind_of(name));
+            let members = KeptMember { name, classes, members: Pair { old, new }, kinds };
+            found.append(kept(comparison, &subject(classes.new, name, new), members));
+        } else if let Some(fact) = removal(&subject(classes.old, name, old), name, old, classes) {
+            let renamed = new_name_of(old).filter(|to| fact.is_breaking() && new_names.insert(*to));
             found.push(match renamed.map(str::to_owned) {
                 Some(to) => {
                     fact.recast(Kind::NameRenamed).with(Payload::Renamed { from: None, to })
@@ -73,23 +76,12 @@ pub fn compare_some<'a>(
         }
     }
     for (name, new) in added() {
-        if (is_public(name) || new.is_abstract()) && !new_names.contains(*name) {
-            found.append(addition(comparison, &subject(classes.new, name), name, classes));
+        if (is_public(name) || new.is_abstract()) && !new_names.contains(name) {
+            let subject = subject(classes.new, name, &new);
+            found.append(addition(comparison, &subject, name, &new, classes));
         }
     }
     found
-}
-
-fn may_differ<'a>(
-    comparison: &Comparison<'a>,
-    name: &str,
-    classes: Pair<&Interface>,
-    members: Pair<&Member<'a>>,
-) -> bool {
-    let definitions = members.map(|member| member.definition);
-    classes.both().iter().any(|class| class.generated.fields.contains_key(name))
-        || definitions.map(|member| (member.binding.typing_only, member.binding.absence)).differs()
-        || !comparison.is_same_member(definitions)
 }
 
 fn noun(kind: MemberKind) -> Noun {
@@ -114,15 +106,17 @@ fn kinds(kind: MemberKind) -> (Kind, Kind) {
 }
 
 /// `None` where Python or a generator steps in for the member.
-fn removal(subject: &Subject, name: &str, classes: Pair<&Interface>) -> Option<Fact> {
+fn removal(
+    subject: &Subject,
+    name: &str,
+    member: &Member,
+    classes: Pair<&Interface>,
+) -> Option<Fact> {
     let Pair { old, new } = classes;
     let kind = old.kind_of(name);
     let is_inherited = new.view.inherits_known(name)
         && !matches!(kind, MemberKind::Field | MemberKind::EnumMember);
-    if is_inherited
-        || new.has_fallback_for(name)
-        || body::is_tombstone(old.members[name].definition)
-    {
+    if is_inherited || new.has_fallback_for(name) || body::is_tombstone(member.definition) {
         return None;
     }
     let is_own_field =
@@ -135,9 +129,7 @@ fn removal(subject: &Subject, name: &str, classes: Pair<&Interface>) -> Option<F
     let removed = || subject.fact(kinds(kind).0);
     Some(match doubt {
         Some(reason) => subject.fact(Kind::RemovalUnconfirmed).with(Payload::Unconfirmed(reason)),
-        None if old.members[name].definition.binding.typing_only => {
-            removed().breaking_at(Breaks::Typing)
-        }
+        None if member.definition.binding.typing_only => removed().breaking_at(Breaks::Typing),
         None => attribute::as_key(removed().advised(attribute::deprecation(old, name)), new),
     })
 }
@@ -146,9 +138,10 @@ fn addition<'a>(
     comparison: &Comparison<'a>,
     subject: &Subject<'a>,
     name: &'a str,
+    member: &Member<'a>,
     classes: Pair<&Interface<'a>>,
 ) -> Findings {
-    let (member, kind) = (&classes.new.members[name], classes.new.kind_of(name));
+    let kind = classes.new.kind_of(name);
     let doc = member.definition.item().and_then(Item::prose).and_then(Prose::doc);
     let is_protocol = classes.both().iter().all(|side| side.view.class.has_base("typing.Protocol"));
     let was_there = classes.old.view.inherits_known(name)
@@ -156,7 +149,7 @@ fn addition<'a>(
     if member.is_abstract() && !was_there || is_protocol {
         made_abstract(subject, classes.new, member).described(doc).into()
     } else if kind == MemberKind::Field {
-        attribute::new_field(comparison, subject, name, classes)
+        attribute::new_field(comparison, subject, name, member, classes)
     } else if was_there && name != "__eq__" && kind != MemberKind::EnumMember {
         Findings::counting(Kind::ImplementationChanged, subject)
     } else {

@@ -29,7 +29,7 @@ pub(in crate::diff) fn unexplained(comparison: &Comparison, found: &Findings) ->
     let explained: FxHashSet<&str> = places.map(|place| place.file.as_str()).collect();
     let is_unexplained = |index: &usize| {
         let mut files = versions.files[*index].files.iter().flatten();
-        api.library.text(*index, Side::Old) != api.library.text(*index, Side::New)
+        api.library.store.text(*index, Side::Old) != api.library.store.text(*index, Side::New)
             && !files.any(|file| explained.contains(file.location()))
             && !found.accounts_for(*index)
     };
@@ -63,7 +63,7 @@ fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
     let mut found = Findings::default();
     for index in versions.modules[id].files() {
         let pair = &versions.files[index];
-        let Some((side, failure)) = api.library.failure(index).filter(|_| !pair.same) else {
+        let Some((side, failure)) = api.library.store.failure(index).filter(|_| !pair.same) else {
             continue;
         };
         let file = pair.files[side as usize].map_or("", |file| file.location()).to_owned();

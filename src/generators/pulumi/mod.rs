@@ -23,7 +23,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::Spelled;
-use crate::api::{Layer, Library, Side, Versions};
+use crate::api::{Layer, Library, Side, Store};
 use crate::change::{Kind, Noun, summary};
 use crate::diff::{self, Comparison, Findings, Options};
 use crate::python::last_part;
@@ -46,7 +46,7 @@ pub(super) fn recognises(library: &Library) -> bool {
     let changed = modules.iter().filter(|(_, module)| module.changed && !module.is_package());
     let is_marked = |file: usize| {
         let mut texts =
-            [Side::New, Side::Old].into_iter().filter_map(|side| library.text(file, side));
+            [Side::New, Side::Old].into_iter().filter_map(|side| library.store.text(file, side));
         texts.any(|text| {
             MARKS.iter().any(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
         })
@@ -63,15 +63,17 @@ pub(super) fn is_noise(path: &str) -> bool {
 }
 
 pub(super) fn compare(
-    versions: &Versions,
+    store: &Store,
     options: &Options,
     spelled: Option<&Spelled>,
 ) -> Result<Findings> {
+    let versions = store.versions;
     let units = units::divide(versions, spelled);
     // Each resource has a file of its own, so none can move unless a file is gone.
     let has_lost_file = versions.modules.values().any(|module| !module.exists(Side::New));
     let compare_unit = |(index, modules): (usize, &Vec<usize>)| {
-        let library = Library::new(versions, options.strategy);
+        let store = store.for_subpackage();
+        let library = Library::new(&store);
         let comparison = Comparison::new(&library, Layer::Runtime, modules, options);
         let mut pairing = comparison.pairing();
         let moves = has_lost_file.then(|| Moves::read(comparison.apis.new, modules, &pairing));

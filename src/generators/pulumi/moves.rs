@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::roles::{self, Role, role};
 use super::schema;
 use super::stack::Options;
-use crate::api::{Api, Definition, Layer, Library, Side, Strategy, Versions};
+use crate::api::{Api, Definition, Layer, Library, Side, Store, Strategy, Versions};
 use crate::change::{ApiPath, Fact, Kind, Payload};
 use crate::diff::Pairing;
 use crate::python::Name;
@@ -43,7 +43,8 @@ impl Moves {
             bytes.is_some_and(|bytes| finder.is_match(&bytes))
         };
         let heirs: Vec<usize> = modules.par_iter().filter(has_token).copied().collect();
-        let library = Library::new(versions, Strategy::default());
+        let store = Store::new(versions, Strategy::default());
+        let library = Library::new(&store);
         self.aliases.extend(aliases(library.apis(Layer::Runtime).new, &heirs));
     }
 

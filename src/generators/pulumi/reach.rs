@@ -1,7 +1,7 @@
 //! Finds the resources and functions that reach a nested type, and by which fields.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -11,6 +11,7 @@ use super::schema;
 use crate::api::{Api, Definition, Identity, Type};
 use crate::change::ApiPath;
 use crate::diff::rules::annotation::Direction;
+use crate::memo::Memo;
 
 /// Shared and recursive types have more paths than anyone can read, so each type passes on this many.
 const MAX_PATHS_THROUGH_TYPE: usize = 8;
@@ -52,7 +53,7 @@ fn follow(root: Definition, steps_from_target: &[Step]) -> ApiPath {
 pub(super) struct Graph<'a> {
     /// The definitions whose text names a type.
     mentions: FxHashMap<&'a str, Vec<Definition<'a>>>,
-    edges: Mutex<FxHashMap<Identity<'a>, Arc<Vec<Edge<'a>>>>>,
+    edges: Memo<Identity<'a>, Arc<[Edge<'a>]>>,
 }
 
 impl<'a> Graph<'a> {
@@ -67,7 +68,7 @@ impl<'a> Graph<'a> {
                 mentions.entry(name).or_default().push(definition);
             }
         }
-        Self { mentions, edges: Mutex::default() }
+        Self { mentions, edges: Memo::default() }
     }
 
     /// The routes to a type, the one to show first.
@@ -114,18 +115,10 @@ impl<'a> Graph<'a> {
         routes
     }
 
-    fn edges(&self, target: Definition<'a>, direction: Direction) -> Arc<Vec<Edge<'a>>> {
-        let known = || self.edges.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = known().get(&target.identity()).cloned();
-        cached.unwrap_or_else(|| {
+    fn edges(&self, target: Definition<'a>, direction: Direction) -> Arc<[Edge<'a>]> {
+        self.edges.get(target.identity(), || {
             let holders = self.mentions.get(target.name).into_iter().flatten();
-            let edges = Arc::new(
-                holders
-                    .flat_map(|holder| edges_from(*holder, target, direction))
-                    .collect::<Vec<_>>(),
-            );
-            known().insert(target.identity(), edges.clone());
-            edges
+            holders.flat_map(|holder| edges_from(*holder, target, direction)).collect()
         })
     }
 }

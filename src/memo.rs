@@ -5,15 +5,17 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub(in crate::diff) struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
+pub(crate) struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
 
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub(in crate::diff) fn new() -> Self {
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
         Self(Mutex::default())
     }
+}
 
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     /// The lock is not held during the work, so two threads may both do it.
-    pub(in crate::diff) fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
+    pub(crate) fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let found = known().get(&key).cloned();
         found.unwrap_or_else(|| {
