@@ -112,9 +112,7 @@ impl<'a> DefinedClass<'a> {
     }
 
     pub fn view(self) -> ClassView<'a> {
-        let known = &self.definition.scope.lineages;
-        let lineage = known.get(self.address(), || super::lineage::of(self).into());
-        ClassView { class: self, lineage }
+        ClassView { class: self, lineage: super::lineage::of(self) }
     }
 
     pub fn has_base(self, name: &str) -> bool {

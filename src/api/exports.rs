@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::hints::Hints;
 use super::lazy::Served;
@@ -13,6 +13,8 @@ use crate::python::{Binding, Export, Expr, Form, Name, Origin, last_part, parent
 type Names = IndexSet<Name, FxBuildHasher>;
 /// How far `__all__ += other.__all__` is followed.
 const MAX_LISTS: usize = 2000;
+/// With more star imports, one table of their names is quicker than asking each.
+const MOST_STARS_ASKED: usize = 16;
 
 pub(super) struct Exports {
     /// `__all__`, as far as it can be read.
@@ -21,6 +23,10 @@ pub(super) struct Exports {
     computed: bool,
     /// Only a module that is imported with `*` needs it.
     starred: OnceLock<Starred>,
+    /// The star imports whose names are unknown, its own and those behind them.
+    unknown_stars: OnceLock<Vec<Name>>,
+    /// What its own star imports bind, where it has many.
+    imported: OnceLock<FxHashMap<Name, usize>>,
     pub(super) served: Served,
     /// Each lost name asks for these, and a module may lose thousands.
     pub(super) hints: OnceLock<Hints>,
@@ -61,6 +67,8 @@ impl Exports {
             listed,
             computed,
             starred: OnceLock::new(),
+            unknown_stars: OnceLock::new(),
+            imported: OnceLock::new(),
             hints: OnceLock::new(),
             served: scope.read_tables(),
         }
@@ -169,8 +177,26 @@ impl<'a> Scope<'a> {
 
     /// The module whose star import gives this one `name`. A later import wins.
     pub(super) fn star_source(self, name: &str) -> Option<Self> {
-        let mut stars = self.module.stars.iter().rev().filter_map(|star| self.star(star));
-        self.api.scope(stars.find_map(|star| star.starred().names.get(name).copied())?)
+        let source = if self.module.stars.len() > MOST_STARS_ASKED {
+            self.imported().get(name)
+        } else {
+            self.stars_from_last().find_map(|star| star.starred().names.get(name))
+        };
+        self.api.scope(*source?)
+    }
+
+    fn stars_from_last(self) -> impl Iterator<Item = Self> {
+        self.module.stars.iter().rev().filter_map(move |star| self.star(star))
+    }
+
+    fn imported(self) -> &'a FxHashMap<Name, usize> {
+        self.exports().imported.get_or_init(|| {
+            let mut sources = FxHashMap::default();
+            for (name, source) in self.stars_from_last().flat_map(|star| &star.starred().names) {
+                sources.entry(name.clone()).or_insert(*source);
+            }
+            sources
+        })
     }
 
     pub fn is_listed(self, name: &str) -> bool {
@@ -195,7 +221,7 @@ impl<'a> Scope<'a> {
             .iter()
             .filter(|(name, binding)| self.offers(name, binding, self.is_package));
         names.extend(bound.map(|(name, _)| (name.clone(), self)));
-        for star in self.module.stars.iter().rev().filter_map(|star| self.star(star)) {
+        for star in self.stars_from_last() {
             let all = &star.starred().names;
             let starred: Vec<(&Name, &usize)> = match wanted {
                 Some(wanted) => wanted.iter().filter_map(|name| all.get_key_value(name)).collect(),
@@ -318,11 +344,13 @@ impl<'a> Scope<'a> {
             || (was_placeholder || self.module.bindings.contains_key(name)) && is_filled_in()
     }
 
-    pub(super) fn unknown_stars(self) -> Vec<&'a Name> {
-        let each = self.module.stars.iter().flat_map(|name| match self.star(name) {
-            Some(star) => star.starred().unknown.iter().collect(),
-            None => vec![name],
-        });
-        each.collect()
+    pub(super) fn unknown_stars(self) -> &'a [Name] {
+        self.exports().unknown_stars.get_or_init(|| {
+            let each = self.module.stars.iter().flat_map(|name| match self.star(name) {
+                Some(star) => &star.starred().unknown,
+                None => std::slice::from_ref(name),
+            });
+            each.cloned().collect()
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! A class's method resolution order, by Python's own C3 linearisation.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::{Ancestor, DefinedClass, Identity};
@@ -8,10 +10,30 @@ use super::{Ancestor, DefinedClass, Identity};
 const MAX_ANCESTORS: usize = 200;
 
 /// The class itself, then its ancestors. A class from elsewhere stands for its own ancestors too.
-pub(super) fn of(class: DefinedClass<'_>) -> Vec<Ancestor<'_>> {
-    if class.class.bases.is_empty() {
-        return vec![Ancestor::Defined(class)];
-    }
+pub(super) fn of(class: DefinedClass<'_>) -> Arc<[Ancestor<'_>]> {
+    remembered(class, || by_only_base(class).unwrap_or_else(|| linearized(class)))
+}
+
+fn remembered<'a>(
+    class: DefinedClass<'a>,
+    work: impl FnOnce() -> Arc<[Ancestor<'a>]>,
+) -> Arc<[Ancestor<'a>]> {
+    class.definition.scope.lineages.get(class.address(), work)
+}
+
+/// A class with one base has the order of that base, which all its siblings share.
+fn by_only_base(class: DefinedClass<'_>) -> Option<Arc<[Ancestor<'_>]>> {
+    let itself = Ancestor::Defined(class);
+    let inherited = match class.bases().next().filter(|_| class.class.bases.len() == 1)? {
+        Ancestor::Defined(base) => remembered(base, || linearized(base)),
+        foreign => return Some(Arc::new([itself, foreign])),
+    };
+    let is_in_cycle = inherited.iter().any(|ancestor| ancestor.identity() == itself.identity());
+    (!is_in_cycle && inherited.len() < MAX_ANCESTORS)
+        .then(|| std::iter::once(itself).chain(inherited.iter().cloned()).collect())
+}
+
+fn linearized(class: DefinedClass<'_>) -> Arc<[Ancestor<'_>]> {
     let mut linearizer = Linearizer::default();
     let order = linearizer.order_of(Ancestor::Defined(class));
     order.into_iter().map(|index| linearizer.ancestors[index].clone()).collect()

@@ -51,7 +51,11 @@ pub fn count_word(text: &str, word: &str) -> usize {
 
 /// Whether `text` holds `name` as a string literal of its own.
 pub fn is_quoted(text: &str, name: &str) -> bool {
-    text.contains(&format!("\"{name}\"")) || text.contains(&format!("'{name}'"))
+    let is_between = |at: usize, quote| {
+        text[..at].ends_with(quote) && text[at + name.len()..].starts_with(quote)
+    };
+    let mut places = memchr::memmem::find_iter(text.as_bytes(), name);
+    places.any(|at| is_between(at, '"') || is_between(at, '\''))
 }
 
 /// Whether the commonest of Python's own classes have a member of this name.

@@ -56,7 +56,10 @@ impl KnownClass {
     }
 
     pub fn has(self, member: &str) -> bool {
-        self.lineage().any(|class| super::find_word(class.members, member).next().is_some())
+        let is_listed = |class: Self| {
+            class.members.contains(member) && class.members.split(' ').any(|name| name == member)
+        };
+        self.lineage().any(is_listed)
     }
 
     pub fn is_a(self, name: &str) -> bool {

@@ -79,6 +79,7 @@ pub struct Versions<'s> {
 impl<'s> Versions<'s> {
     pub fn new(old: &'s Snapshot, new: &'s Snapshot, limits: Limits) -> Result<Self> {
         let mut by_path: IndexMap<&str, [Option<&File>; 2], FxBuildHasher> = IndexMap::default();
+        by_path.reserve(new.files.len());
         for (side, snapshot) in [old, new].into_iter().enumerate() {
             for file in &snapshot.files {
                 by_path.entry(&file.path).or_default()[side] = Some(file);
@@ -100,7 +101,7 @@ impl<'s> Versions<'s> {
         for unseen in old.unseen.keys().chain(new.unseen.keys()) {
             by_path.retain(|path, _| !is_within(path, unseen));
         }
-        by_path.sort_unstable_keys();
+        by_path.sort_keys();
         let compare = |(path, files): (&'s str, [Option<&'s File>; 2])| {
             let same =
                 if let [Some(old), Some(new)] = files { old.same_bytes(new)? } else { false };
@@ -202,6 +203,6 @@ fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHas
     for entry in modules.values_mut() {
         entry.changed |= entry.sides[0] != entry.sides[1];
     }
-    modules.sort_unstable_keys();
+    modules.sort_keys();
     modules
 }

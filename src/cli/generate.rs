@@ -70,6 +70,8 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         Some(file) => write::whole_file(file, &text, &plan, arguments.force)?,
         None => _ = console.print(&text)?,
     }
+    // The process ends here, and freeing a large release fact by fact would take a twentieth of its time.
+    std::mem::forget(releases);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Subject;
@@ -82,6 +83,17 @@ impl Findings {
         self
     }
 
+    /// All of `parts`, with each fact moved once.
+    pub fn gathered(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.swap_remove(0);
+        }
+        let count: usize = parts.iter().map(|part| part.facts.len()).sum();
+        // A few more will follow, which must not make them all move again.
+        let facts = Vec::with_capacity(count + count / 8);
+        parts.into_iter().fold(Self { facts, ..Self::default() }, Self::merged)
+    }
+
     pub fn append(&mut self, mut other: Self) {
         if self.facts.capacity() == 0 {
             // Facts pass up through many rules, and are too large to copy at each.
@@ -99,13 +111,13 @@ impl Findings {
     /// The listed facts, then one for each counted kind, with what it counts as its spellings.
     pub fn into_facts(mut self, package: &str) -> Vec<Fact> {
         for (kind, mut things) in self.counted {
-            things.sort_unstable();
+            things.par_sort_unstable();
             things.dedup_by(|later, first| {
                 later.provider.is_some() && later.provider == first.provider
             });
             let mut fact = Fact::new(kind, Noun::Package, ApiPath::label(package));
             fact.spellings = things.into_iter().map(|thing| thing.path).collect();
-            fact.spellings.sort_unstable();
+            fact.spellings.par_sort_unstable();
             fact.spellings.dedup();
             self.facts.push(fact.with(Payload::Counted));
         }

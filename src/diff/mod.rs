@@ -6,6 +6,7 @@ mod manual;
 mod prominence;
 pub mod rules;
 mod subject;
+mod words;
 
 use std::sync::Arc;
 
@@ -19,6 +20,9 @@ pub use subject::{Subject, home_path};
 
 use crate::api::{Layer, Library, ModuleEntry, is_in_test_suite};
 use crate::change::{ApiPath, Breaks, Category, Fact, Trait};
+
+/// One class may take as long as a thousand others, so idle threads must find work to take over.
+const GROUPS_AT_ONCE: usize = 4;
 
 /// Compares the Python of any library.
 pub fn compare_library<'a>(library: &'a Library<'a>, options: &'a Options) -> Result<Findings> {
@@ -63,20 +67,24 @@ fn only_in_stubs(by_stubs: Vec<Fact>, by_source: &[Fact]) -> Vec<Fact> {
     by_stubs.into_iter().filter(is_news).map(|fact| fact.breaking_at(Breaks::Typing)).collect()
 }
 
-/// Applies the rules to a pairing. `found` is what is known already, as from a generator.
+/// Applies the rules to a pairing. Some things are `known` already, as from a generator.
 pub fn judge<'a>(
     comparison: &Comparison<'a>,
     mut pairing: Pairing<'a>,
-    mut found: Findings,
+    known: Findings,
 ) -> Result<Findings> {
     let library = comparison.apis.new.library;
     library.store.finish()?;
     pairing.find_relocations();
     let renamed = comparison.find_renames(&mut pairing);
-    found.append(rules::names::compare(&pairing));
-    found.append(rules::names::with_renames(judge_kept(comparison, &pairing.kept), &renamed));
-    let of_modules = rules::module::compare(comparison)?;
-    found.append(of_modules);
+    let (of_kept, (of_names, of_modules)) = rayon::join(
+        || judge_kept(comparison, &pairing.kept),
+        || (rules::names::compare(&pairing), rules::module::compare(comparison)),
+    );
+    let mut parts = vec![known, of_names];
+    parts.extend(of_kept.into_iter().map(|found| rules::names::with_renames(found, &renamed)));
+    parts.push(of_modules?);
+    let mut found = Findings::gathered(parts);
     let unexplained = rules::module::unexplained(comparison, &found);
     found.append(unexplained);
     found.append(rules::module::tangled(comparison));
@@ -84,7 +92,7 @@ pub fn judge<'a>(
     Ok(found)
 }
 
-fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Findings {
+fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Vec<Findings> {
     let groups = comparison.alike(kept);
     let compare = |group| (group, judge_alike(comparison, group));
     // Finding the response models takes the whole package, so it waits until a verdict needs them.
@@ -92,15 +100,22 @@ fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Findings {
         found.facts.iter().any(|fact| fact.kind.is(Trait::ForBuilders))
             && group[0].may_be_response()
     };
-    let (provisional, mut settled): (Vec<_>, Vec<_>) =
-        groups.par_iter().map(Vec::as_slice).map(compare).partition(is_provisional);
+    let (provisional, mut settled): (Vec<_>, Vec<_>) = groups
+        .par_iter()
+        .with_max_len(GROUPS_AT_ONCE)
+        .map(Vec::as_slice)
+        .map(compare)
+        .partition(is_provisional);
     if !provisional.is_empty() {
         comparison.find_responses();
-        settled.par_extend(provisional.into_par_iter().map(|(group, _)| compare(group)));
+        settled.par_extend(
+            provisional
+                .into_par_iter()
+                .with_max_len(GROUPS_AT_ONCE)
+                .map(|(group, _)| compare(group)),
+        );
     }
-    let mut all = Findings::default();
-    all.facts.reserve(settled.iter().map(|(_, found)| found.facts.len()).sum::<usize>());
-    settled.into_iter().map(|(_, found)| found).fold(all, Findings::merged)
+    settled.into_iter().map(|(_, found)| found).collect()
 }
 
 /// Compares subclasses that inherit the same changes. In a crowd, the facts of one stand for all.
@@ -110,8 +125,9 @@ fn judge_alike<'a>(comparison: &Comparison<'a>, group: &[&Kept<'a>]) -> Findings
     let is_crowd = found.facts.len() * others.len() > MOST_REPEATED_FACTS
         && !comparison.options.judges_each_heir;
     if !found.is_all_inherited() || !is_crowd && !found.facts.is_empty() {
-        let each = others.iter().map(|kept| rules::definition::compare(comparison, kept));
-        return each.fold(found, Findings::merged);
+        let mut each = vec![found];
+        each.par_extend(others.par_iter().map(|kept| rules::definition::compare(comparison, kept)));
+        return Findings::gathered(each);
     }
     let siblings: Arc<[ApiPath]> =
         others.iter().flat_map(|kept| &kept.subject.paths).cloned().collect();

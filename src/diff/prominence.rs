@@ -28,7 +28,7 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
         let names = incidental.iter().flat_map(|fact| fact.paths()).flat_map(ApiPath::members);
         let manual = Manual::read(
             versions.snapshots[1],
-            names.filter(|name| !name.is_empty()).collect(),
+            &names.filter(|name| !name.is_empty()).collect(),
             &versions.limits,
         );
         judge(&manual, incidental);

@@ -10,9 +10,11 @@ mod stainless;
 mod stripe;
 pub(crate) mod twins;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
+use memchr::memmem;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::{Api, Layer, Library, Pair, Side, Store, Versions};
@@ -67,7 +69,7 @@ impl Generator {
         let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
         MARKS
             .iter()
-            .find(|(mark, _)| header.contains(mark))
+            .find(|(mark, _)| memmem::find(header.as_bytes(), mark.as_bytes()).is_some())
             .map_or(Self::None, |(_, generator)| *generator)
     }
 
@@ -115,36 +117,42 @@ pub(crate) fn compare<'a>(
 
 /// A package may mix written and generated files. Returns what made most of those with a change.
 fn refine_by_file<'a>(library: &'a Library<'a>, found: &mut Findings) -> Generator {
-    let mut generators: FxHashMap<String, Generator> = found
-        .facts
-        .iter()
-        .filter_map(|fact| Some((fact.place.as_ref()?.file.clone(), Generator::None)))
+    let places = found.facts.iter().filter_map(|fact| fact.place.as_ref());
+    let with_facts: FxHashSet<&str> = places.map(|place| place.file.as_str()).collect();
+    let files = library.versions.files.iter().enumerate();
+    let locations = files.flat_map(|(index, pair)| {
+        pair.files.iter().flatten().map(move |file| (file.location(), index))
+    });
+    let locations: Vec<_> =
+        locations.filter(|(location, _)| with_facts.contains(location)).collect();
+    let generators: FxHashMap<&str, Generator> = locations
+        .into_par_iter()
+        .map(|(location, index)| (location, Generator::of_file(library, index)))
         .collect();
-    for (index, pair) in library.versions.files.iter().enumerate() {
-        for file in pair.files.iter().flatten() {
-            if let Some(generator) = generators.get_mut(file.location()) {
-                *generator = Generator::of_file(library, index);
-            }
-        }
-    }
-    if generators.values().all(|generator| *generator == Generator::None) {
-        return Generator::None;
-    }
-    let mut by_generator: BTreeMap<Generator, Vec<Fact>> = BTreeMap::new();
-    for fact in found.facts.drain(..) {
-        let generator =
-            fact.place.as_ref().map_or(Generator::None, |place| generators[&place.file]);
-        by_generator.entry(generator).or_default().push(fact);
-    }
-    let main = by_generator.keys().copied().max_by_key(|generator| {
+    let used: BTreeSet<Generator> = generators.values().copied().collect();
+    let maker = |fact: &Fact| {
+        let generator = fact.place.as_ref().and_then(|place| generators.get(place.file.as_str()));
+        generator.copied().unwrap_or(Generator::None)
+    };
+    let main = used.iter().copied().max_by_key(|generator| {
         generators.values().filter(|of_file| *of_file == generator).count()
     });
-    for (generator, mut facts) in by_generator {
-        generator.refine(library.apis(Layer::Runtime), &mut facts);
+    let main = main.unwrap_or(Generator::None);
+    // Most facts are those of one generator, and they stay where they are.
+    let apis = library.apis(Layer::Runtime);
+    let mut others: Vec<Fact> = found.facts.extract_if(.., |fact| maker(fact) != main).collect();
+    main.refine(apis, &mut found.facts);
+    for generator in
+        used.into_iter().filter(|generator| ![main, Generator::None].contains(generator))
+    {
+        let mut facts = others.extract_if(.., |fact| maker(fact) == generator).collect();
+        generator.refine(apis, &mut facts);
         found.extend(facts);
     }
+    // Of facts that tie, those of written code lead.
+    found.facts.splice(..0, others);
     if generators.values().any(|generator| *generator == Generator::Azure) {
         azure::link_new_base(&mut found.facts);
     }
-    main.unwrap_or(Generator::None)
+    main
 }

@@ -16,11 +16,13 @@ const MARKS: &[&str] = &[
 
 /// What a path or a type would be called in the plain copy. Twins are guessed by it.
 pub(crate) fn plain_name(text: &str) -> Cow<'_, str> {
-    if !["sync", "Sync", "aio", "Response"].iter().any(|mark| text.contains(mark)) {
+    if !["ync", "aio", "With"].iter().any(|hint| text.contains(hint)) {
         return text.into();
     }
     let kept: Vec<_> = text.split('.').filter(|part| !ASYNC_PACKAGES.contains(part)).collect();
-    MARKS.iter().fold(kept.join("."), |text, mark| text.replace(mark, "")).into()
+    let without =
+        |text: String, mark: &&str| if text.contains(mark) { text.replace(mark, "") } else { text };
+    MARKS.iter().fold(kept.join("."), without).into()
 }
 
 pub(crate) fn is_async(path: &str) -> bool {

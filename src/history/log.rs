@@ -16,6 +16,18 @@ pub(super) struct Commit {
 }
 
 impl Commit {
+    fn parse(record: &str) -> Option<Self> {
+        let (ids, rest) = record.split_once('\n')?;
+        let (author, message) = rest.split_once('\n')?;
+        let mut ids = ids.split_whitespace().map(str::to_owned);
+        Some(Self {
+            id: ids.next()?,
+            parents: ids.collect(),
+            author: author.to_owned(),
+            message: message.replace('\r', ""),
+        })
+    }
+
     pub(super) fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default().trim()
     }
@@ -26,23 +38,18 @@ impl Commit {
     }
 }
 
-/// Those that `new` has and `old` lacks, oldest first.
-pub(super) fn between(repository: &Repository, old: &str, new: &str) -> Result<Vec<Commit>> {
-    let range = format!("{old}..{new}");
+/// The commits that only `old` has, and those that only `new` has, each oldest first.
+pub(super) fn since_fork(
+    repository: &Repository,
+    old: &str,
+    new: &str,
+) -> Result<[Vec<Commit>; 2]> {
+    let range = format!("{old}...{new}");
     let arguments: Vec<&str> =
-        LOG.split(' ').chain(["--format=%H %P%n%aN%n%B", &range, "--"]).collect();
+        LOG.split(' ').chain(["--left-right", "--format=%m%H %P%n%aN%n%B", &range, "--"]).collect();
     let log = repository.run(&arguments)?;
-    let commits = log.split_terminator('\0').filter_map(|record| {
-        let (ids, rest) = record.split_once('\n')?;
-        let (author, message) = rest.split_once('\n')?;
-        let mut ids = ids.split_whitespace().map(str::to_owned);
-        let id = ids.next()?;
-        Some(Commit {
-            id,
-            parents: ids.collect(),
-            author: author.to_owned(),
-            message: message.replace('\r', ""),
-        })
-    });
-    Ok(commits.collect())
+    Ok(['<', '>'].map(|side| {
+        let records = log.split_terminator('\0').filter_map(|record| record.strip_prefix(side));
+        records.filter_map(Commit::parse).collect()
+    }))
 }

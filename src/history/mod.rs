@@ -65,13 +65,9 @@ impl History {
         {
             return Ok(Self::default());
         }
-        let (commits, released) = rayon::join(
-            || log::between(repository, old, new),
-            || log::between(repository, new, old),
-        );
-        let mut commits = commits?;
+        let [released, mut commits] = log::since_fork(repository, old, new)?;
         let is_in_force = reverts::in_force(repository, &mut commits)?;
-        let mut units = copies::join(merges::units(&commits, &is_in_force), &released?);
+        let mut units = copies::join(merges::units(&commits, &is_in_force), &released);
 
         let (edits, gap) = edits::list(repository, &units, &edits::Layout::new(snapshots));
         let (touches, packaging) = rayon::join(

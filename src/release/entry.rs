@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::change::{ApiPath, Fact, Noun};
@@ -95,4 +96,14 @@ impl Entry {
         !is_async(self.path.as_str())
             && paths().any(|path| !is_async(path) && copies.contains(&plain_name(path)))
     }
+}
+
+/// Each entry with its key. The keys of a long list are made on all cores.
+pub(super) fn with_keys<K: Send>(
+    entries: Vec<Entry>,
+    key: impl Fn(&Entry) -> K + Sync + Send,
+) -> impl Iterator<Item = (Entry, K)> {
+    const AT_ONCE: usize = 256;
+    let keys: Vec<K> = entries.par_iter().with_min_len(AT_ONCE).map(key).collect();
+    entries.into_iter().zip(keys)
 }

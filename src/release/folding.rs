@@ -5,8 +5,9 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::entry::with_keys;
 use super::{Entry, Layout};
-use crate::change::{ApiPath, Fact, FactId, Link, Noun, Trait};
+use crate::change::{ApiPath, Fact, FactId, Inheritance, Link, Noun, Trait};
 use crate::generators::twins::{is_async, is_marked_sync, plain_name};
 use crate::python::{is_dunder, is_word};
 
@@ -85,25 +86,24 @@ fn by_name(entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 /// Makes twins of the entries that have the same key and say the same.
-fn merge<K: Hash + Eq>(entries: Vec<Entry>, key: impl Fn(&Fact) -> Option<K>) -> Vec<Entry> {
-    let mut merged: Vec<Entry> = Vec::with_capacity(entries.len());
+fn merge<K: Hash + Eq + Send>(
+    entries: Vec<Entry>,
+    key: impl Fn(&Fact) -> Option<K> + Sync,
+) -> Vec<Entry> {
+    let with_wording = |fact: &Fact| {
+        let key = key(fact)?;
+        let sides = fact.payload.sides();
+        let sides = sides.map(|side| side.map(|side| plain_name(&side.text).into_owned()));
+        let note = fact.description.as_ref().filter(|_| fact.kind.is(Trait::Note)).cloned();
+        Some((key, (fact.kind, fact.breaks, fact.accepted.clone(), note), sides))
+    };
+    let mut merged: Vec<Entry> = Vec::new();
     let mut places = FxHashMap::default();
-    for mut entry in entries {
-        let place = key(&entry).map_or(merged.len(), |key| {
-            let sides = entry.payload.sides();
-            let sides = sides.map(|side| side.map(|side| plain_name(&side.text).into_owned()));
-            let is_note = entry.kind.is(Trait::Note);
-            let verdict = (
-                entry.kind,
-                entry.breaks,
-                entry.accepted.clone(),
-                entry.description.clone().filter(|_| is_note),
-            );
-            *places.entry((key, verdict, sides)).or_insert(merged.len())
-        });
+    for (mut entry, key) in with_keys(entries, |entry| with_wording(entry)) {
+        let place = key.map_or(merged.len(), |key| *places.entry(key).or_insert(merged.len()));
         match merged.get_mut(place) {
             Some(head) => {
-                if rank(&entry) < rank(head) {
+                if speaks_before(&entry, head) {
                     std::mem::swap(head, &mut entry);
                 }
                 head.add_twin(entry);
@@ -115,13 +115,18 @@ fn merge<K: Hash + Eq>(entries: Vec<Entry>, key: impl Fn(&Fact) -> Option<K>) ->
 }
 
 /// The twin that is nearest to the cause, and has the plainest name, speaks for the others.
-fn rank(fact: &Fact) -> impl Ord {
-    let path = fact.path.as_str();
-    let nearness = fact.inheritance.as_ref().map(|inherited| {
-        (inherited.distance, !inherited.provider.as_str().starts_with(&fact.module))
-    });
-    let is_private = fact.path.names().any(|name| name.starts_with('_') && !is_dunder(name));
-    (is_private, nearness, plain_name(path) != path, fact.path.depth(), path)
+fn speaks_before(fact: &Fact, other: &Fact) -> bool {
+    let nearness = |fact: &Fact| {
+        let is_private = fact.path.names().any(|name| name.starts_with('_') && !is_dunder(name));
+        let inherited = fact.inheritance.as_ref();
+        let is_foreign = |from: &Inheritance| !from.provider.as_str().starts_with(&fact.module);
+        (is_private, inherited.map(|from| (from.distance, is_foreign(from))))
+    };
+    let plainness =
+        |fact: &Fact| (plain_name(fact.path.as_str()) != fact.path.as_str(), fact.path.depth());
+    let order =
+        nearness(fact).cmp(&nearness(other)).then_with(|| plainness(fact).cmp(&plainness(other)));
+    order.then_with(|| fact.path.cmp(&other.path)).is_lt()
 }
 
 fn through_alias(fact: &Fact) -> Option<&str> {

@@ -4,11 +4,15 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
+use compact_str::CompactStringExt;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::entry::with_keys;
 use super::{Entry, Layout, Sweep};
 use crate::change::{Category, Fact, Kind, Noun, Payload, Trait, summary};
+use crate::python::Name;
 
 /// The same change to this many things of one name is a decision about that name.
 const SAME_NAME: usize = 3;
@@ -20,7 +24,7 @@ const WIDE_SWEEP: usize = 10;
 pub const MOST_UNGROUPED_BREAKS: usize = 30;
 
 pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
-    entries.sort_by(|left, right| order(left, right));
+    entries.par_sort_by(|left, right| order(left, right));
     let entries = gather_sweeps(entries);
     let is_runtime_break = |fact: &Fact| fact.is_breaking() && !fact.is_typing_break();
     let is_by_resource = layout.is_generated
@@ -68,7 +72,7 @@ pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
         let is_type = matches!(fact.noun, Noun::InputType | Noun::OutputType);
         (is_type || fact.kind == Kind::ApiVersionChanged).then(|| fact.module.clone())
     });
-    entries.sort_by(|left, right| order(left, right));
+    entries.par_sort_by(|left, right| order(left, right));
     entries
 }
 
@@ -93,9 +97,11 @@ fn renaming_pattern(fact: &Fact) -> Option<String> {
     let (Kind::NameRenamed, Payload::Renamed { to, .. }) = (fact.kind, &fact.payload) else {
         return None;
     };
-    let [old, new] = [fact.path.as_str(), to]
-        .map(|path| summary::words(path).map(str::to_lowercase).collect::<BTreeSet<_>>());
-    to.contains('.').then(|| format!("{:?}", [&old - &new, &new - &old]))
+    let [old, new] = [fact.path.as_str(), to].map(|path| {
+        summary::words(path).map(|word| Name::from(word).to_lowercase()).collect::<BTreeSet<_>>()
+    });
+    let only_in = |words, other| BTreeSet::difference(words, other).join_compact(" ");
+    to.contains('.').then(|| format!("{}/{}", only_in(&old, &new), only_in(&new, &old)))
 }
 
 /// As `v20240101` or `v1beta2`.
@@ -115,10 +121,10 @@ fn advice_pattern(fact: &Fact) -> Option<String> {
 }
 
 /// Makes peers of entries that read the same and have the same key.
-fn gather_alike<K: Hash + Eq>(
+fn gather_alike<K: Hash + Eq + Send>(
     entries: Vec<Entry>,
     is_enough: impl Fn(&[Entry]) -> bool,
-    key: impl Fn(&Fact) -> Option<K>,
+    key: impl Fn(&Fact) -> Option<K> + Sync,
 ) -> Vec<Entry> {
     let with_wording = |fact: &Fact| {
         let key = key(fact)?;
@@ -128,18 +134,19 @@ fn gather_alike<K: Hash + Eq>(
     gather(entries, is_enough, with_wording, None)
 }
 
-fn gather<K: Hash + Eq>(
+fn gather<K: Hash + Eq + Send>(
     entries: Vec<Entry>,
     is_enough: impl Fn(&[Entry]) -> bool,
-    key: impl Fn(&Fact) -> Option<K>,
+    key: impl Fn(&Fact) -> Option<K> + Sync,
     sweep: Option<Sweep>,
 ) -> Vec<Entry> {
     let mut groups: IndexMap<_, Vec<Entry>, FxBuildHasher> = IndexMap::default();
     let mut rest = Vec::with_capacity(entries.len());
-    for entry in entries {
-        let can_group =
-            !entry.is_grouped() && entry.category < Category::Fixed && !entry.module.is_empty();
-        match can_group.then(|| key(&entry)).flatten() {
+    let can_group = |entry: &Entry| {
+        !entry.is_grouped() && entry.category < Category::Fixed && !entry.module.is_empty()
+    };
+    for (entry, key) in with_keys(entries, |entry| can_group(entry).then(|| key(entry))?) {
+        match key {
             Some(key) => {
                 let verdict =
                     (entry.kind, entry.breaks, entry.accepted.clone(), entry.commits.clone());

@@ -9,8 +9,8 @@ use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::words::{Words, places_of};
 use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Scope, Strategy};
+use crate::diff::words::{places_as_attribute, places_of};
 use crate::python::{Binding, Form, is_dotted, is_word, last_part};
 
 /// A module and a top-level name in it.
@@ -54,7 +54,7 @@ impl<'a> Impact<'a> {
         let mut shifts = Shifts {
             altered: FxHashSet::default(),
             local: FxHashMap::default(),
-            global: Words::default(),
+            global: FxHashSet::default(),
         };
         let mut edited = Vec::new();
         for [old, new] in scopes.iter().filter(|[old, new]| !std::ptr::eq(old.module, new.module)) {
@@ -159,7 +159,7 @@ struct Shifts<'a> {
     altered: FxHashSet<Key<'a>>,
     local: FxHashMap<usize, FxHashSet<&'a str>>,
     /// The names that other modules can reach through an attribute or a star import.
-    global: Words<'a>,
+    global: FxHashSet<&'a str>,
 }
 
 impl<'a> Shifts<'a> {
@@ -174,9 +174,7 @@ impl<'a> Shifts<'a> {
                 links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
             let is_own =
                 |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Defined(..)));
-            let global: FxHashSet<&str> =
-                shifted.iter().filter(is_own).map(|link| link.name).collect();
-            self.global = Words::new(global);
+            self.global = shifted.iter().filter(is_own).map(|link| link.name).collect();
             self.local.clear();
             for link in shifted {
                 self.local.entry(link.module).or_default().insert(link.name);
@@ -208,13 +206,12 @@ impl<'a> Shifts<'a> {
     fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<Range<usize>> {
         let local =
             self.local.get(&pair[1].id).map(|names| places_of(names, text)).unwrap_or_default();
-        let global = self.global.places_in(text);
+        let has_stars = pair.iter().any(|scope| !scope.module.stars.is_empty());
+        let search = if has_stars { places_of } else { places_as_attribute };
+        let global = search(&self.global, text);
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
         let mut offsets = Vec::new();
-        for (start, end) in local.into_iter().chain(global) {
-            if text[..start].ends_with(is_word) || text[end..].starts_with(is_word) {
-                continue;
-            }
+        for Range { start, end } in local.into_iter().chain(global) {
             let window = text.floor_char_boundary(start.saturating_sub(200));
             let prefix =
                 text[window..start].trim_end_matches(|letter| is_word(letter) || letter == '.');

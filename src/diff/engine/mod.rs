@@ -9,7 +9,6 @@ mod relocation;
 mod renaming;
 mod responses;
 mod spelling;
-mod words;
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,13 +19,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
-pub(super) use words::Words;
 
 use crate::api::{Api, Definition, FilePair, Identity, Layer, Library, Pair, Scope, Strategy};
 use crate::change::{Kind, Retyping};
+use crate::diff::rules::annotation::TypeUse;
 use crate::diff::rules::docs::DocEdit;
 use crate::memo::Memo;
-use crate::python::Code;
 use impact::Impact;
 
 #[derive(Default)]
@@ -47,16 +45,6 @@ impl Options {
     }
 }
 
-/// An annotation in one file, and how it is used there.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct TypeUse {
-    pub files: Pair<usize>,
-    pub code: Code,
-    pub is_taken: bool,
-    pub is_given: bool,
-    pub defaults_to_none: bool,
-}
-
 /// The comparison of some modules of two versions. Rules only read it.
 pub struct Comparison<'a> {
     pub apis: Pair<Api<'a>>,
@@ -69,7 +57,7 @@ pub struct Comparison<'a> {
     renamed: OnceLock<FxHashMap<Identity<'a>, Definition<'a>>>,
     /// The names that may differ in two versions of a base class, by their addresses.
     edited_bases: Memo<Pair<usize>, Arc<[&'a str]>>,
-    /// A large alias may have thousands of uses, which all get one verdict.
+    /// A file may repeat one annotation thousands of times, which all get one verdict.
     pub(super) type_verdicts: Memo<TypeUse, Option<(Kind, Retyping)>>,
     /// By the hashes of two docstrings.
     pub(super) doc_edits: Memo<Pair<u128>, Arc<[DocEdit]>>,

@@ -1,12 +1,12 @@
 //! Pairs the public names of both versions, and gathers the spellings of each definition.
 
 use indexmap::IndexMap;
-
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Comparison;
 use super::spelling::{Spelling, Standing};
-use crate::api::{Definition, Identity, Pair, Target};
+use crate::api::{Definition, Identity, Pair, Side, Target};
 use crate::change::{ApiPath, Noun};
 use crate::diff::Subject;
 use crate::python::Form;
@@ -54,22 +54,23 @@ type Remaining<'s, 'a> = FxHashMap<Identity<'a>, Option<&'s Spelling<'a>>>;
 impl<'a> Comparison<'a> {
     pub fn pairing(&self) -> Pairing<'a> {
         let spellings = self.all_spellings();
-        let mut pairing = Pairing::default();
-        pairing.public.old.reserve(spellings.len());
-        pairing.public.new.reserve(spellings.len());
+        let (public, touched) = rayon::join(
+            || public_definitions(&spellings),
+            || {
+                spellings
+                    .par_iter()
+                    .filter(|spelling| self.is_touched(spelling))
+                    .collect::<Vec<_>>()
+            },
+        );
+        let restated = spellings.iter().filter(|spelling| spelling.standing != Standing::Same);
+        let restated =
+            restated.map(|spelling| (subject(&mut [spelling]), spelling.standing)).collect();
+        let mut pairing = Pairing { public, restated, ..Pairing::default() };
         let mut groups = Groups::default();
-        for spelling in &spellings {
-            if spelling.standing != Standing::Same {
-                pairing.restated.push((subject(&mut [spelling]), spelling.standing));
-            }
-            let Pair { old, new } =
-                spelling.targets.as_ref().map(|end| Some(end.as_ref()?.definition()?.identity()));
-            pairing.public.old.extend(old);
-            pairing.public.new.extend(new);
-            if self.is_touched(spelling) {
-                let ends = spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
-                groups.entry(ends).or_default().push(spelling);
-            }
+        for spelling in touched {
+            let ends = spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
+            groups.entry(ends).or_default().push(spelling);
         }
         let remaining = remaining_spellings(&groups, &spellings);
         for mut group in groups.into_values() {
@@ -107,6 +108,18 @@ impl<'a> Comparison<'a> {
     }
 }
 
+fn public_definitions<'a>(spellings: &[Spelling<'a>]) -> Pair<FxHashSet<Identity<'a>>> {
+    let named = |side: usize| {
+        let mut found = FxHashSet::with_capacity_and_hasher(spellings.len(), FxBuildHasher);
+        let targets =
+            spellings.iter().filter_map(|spelling| spelling.targets.as_ref().both()[side].as_ref());
+        found.extend(targets.filter_map(Target::definition).map(Definition::identity));
+        found
+    };
+    let (old, new) = rayon::join(|| named(Side::Old as usize), || named(Side::New as usize));
+    Pair { old, new }
+}
+
 fn remaining_spellings<'s, 'a>(
     groups: &Groups<'s, 'a>,
     spellings: &'s [Spelling<'a>],
@@ -118,6 +131,9 @@ fn remaining_spellings<'s, 'a>(
             [None, Some(new)] => remaining.new.insert(new, None),
             _ => None,
         };
+    }
+    if remaining.old.is_empty() && remaining.new.is_empty() {
+        return remaining;
     }
     for spelling in spellings {
         let Pair { old: Some(old), new: Some(new) } = &spelling.targets else { continue };

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::relocation::is_moved;
 use super::{Comparison, Kept, Pairing, Unpaired};
@@ -29,7 +30,7 @@ struct Class<'a> {
 }
 
 /// The word that a name lost, or the one that it gained. With neither, it only left its outer class.
-type Pattern = Pair<Option<String>>;
+type Pattern<'c> = Pair<Option<&'c str>>;
 
 impl<'a> Comparison<'a> {
     /// Has the renamed classes compared, and returns the new path of each that was nested.
@@ -42,9 +43,12 @@ impl<'a> Comparison<'a> {
         if gained.len() < LEAST_RENAMED {
             return nested;
         }
-        gained.extend(self.new_unnamed_classes(pairing));
         let mut lost = named_classes(&pairing.removed);
         lost.par_extend(pairing.kept.par_iter().flat_map_iter(lost_nested_classes));
+        if lost.len() < LEAST_RENAMED {
+            return nested;
+        }
+        gained.extend(self.new_unnamed_classes(pairing));
 
         let (mut heirs, mut taken) = (FxHashMap::default(), FxHashSet::default());
         for (heir, sources) in matches(&lost, &gained) {
@@ -61,7 +65,10 @@ impl<'a> Comparison<'a> {
             // Where copies became one class, it is compared with the copy that it is most like.
             let classes =
                 |source: &Class<'a>| Pair { old: source.definition, new: heir.definition };
-            let source = sources.into_iter().min_by_key(|source| distance(classes(source)));
+            let source = match sources[..] {
+                [only] => Some(only),
+                _ => sources.into_iter().min_by_key(|source| distance(classes(source))),
+            };
             pairing.kept.extend(source.map(|source| Kept {
                 subject: Subject {
                     old_path: Some(source.subject.path().clone()),
@@ -111,26 +118,28 @@ impl<'a> Comparison<'a> {
 /// The place of each class among the `gained` that is a renamed one, with those that became it.
 fn matches<'c, 'a>(
     lost: &'c [Class<'a>],
-    gained: &[Class<'a>],
+    gained: &'c [Class<'a>],
 ) -> IndexMap<usize, Vec<&'c Class<'a>>, FxBuildHasher> {
-    let mut by_stem: FxHashMap<String, Vec<_>> = FxHashMap::default();
-    for (index, class) in gained.iter().enumerate().filter(|_| lost.len() >= LEAST_RENAMED) {
-        for (stem, word) in stems(class.subject.path()) {
-            by_stem.entry(stem).or_default().push((word, index));
+    let new_stems: Vec<_> = gained.par_iter().map(|class| stems(class.subject.path())).collect();
+    let mut by_stem: FxHashMap<&str, SmallVec<[_; 1]>> = FxHashMap::default();
+    by_stem.reserve(new_stems.iter().map(Vec::len).sum());
+    for (index, stems) in new_stems.iter().enumerate() {
+        for (stem, word) in stems {
+            by_stem.entry(stem).or_default().push((*word, index));
         }
     }
-    let candidates_for = |class: &Class<'a>| {
+    let candidates_for = |class: &'c Class<'a>| {
         let mut found: Vec<(Pattern, usize)> = Vec::new();
         for (stem, old) in stems(class.subject.path()) {
             let one_step_away = by_stem
-                .get(&stem)
+                .get(stem.as_str())
                 .into_iter()
                 .flatten()
                 .filter(|(new, _)| old.is_none() || new.is_none());
             for (new, index) in one_step_away {
                 let both = Pair { old: class.definition, new: gained[*index].definition };
                 if both.old.name != both.new.name && is_moved(both) {
-                    found.push((Pair { old: old.clone(), new: new.clone() }, *index));
+                    found.push((Pair { old, new: *new }, *index));
                 }
             }
         }
@@ -145,8 +154,7 @@ fn matches<'c, 'a>(
     }
     // Among thousands of names, some that differ by a word will fit by chance.
     let least = support.values().max().map_or(0, |most| most / RAREST_SHARE).max(LEAST_RENAMED);
-    let mut matches: IndexMap<usize, Vec<&Class>, _> = IndexMap::default();
-    for (class, found) in lost.iter().zip(&candidates) {
+    let heir_of = |(class, found): (&Class, &Vec<(Pattern, usize)>)| {
         let common = found.iter().filter(|(pattern, _)| support[pattern] >= least);
         let nearest = common.min_by_key(|(pattern, heir)| {
             (
@@ -154,8 +162,13 @@ fn matches<'c, 'a>(
                 Reverse(support[pattern]),
             )
         });
-        if let Some((_, heir)) = nearest {
-            matches.entry(*heir).or_default().push(class);
+        nearest.map(|(_, heir)| *heir)
+    };
+    let heirs: Vec<_> = lost.par_iter().zip(&candidates).map(heir_of).collect();
+    let mut matches: IndexMap<usize, Vec<&Class>, _> = IndexMap::default();
+    for (class, heir) in lost.iter().zip(heirs) {
+        if let Some(heir) = heir {
+            matches.entry(heir).or_default().push(class);
         }
     }
     matches
@@ -199,13 +212,13 @@ fn lost_nested_classes<'a>(kept: &Kept<'a>) -> Vec<Class<'a>> {
 
 /// A class's name with that of its outer class: whole, and without its first word, its last, or
 /// the last of the outer one. Each comes with the word that it lacks.
-fn stems(path: &ApiPath) -> Vec<(String, Option<String>)> {
+fn stems(path: &ApiPath) -> Vec<(String, Option<&str>)> {
     let words: Vec<&str> = path.members().flat_map(summary::words).collect();
     let outer_length = path.members().next().map_or(0, |outer| summary::words(outer).count());
     let mut places = vec![0, outer_length.saturating_sub(1), words.len().saturating_sub(1)];
     places.dedup();
     let shortened = places.into_iter().filter(|_| words.len() > 1).map(|place| {
-        ([&words[..place], &words[place + 1..]].concat().concat(), Some(words[place].to_owned()))
+        (words[..place].iter().chain(&words[place + 1..]).copied().collect(), Some(words[place]))
     });
     shortened.chain([(words.concat(), None)]).collect()
 }

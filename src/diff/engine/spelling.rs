@@ -9,6 +9,9 @@ use crate::api::{Loss, Pair, Presence, Scope, Target};
 use crate::change::ApiPath;
 use crate::python::{Binding, Name, last_part, parent_part};
 
+/// Fewer names are not worth handing to another thread.
+const NAMES_AT_ONCE: usize = 256;
+
 /// What happened to a name that is still there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::diff) enum Standing<'a> {
@@ -162,8 +165,8 @@ impl<'a> Comparison<'a> {
             scope.map(|scope| scope.public_names(wanted.as_deref())).unwrap_or_default()
         });
         let added = offered.new.keys().filter(|name| !offered.old.contains_key(*name));
-        let mut spellings = Vec::new();
-        for name in offered.old.keys().chain(added) {
+        let names: Vec<&Name> = offered.old.keys().chain(added).collect();
+        let each = names.into_par_iter().with_min_len(NAMES_AT_ONCE).filter_map(|name| {
             let existing = || scopes.both().into_iter().flatten();
             let mut spelling = Spelling {
                 module,
@@ -176,11 +179,9 @@ impl<'a> Comparison<'a> {
             if let Some(scopes) = scopes.try_map(|scope| scope) {
                 spelling.settle(scopes);
             }
-            if !self.is_left_out(&spelling) {
-                spellings.push(spelling);
-            }
-        }
-        spellings
+            (!self.is_left_out(&spelling)).then_some(spelling)
+        });
+        each.collect()
     }
 
     fn is_left_out(&self, spelling: &Spelling) -> bool {

@@ -1,10 +1,10 @@
 //! Judges a change of type by its direction: an input may widen, and an output may narrow.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::api::{Api, Fit, Pair, Scope, Type};
 use crate::change::{Breaks, Fact, Kind, Payload, Retyping};
-use crate::diff::engine::TypeUse;
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{TypeParameter, same_code};
 
@@ -35,6 +35,17 @@ impl TypeRules {
     pub fn plain(direction: Direction) -> Self {
         Self { direction, breaks: Breaks::Typing, simplify: |annotation, _| annotation }
     }
+}
+
+/// All that the verdict on two annotations depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub(in crate::diff) struct TypeUse {
+    files: Pair<usize>,
+    /// Their hashes.
+    codes: Pair<u128>,
+    defaults_to_none: Pair<bool>,
+    direction: Direction,
+    breaks: Breaks,
 }
 
 /// An annotation, with what is needed to read it.
@@ -86,15 +97,15 @@ pub(super) fn compare<'a>(
     }
     let judge = || judge_sides(comparison, sides, rules);
     let has_variables = sides.both().iter().any(|side| !side.variables.is_empty());
-    let verdict = if codes.differs() || has_variables {
+    let verdict = if has_variables {
         judge()
     } else {
         let key = TypeUse {
             files: sides.map(|side| side.scope.file),
-            code: codes.new.into(),
-            is_taken: rules.direction != Direction::Output,
-            is_given: rules.direction != Direction::Input,
-            defaults_to_none: sides.new.defaults_to_none,
+            codes: codes.map(|code| xxh3_128(code.as_bytes())),
+            defaults_to_none: sides.map(|side| side.defaults_to_none),
+            direction: rules.direction,
+            breaks: rules.breaks,
         };
         comparison.type_verdicts.get(key, judge)
     };

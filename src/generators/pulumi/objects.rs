@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::fold::{self, FieldFact};
 use super::roles::{self, Role, role};
@@ -25,11 +26,14 @@ pub(super) fn take<'a>(
     modules: &[usize],
     pairing: &mut Pairing<'a>,
 ) -> Findings {
-    let mut objects: IndexMap<Identity, Object> = IndexMap::new();
+    let mut objects: IndexMap<Identity, Object, FxBuildHasher> = IndexMap::default();
     let mut out = Findings::default();
-    pairing.kept.retain(|kept| {
-        let rebinding = rebinding(comparison.apis.new, kept);
-        let object = object(comparison.apis, kept);
+    let apis = comparison.apis;
+    let classified =
+        pairing.kept.par_iter().map(|kept| (rebinding(apis.new, kept), object(apis, kept)));
+    let mut classified = classified.collect::<Vec<_>>().into_iter();
+    pairing.kept.retain(|_| {
+        let (rebinding, object) = classified.next().unwrap_or_default();
         let is_taken = rebinding.is_some() || object.is_some();
         out.extend(rebinding);
         objects.extend(object.map(|object| (object.sides.new.identity(), object)));

@@ -1,6 +1,7 @@
 //! Generated definitions that only one version has, each under the field or resource that brings it.
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::roles::{self, Role, role};
@@ -15,6 +16,8 @@ struct Waiting<'a> {
     definition: Definition<'a>,
     role: Role,
     fact: Fact,
+    /// The classes that its fields name.
+    children: Vec<Definition<'a>>,
 }
 
 /// The added and removed definitions that no entry includes yet.
@@ -63,15 +66,16 @@ impl<'a> Unclaimed<'a> {
             Some((definition, role(definition)?))
         };
         for names in [&mut pairing.removed, &mut pairing.added] {
-            names.retain(|unpaired| {
-                let primary = classify(unpaired)
-                    .and_then(|(definition, role)| waiting(unpaired, definition, role));
-                primary
-                    .map(|primary| {
-                        out.account_for(primary.definition.scope.file);
-                        unclaimed.all.insert(key(primary.definition), Some(primary))
-                    })
-                    .is_none()
+            let primaries = names.par_iter().map(|unpaired| {
+                classify(unpaired)
+                    .and_then(|(definition, role)| waiting(unpaired, definition, role))
+            });
+            let mut primaries = primaries.collect::<Vec<_>>().into_iter();
+            names.retain(|_| {
+                let Some(primary) = primaries.next().flatten() else { return true };
+                out.account_for(primary.definition.scope.file);
+                unclaimed.all.insert(key(primary.definition), Some(primary));
+                false
             });
             names.retain(|unpaired| {
                 !classify(unpaired).is_some_and(|(definition, role)| {
@@ -120,8 +124,7 @@ impl<'a> Unclaimed<'a> {
             else {
                 continue;
             };
-            pending
-                .extend(children(class, found.role).into_iter().map(|child| (child, class.name)));
+            pending.extend(found.children.iter().map(|child| (*child, class.name)));
             pending.extend(
                 (found.role == Role::OutputType)
                     .then(|| roles::input_twin(class))
@@ -163,7 +166,8 @@ impl<'a> Unclaimed<'a> {
         order.sort_unstable();
         let mut resources: FxHashMap<(Kind, ApiPath), FactId> = FxHashMap::default();
         for (.., index) in order {
-            let Some(Waiting { definition, role, mut fact }) = self.all[index].take() else {
+            let Some(Waiting { definition, role, mut fact, children }) = self.all[index].take()
+            else {
                 continue;
             };
             if role == Role::Resource {
@@ -172,10 +176,7 @@ impl<'a> Unclaimed<'a> {
                 fact.link = original.copied().map(Link::TwinOf);
                 resources.insert((fact.kind, fact.path.clone()), fact.id);
             }
-            out.extend(following(
-                fact.id,
-                self.claim(definition.name, &children(definition, role)),
-            ));
+            out.extend(following(fact.id, self.claim(definition.name, &children)));
             out.push(fact);
         }
     }
@@ -217,7 +218,7 @@ fn waiting<'a>(
         let fields = fields.into_iter().map(summary).collect();
         fact.payload = Payload::NewType { short_name: None, fields };
     }
-    Some(Waiting { definition, role, fact })
+    Some(Waiting { definition, role, fact, children: children(definition, role) })
 }
 
 /// The classes that a definition's fields name.
