@@ -90,7 +90,9 @@ impl ApiPath {
         let members_length: usize = members.iter().map(|name| name.len() + 1).sum();
         let mut path = Spelled::default().with_room(dotted.len() + members_length);
         dotted.split('.').for_each(|name| path.push(Role::Module, name));
-        members.iter().for_each(|name| path.push(Role::Member, name));
+        for name in members {
+            path.push(Role::Member, name);
+        }
         Self(Arc::new(path))
     }
 

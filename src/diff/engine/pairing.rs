@@ -66,7 +66,7 @@ impl<'a> Comparison<'a> {
         let restated = spellings.iter().filter(|spelling| spelling.standing != Standing::Same);
         let restated =
             restated.map(|spelling| (subject(&mut [spelling]), spelling.standing)).collect();
-        let mut pairing = Pairing { public, restated, ..Pairing::default() };
+        let mut pairing = Pairing { restated, public, ..Pairing::default() };
         let mut groups = Groups::default();
         for spelling in touched {
             let ends = spelling.targets.as_ref().map(|end| end.as_ref().map(Target::identity));
