@@ -65,7 +65,10 @@ impl Generator {
         }
         let text =
             library.store.text(file, Side::New).or_else(|| library.store.text(file, Side::Old));
-        let text = text.unwrap_or_default();
+        Self::of_text(text.unwrap_or_default())
+    }
+
+    fn of_text(text: &str) -> Self {
         let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
         MARKS
             .iter()
@@ -93,7 +96,13 @@ pub(crate) fn is_noise(path: &str) -> bool {
 
 /// Loads modules as users meet them, also where their source makes its classes at run time.
 pub(crate) fn store<'a>(versions: &'a Versions<'a>, options: &Options) -> Store<'a> {
-    Store::new(versions, options.strategy).spelling_out(protobuf::spell_out)
+    Store::new(versions, options.strategy).spelling_out(|path, source| {
+        let model = || {
+            openapi::spell_out(source.text)
+                .filter(|_| Generator::of_text(source.text) == Generator::OpenApi)
+        };
+        protobuf::spell_out(path, source).or_else(model)
+    })
 }
 
 /// Compares two versions in the way that suits what made them.
