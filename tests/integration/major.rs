@@ -144,3 +144,14 @@ fn a_long_union_is_told_by_what_it_gained_and_lost() {
         &["has `ResponseOutputItem8` in its type, in place of `ResponseOutputItem4`."],
     );
 }
+
+#[test]
+fn a_large_sdk_finds_the_heir_of_a_resource_in_a_package_that_did_not_change() {
+    let others = repeated(1000, |index| format!("many.Thing{index} A thing.\n  name? str Name."));
+    let new = format!(
+        "{others}db.Table A table.\n  name? str Name.\n\
+         vault.Guard Guards. ; aliases=[pulumi.Alias(type_=\"acme:db:Lock\")]\n  name? str Name."
+    );
+    let old = format!("{new}\ndb.Lock Guards.\n  name? str Name.");
+    assert_has(&sdks(&old, &new).run(&PAIR).success(), &["`db.Lock` is now `vault.Guard`"]);
+}

@@ -90,7 +90,10 @@ pub(super) fn compare(
         found.append(of_unit?);
         moves.append(more_moves);
     }
-    moves.seek_heirs(versions, &units.skipped.concat());
+    // Notes for one reader only tell where a resource went, so a look at the new files is enough.
+    let is_new = |id: &usize| !versions.modules[*id].exists(Side::Old);
+    let unread = units.skipped.iter().flatten().copied().filter(is_new).chain(units.unchanged);
+    moves.seek_heirs(versions, &unread.collect::<Vec<_>>());
     found.skipped_packages = units.skipped.len();
     moves.apply(&mut found.facts);
     // A resource's file warns on import, which the resource's own entry tells.

@@ -2,7 +2,7 @@
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roles::{self, Role, role};
 use super::schema;
@@ -11,6 +11,7 @@ use crate::api::{Api, Definition, Layer, Library, Side, Store, Strategy, Version
 use crate::change::{ApiPath, Fact, Kind, Payload};
 use crate::diff::Pairing;
 use crate::python::Name;
+use crate::snapshot::paths::file_name;
 
 /// What one package knows of the moves. Their two ends may lie in different packages.
 #[derive(Default)]
@@ -30,15 +31,21 @@ impl Moves {
         Self { tokens: tokens.collect(), aliases: aliases(api, modules) }
     }
 
-    /// Looks for the lost tokens in modules that were not compared.
+    /// Looks in modules that were not compared for the lost tokens that have no heir yet.
     pub(super) fn seek_heirs(&mut self, versions: &Versions, modules: &[usize]) {
-        let finder = AhoCorasick::new(self.tokens.values().map(Name::as_str));
-        let Some(finder) = finder.ok().filter(|_| !self.tokens.is_empty()) else { return };
-        // A resource that moved has a new file.
+        let adopted: FxHashSet<&Name> = self.aliases.iter().map(|(alias, _)| alias).collect();
+        let orphans: Vec<&Name> =
+            self.tokens.values().filter(|token| !adopted.contains(token)).collect();
+        let Some(finder) = AhoCorasick::new(&orphans).ok().filter(|_| !orphans.is_empty()) else {
+            return;
+        };
         let has_token = |id: &&usize| {
-            let [old, new] = versions.modules[**id].sides;
-            let source = new.filter(|_| old.is_none()).and_then(|files| files.source);
-            let file = source.and_then(|index| versions.files[index].files[Side::New as usize]);
+            let source =
+                versions.modules[**id].sides[Side::New as usize].and_then(|files| files.source);
+            let pair = source
+                .map(|index| &versions.files[index])
+                .filter(|pair| may_hold_resource(pair.path));
+            let file = pair.and_then(|pair| pair.files[Side::New as usize]);
             let bytes = file.and_then(|file| file.read(&versions.limits).ok());
             bytes.is_some_and(|bytes| finder.is_match(&bytes))
         };
@@ -74,6 +81,12 @@ impl Moves {
             }
         }
     }
+}
+
+/// Most of an SDK's bytes are in its files of types and functions.
+fn may_hold_resource(path: &str) -> bool {
+    let name = file_name(path);
+    !name.starts_with('_') && !name.starts_with("get_") && name != "outputs.py"
 }
 
 fn is_resource(definition: Definition) -> bool {

@@ -16,6 +16,8 @@ pub(super) struct Units {
     pub compared: Vec<Vec<usize>>,
     /// The packages that no client spells the name of.
     pub skipped: Vec<Vec<usize>>,
+    /// The modules of the packages that are not compared because nothing in them changed.
+    pub unchanged: Vec<usize>,
 }
 
 /// Generated code is re-exported only by its own package, so a package without a change is read
@@ -30,8 +32,13 @@ pub(super) fn divide(versions: &Versions, spelled: Option<&Spelled>) -> Units {
     }
     let has_lost_package =
         versions.modules.values().any(|module| module.is_package() && !module.exists(Side::New));
+    let mut unchanged = Vec::new();
     packages.retain(|_, modules| {
-        has_lost_package || modules.iter().any(|id| versions.modules[*id].changed)
+        let is_read = has_lost_package || modules.iter().any(|id| versions.modules[*id].changed);
+        if !is_read {
+            unchanged.append(modules);
+        }
+        is_read
     });
     let mut units = Units::default();
     let has_private_package = packages.keys().any(|name| !versions.is_public_module(name));
@@ -41,6 +48,7 @@ pub(super) fn divide(versions: &Versions, spelled: Option<&Spelled>) -> Units {
         units.compared.push((0..versions.modules.len()).collect());
         return units;
     }
+    units.unchanged = unchanged;
     for (name, modules) in packages {
         let mut parts = name.split('.').skip(1);
         if spelled.is_none_or(|spelled| parts.all(|part| spelled.contains(part))) {
