@@ -199,6 +199,13 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Whether `from this_module import *` binds the name. `None` where `__all__` is computed.
+    pub fn gives_to_star(self, name: &str) -> Option<bool> {
+        let is_given = self.starred().names.contains_key(name);
+        let is_open = self.exports().computed || !self.starred().unknown.is_empty();
+        (is_given || !is_open).then_some(is_given)
+    }
+
     pub fn is_listed(self, name: &str) -> bool {
         self.exports().listed.as_ref().is_some_and(|listed| listed.contains(name))
     }

@@ -192,7 +192,7 @@ kinds! {
         RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
         FieldNested "field-nested" "moved under {new}, and still work[s|] as before" "An Azure model keeps a field under another, and still takes and gives it by its old name.";
         NameMadeConditional "name-made-conditional" "[is|are] now defined only on some Python versions" "A name or a member is under a version test, and the Pythons that lack it may never have had the package.";
-        NameUnexported "name-unexported" "[is|are] no longer in `__all__`, but can still be imported" "A name left `__all__` and is still bound.";
+        NameUnexported "name-unexported" "[is|are] no longer in `__all__`, and can only be imported by name" "A name left `__all__` and is still bound.";
         DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";
         SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work.";
         ParameterAbsorbed "parameter-absorbed" "[is|are] now taken by {new}" "A named parameter gave way to `*args` or `**kwargs`.";

@@ -7,7 +7,7 @@ use super::guards::Error;
 use super::reader::Reader;
 use super::value::{At, Value};
 use crate::api::{Definition, Pair, Presence, Scope, Side, Target, is_quoted};
-use crate::change::{ApiPath, Category, Fact, Kind, Noun, Payload, Status, Trait};
+use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
 use crate::python::usage::{Access, Shape};
 use crate::python::{Form, Item, Prose, parent_part};
@@ -167,6 +167,36 @@ impl<'a> Reader<'_, '_, 'a> {
             // It is foreign, gone or new, so nothing below it can break.
             _ => Value::Foreign,
         }
+    }
+
+    /// A name that a star import of `module` brought. Beside other star imports, one of them may bring it too.
+    pub(super) fn starred(
+        &mut self,
+        at: At,
+        module: usize,
+        name: &str,
+        is_only_star: bool,
+    ) -> Option<Value<'a>> {
+        let old = self.apis.old.scope(module)?;
+        if old.presence(name, old) != Presence::Bound || old.gives_to_star(name) == Some(false) {
+            return None;
+        }
+        let is_left_out = self.apis.new.scope(module).is_some_and(|new| {
+            new.presence(name, old) == Presence::Bound && new.gives_to_star(name) == Some(false)
+        });
+        if !is_left_out {
+            return Some(self.name_in(at, module, name, Access::Read));
+        }
+        let path = ApiPath::module(old.name).member(name);
+        let subject = Subject::new(vec![path], Noun::Name, old.name, old.export(name).definition());
+        let fact = self.ledger.make(Fact {
+            category: Category::Breaking,
+            breaks: Some(Breaks::Runtime),
+            ..subject.fact(Kind::NameUnexported)
+        });
+        let status = if is_only_star { Status::Certain } else { Status::Possible };
+        self.meet(fact, at, Error::Name, Some(status));
+        Some(Value::Foreign)
     }
 
     /// The comparison does not look at a name that is private, or that a module only imports.

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::reader::Reader;
 use super::value::{At, Own, Value};
-use crate::api::Presence;
 use crate::python::usage::{Access, Call, Class, Function, Keywords};
 use crate::python::{Passing, is_dunder};
 use crate::snapshot::paths;
@@ -45,11 +44,7 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
                 Value::OwnModule(stem) => {
                     self.global(at, self.client.file_at(&stem)?, name, hops + 1)
                 }
-                Value::Module(module) => {
-                    let old = self.apis.old.scope(module)?;
-                    (old.presence(name, old) == Presence::Bound)
-                        .then(|| self.name_in(at, module, name, Access::Read))
-                }
+                Value::Module(module) => self.starred(at, module, name, usage.stars.len() == 1),
                 Value::Schema(module) if self.ledger.naming(name).count() > 0 => {
                     Some(self.schema_step(at, &module, name))
                 }

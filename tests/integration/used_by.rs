@@ -179,3 +179,15 @@ fn a_large_sdk_is_compared_where_the_client_reaches_and_moves_are_still_followed
         ],
     );
 }
+
+#[test]
+fn a_name_that_left_all_fails_a_star_import_and_no_other() {
+    let module = |listed| format!("__all__ = {listed}\ndef kept(): ...\ndef hidden(): ...");
+    let scratch = Scratch::pair(&module("['kept', 'hidden']"), &module("['kept']"));
+    scratch.write("client/named.py", "from pkg import hidden\nhidden()\n");
+    scratch.run(&CHECK).success();
+    scratch.write("client/starred.py", "from pkg import *\nkept()\nhidden()\n");
+    let outcome = scratch.run(&CHECK);
+    assert_eq!(outcome.code, Some(1));
+    assert_has(&outcome.out, &["starred.py:3: name-unexported"]);
+}
