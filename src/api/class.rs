@@ -6,7 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
-use super::{Definition, Identity, Scope, Target, is_quoted};
+use super::{Definition, Identity, Scope, Target};
+use crate::python::is_quoted;
 use crate::python::{Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, last_part};
 
 #[derive(Clone, Copy)]

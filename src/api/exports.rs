@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::Scope;
 use super::hints::Hints;
 use super::lazy::Served;
-use super::{Scope, count_word};
+use crate::python::find_in_code;
 use crate::python::{Binding, Export, Expr, Form, Name, Origin, last_part, parent_part};
 
 type Names = IndexSet<Name, FxBuildHasher>;
@@ -266,7 +267,7 @@ impl<'a> Scope<'a> {
                 // What comes from elsewhere in the package is passed on only if the file has no use for it.
                 let passed_on = || {
                     !self.api.versions().is_public_module(&import.module)
-                        || count_word(self.text, name) == 1
+                        || find_in_code(self.text, name).count() == 1
                 };
                 let is_own = import.name.is_some() && self.api.versions().owns(&import.module);
                 import.explicit

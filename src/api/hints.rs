@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
                 quoted: OnceLock::new(),
                 has_computed_table: tables
                     .iter()
-                    .any(|table| *table != "__all__" && self.table(table).is_none()),
+                    .any(|table| *table != "__all__" && self.is_computed_table(table)),
                 has_foreign_table: tables.iter().any(is_foreign),
             }
         })

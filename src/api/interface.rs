@@ -1,6 +1,6 @@
 //! One version of a class as its users see it: its members, and how it is called.
 
-use super::{Ancestor, Callable, ClassView, DefinedClass, Flavor, Generated, Member};
+use super::{Ancestor, Callable, ClassView, DefinedClass, Definition, Flavor, Generated, Member};
 use crate::python::{Function, Passing, Signature, Variadics};
 
 /// One version of a class, with all that it inherits.
@@ -122,7 +122,14 @@ impl<'a> Interface<'a> {
 
     /// Whether instantiating a subclass that lacks an abstract member fails.
     pub fn enforces_abstract_members(&self) -> bool {
-        self.view.is_a("abc.ABC")
-            || self.view.defined_classes().any(|class| class.class.keyword("metaclass").is_some())
+        let may_enforce = |class: DefinedClass| {
+            let Some(name) = class.class.keyword("metaclass") else { return false };
+            let metaclass =
+                class.definition.scope.resolve(name).definition().and_then(Definition::class);
+            metaclass
+                .map(DefinedClass::view)
+                .is_none_or(|view| view.is_a("abc.ABCMeta") || view.unknown_base().is_some())
+        };
+        self.view.is_a("abc.ABC") || self.view.defined_classes().any(may_enforce)
     }
 }

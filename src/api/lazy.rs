@@ -36,7 +36,8 @@ impl<'a> Scope<'a> {
         for (index, clause) in clauses.enumerate() {
             let named = clause.names.iter().map(|name| (name.clone(), Vec::new()));
             let written = clause.written_table.as_ref().and_then(rows_of).unwrap_or_default();
-            let listed = clause.tables.iter().flat_map(|name| self.table(name).unwrap_or_default());
+            let listed =
+                clause.tables.iter().filter_map(|name| rows_of(&self.table(name)?)).flatten();
             for (name, beside) in named.chain(written).chain(listed) {
                 served.entry(name).or_default().push((index, beside));
             }
@@ -44,7 +45,31 @@ impl<'a> Scope<'a> {
         served
     }
 
-    pub(super) fn table(self, name: &str) -> Option<Vec<Row>> {
+    /// Whether a table may hold names that it does not spell out.
+    pub(super) fn is_computed_table(self, name: &str) -> bool {
+        self.table(name).is_none_or(|table| match &table {
+            Expr::Dict(items) if items.iter().any(|(key, _)| key.is_unpacking()) => true,
+            _ => rows_of(&table).is_none(),
+        })
+    }
+
+    /// A table, with the rows of those that it unpacks.
+    fn table(self, name: &str) -> Option<Expr> {
+        let items = match self.written_table(name)? {
+            Expr::Dict(items) => items,
+            other => return Some(other),
+        };
+        let rows = items.into_iter().flat_map(|(key, value)| {
+            let unpacked = value.head().filter(|_| key.is_unpacking());
+            match unpacked.and_then(|name| self.written_table(name)) {
+                Some(Expr::Dict(rows)) => rows,
+                _ => vec![(key, value)],
+            }
+        });
+        Some(Expr::Dict(rows.collect()))
+    }
+
+    fn written_table(self, name: &str) -> Option<Expr> {
         let mut binding = self.module.bindings.get(name)?;
         if let Some(import) = binding.import() {
             let home = self.api.scope(self.api.module_id(&import.module)?)?;
@@ -56,7 +81,7 @@ impl<'a> Scope<'a> {
         {
             table = inner.clone();
         }
-        rows_of(&table)
+        Some(table)
     }
 
     /// Whether a `__getattr__` that we cannot read to the end may serve `name`.
@@ -139,10 +164,13 @@ fn rows_of(table: &Expr) -> Option<Vec<Row>> {
     match table {
         Expr::Sequence(items) => items.iter().map(|item| row(item, &[])).collect(),
         Expr::Dict(items) => {
-            let each = items.iter().map(|(key, value)| match value {
-                Expr::Sequence(beside) => row(key, beside),
-                single => row(key, std::slice::from_ref(single)),
-            });
+            let each =
+                items.iter().filter(|(key, _)| !key.is_unpacking()).map(
+                    |(key, value)| match value {
+                        Expr::Sequence(beside) => row(key, beside),
+                        single => row(key, std::slice::from_ref(single)),
+                    },
+                );
             each.collect()
         }
         _ => None,

@@ -142,7 +142,8 @@ impl Interface<'_> {
     /// Whether Python or a generator does the work of an operator that the class does not define.
     pub fn has_fallback_for(&self, name: &str) -> bool {
         match name {
-            "__contains__" | "__reversed__" => self.has("__iter__") || self.has("__getitem__"),
+            "__contains__" => self.has("__iter__") || self.has("__getitem__"),
+            "__reversed__" => self.has("__len__") && self.has("__getitem__"),
             "__lt__" | "__le__" | "__gt__" | "__ge__" => self.is_ordered(),
             "__eq__" => self.flavor().is_some(),
             _ => name.strip_prefix("__i").is_some_and(|plain| self.has(&format!("__{plain}"))),
@@ -162,7 +163,8 @@ impl Interface<'_> {
 
     /// Whether users can set a member. `None` where it is not meant to be set, or we cannot tell.
     pub fn is_writable(&self, name: &str) -> Option<bool> {
-        let variable = match self.member(name)?.definition.item()? {
+        let definition = self.member(name)?.definition;
+        let variable = match definition.item()? {
             Item::Function(function) if function.setter.is_some() => return Some(true),
             Item::Function(function) => return function.has_decorator("property").then_some(false),
             Item::Variable(variable) => variable,
@@ -174,7 +176,9 @@ impl Interface<'_> {
             return Some(call.items().len() > 1 || call.keyword("fset").is_some());
         }
         // A constant of the class is overridden, not set.
-        let is_of_instance = |code: &str| !code.contains("ClassVar") && !code.contains("Final");
+        let is_of_instance = |code: &str| {
+            !matches!(definition.scope.proper_name(code).as_str(), "ClassVar" | "Final")
+        };
         let is_set = variable.origin == Origin::Instance
             || variable.annotation.as_deref().is_some_and(is_of_instance);
         is_set.then_some(!self.generated.is_frozen)
@@ -191,7 +195,7 @@ pub fn is_public_member(name: &str) -> bool {
     let is_protocol = || {
         let stem = name.trim_matches('_');
         PROTOCOL_STEMS.contains(&stem)
-            || PROTOCOL_STEMS.contains(&stem.trim_start_matches(['r', 'i']))
+            || stem.strip_prefix(['r', 'i']).is_some_and(|plain| PROTOCOL_STEMS.contains(&plain))
     };
     !name.starts_with('_') || is_dunder(name) && !MACHINERY.contains(&name) && is_protocol()
 }

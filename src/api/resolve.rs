@@ -5,7 +5,9 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Api, DefinedClass, Scope};
-use crate::python::{Binding, Form, Function, Import, Item, Local, Name, Origin, is_dotted};
+use crate::python::{
+    Binding, Form, Function, Import, Item, Local, Name, Origin, is_dotted, last_part,
+};
 
 /// The longest chain of imports and aliases that is followed.
 const MAX_STEPS: usize = 200;
@@ -266,7 +268,7 @@ impl<'a> Scope<'a> {
         let is_declared = variable
             .annotation
             .as_ref()
-            .is_some_and(|annotation| !annotation.ends_with("TypeAlias"));
+            .is_some_and(|annotation| last_part(annotation) != "TypeAlias");
         match self.follow(value, trail) {
             Target::Definition(found)
                 if found.binding.form == Form::Variable

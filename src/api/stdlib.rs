@@ -66,6 +66,15 @@ impl KnownClass {
         self.name == name || self.ancestors.split(' ').any(|ancestor| ancestor == name)
     }
 
+    /// A class with the right methods is one of these, whatever its bases.
+    pub fn is_structural(self) -> bool {
+        let is_nominal =
+            ["Sequence", "Mapping", "Set"].iter().any(|kind| self.name.ends_with(kind));
+        self.name.starts_with("collections.abc.") && !is_nominal
+            || self.name.starts_with("contextlib.Abstract")
+            || self.name == "os.PathLike"
+    }
+
     /// Being listed as a base changes nothing that a caller can rely on.
     pub fn is_marker(self) -> bool {
         matches!(self.name, "object" | "typing.Generic" | "typing.Protocol" | "abc.ABC")

@@ -250,16 +250,8 @@ impl<'a> Api<'a> {
                 )
             }
             Type::Known(base, _) => {
-                let is_protocol = base.name.contains("abc.")
-                    && !["Sequence", "Mapping", "Set"].iter().any(|kind| base.name.ends_with(kind));
                 let is_dict = base.name == "dict" && view.is_a("typing.TypedDict");
-                (
-                    view.is_a(base.name),
-                    is_protocol
-                        || is_dict
-                        || base.name.starts_with("contextlib")
-                        || base.name == "os.PathLike",
-                )
+                (view.is_a(base.name), base.is_structural() || is_dict)
             }
             _ => (false, true),
         };

@@ -8,7 +8,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::stdlib::{self, KnownClass, typing_name};
 use super::{Definition, Identity, Scope, Target};
-use crate::python::{Code, Expr, Form, Name, Origin, TypeParameter, Variable, last_part};
+use crate::python::{
+    Code, Expr, Form, Name, Origin, TypeParameter, Variable, is_dotted, last_part,
+};
 
 /// Aliases can double at each step, so one annotation gets this many parts and no more.
 const MAX_PARTS: usize = 5000;
@@ -153,6 +155,25 @@ impl Hash for Type<'_> {
     }
 }
 
+impl Scope<'_> {
+    /// What its home calls the name that an annotation starts with: `NotRequired` for `NR[int]`.
+    pub(super) fn proper_name(self, code: &str) -> Name {
+        let head = code.trim_matches(['"', '\'']).split('[').next().unwrap_or_default();
+        match self.resolve_base(head) {
+            Target::External(full) => last_part(&full).into(),
+            Target::Definition(definition) => definition.name.into(),
+            Target::Module(_) | Target::Unknown(_) => last_part(head).into(),
+        }
+    }
+
+    /// Whether an annotation tells a type, which a bare `Final` or `TypeAlias` does not.
+    pub fn tells_type(self, code: &str) -> bool {
+        let is_qualifier =
+            || matches!(self.proper_name(code).as_str(), "ClassVar" | "Final" | "TypeAlias");
+        !(code.is_empty() || is_dotted(code) && is_qualifier())
+    }
+}
+
 impl Definition<'_> {
     /// Whether a variable names a type.
     pub fn is_type_alias(self) -> bool {
@@ -167,7 +188,7 @@ impl Definition<'_> {
                 .any(|member| !matches!(member, Type::Foreign(..)))
         };
         match annotation {
-            Some(annotation) => annotation.ends_with("TypeAlias"),
+            Some(annotation) => self.scope.proper_name(annotation) == "TypeAlias",
             None => {
                 *origin == Origin::TypeAlias
                     || value.contains(['[', '|'])

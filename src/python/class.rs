@@ -226,7 +226,7 @@ pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Op
     for (index, (name, details)) in fields.into_iter().enumerate() {
         let detail = |at: usize| details.get(at).map(Expr::code);
         let (annotation, value) = if is_enum {
-            (None, detail(0).or_else(|| Some("auto()".into())))
+            (None, detail(0).or_else(|| Some("enum.auto()".into())))
         } else {
             let default = index.checked_sub(first_default).map(|at| defaults[at].code());
             (
@@ -247,8 +247,7 @@ fn read_bare_base(namespace: &Namespace, node: &ast::Expr) -> Option<Class> {
     let [Expr::Str(_), Expr::Sequence(bases), Expr::Dict(members)] = call.items() else {
         return None;
     };
-    let has_members = members.iter().any(|(name, _)| name.as_str() != Some("__slots__"))
-        || namespace.text[node.range()].contains("**");
+    let has_members = members.iter().any(|(name, _)| name.as_str() != Some("__slots__"));
     (!has_members).then(|| Class {
         bases: bases.iter().map(Expr::code).collect(),
         keywords: vec![("metaclass".into(), call.head().unwrap_or_default().into())],

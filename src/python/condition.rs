@@ -65,7 +65,7 @@ impl World {
     fn flag(self, name: &str) -> Option<bool> {
         let name = name.trim_start_matches('_').to_ascii_lowercase();
         match name.trim_start_matches("is_") {
-            "type_checking" => Some(self.is_type_checker),
+            "type_checking" | "mypy" => Some(self.is_type_checker),
             "py2" | "py2k" | "python2" => Some(false),
             "py3" | "py3k" | "python3" => Some(true),
             _ => None,

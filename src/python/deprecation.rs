@@ -106,7 +106,7 @@ pub(super) fn of_warning(call: &ast::ExprCall) -> Option<Box<str>> {
     let function = last_part(&callee).to_ascii_lowercase();
     if !function.contains("warn") && !function.contains("deprecat")
         || function.contains("filter")
-        || callee.contains("log")
+        || callee.split(['.', '_']).any(is_of_logging)
     {
         return None;
     }
@@ -131,6 +131,10 @@ pub(super) fn of_warning(call: &ast::ExprCall) -> Option<Box<str>> {
         || arguments().any(|argument| any_over_expr(argument, &is_category))
         || message.to_lowercase().contains("deprecated");
     deprecates.then(|| message.into())
+}
+
+fn is_of_logging(word: &str) -> bool {
+    ["log", "logger", "logging"].iter().any(|end| word.ends_with(end))
 }
 
 /// The message of `@deprecated(...)` and its like.

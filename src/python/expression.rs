@@ -43,7 +43,7 @@ pub enum Expr {
 }
 
 impl Expr {
-    /// Stands for the name of a keyword where a call unpacks a table.
+    /// Stands for the keyword or the key where a call or a dictionary unpacks a table.
     pub const UNPACKED: &str = "**";
 
     pub fn parse(code: &str) -> Self {
@@ -104,10 +104,13 @@ impl Expr {
             | Node::Tuple(ast::ExprTuple { elts, .. })
             | Node::Set(ast::ExprSet { elts, .. }) => Some(Self::Sequence(each(elts))),
             Node::Dict(dict) => {
-                let items = dict
-                    .items
-                    .iter()
-                    .filter_map(|item| Some((lower(item.key.as_ref()?), lower(&item.value))));
+                let key = |key: Option<&Node>| {
+                    key.map_or(Self::Other(Self::UNPACKED.into()), |key| {
+                        Self::lower(key, text, depth + 1)
+                    })
+                };
+                let items =
+                    dict.items.iter().map(|item| (key(item.key.as_ref()), lower(&item.value)));
                 Some(Self::Dict(items.collect()))
             }
             Node::Call(call) => dotted(&call.func).map(|callee| {
@@ -177,6 +180,11 @@ impl Expr {
         }
     }
 
+    /// Whether this key of a dictionary stands for all those of another.
+    pub fn is_unpacking(&self) -> bool {
+        matches!(self, Self::Other(code) if code == Self::UNPACKED)
+    }
+
     pub fn is_constant(&self, code: &str) -> bool {
         matches!(self, Self::Constant(constant) if constant == code)
     }
@@ -195,7 +203,10 @@ impl Expr {
             Self::Dict(items) => {
                 let items: Vec<_> = items
                     .iter()
-                    .map(|(key, value)| format!("{}: {}", key.code(), value.code()))
+                    .map(|(key, value)| {
+                        let between = if key.is_unpacking() { "" } else { ": " };
+                        format!("{}{between}{}", key.code(), value.code())
+                    })
                     .collect();
                 format!("{{{}}}", items.join(", ")).into()
             }

@@ -22,6 +22,7 @@ mod namespace;
 mod outline;
 mod parser;
 mod reduced;
+mod search;
 mod self_targets;
 mod stand_in;
 mod text;
@@ -36,6 +37,7 @@ pub use model::*;
 pub use names::{is_dotted, is_dunder, is_word, last_part, parent_part};
 pub use outline::{Aspect, Outline, Outlined, Outlines, Revision};
 pub use parser::Failure;
+pub use search::{count_word, find_in_code, find_word, is_quoted};
 pub use text::decode;
 
 use namespace::Namespace;

@@ -141,6 +141,11 @@ impl Binding {
         if let Item::Variable(variable) = self.parsed()? { Some(variable) } else { None }
     }
 
+    /// The code that a variable is assigned.
+    pub fn value(&self) -> Option<&str> {
+        self.variable()?.value.as_deref()
+    }
+
     pub fn import(&self) -> Option<&Import> {
         if let Item::Import(import) = self.parsed()? { Some(import) } else { None }
     }

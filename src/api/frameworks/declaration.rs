@@ -1,7 +1,7 @@
 //! One statement of a class body that may declare a field, in terms that all generators share.
 
 use super::GeneratedField;
-use crate::api::{DefinedClass, Definition, Scope, Target};
+use crate::api::{DefinedClass, Definition, Scope};
 use crate::python::{
     Code, Ending, Expr, Name, Origin, Parameter, Passing, Variable, is_dotted, last_part,
 };
@@ -29,15 +29,6 @@ pub(super) fn declarations<'a>(
     members.filter_map(|definition| Declaration::read(definition, specifiers)).collect()
 }
 
-/// The last name that the home of `name` gives it, so that an alias `NR` is `NotRequired`.
-fn proper_name(scope: Scope, name: &str) -> Name {
-    match scope.resolve_base(name) {
-        Target::External(full) => last_part(&full).into(),
-        Target::Definition(definition) => definition.name.into(),
-        Target::Module(_) | Target::Unknown(_) => last_part(name).into(),
-    }
-}
-
 /// What to assume of a helper that returns a specifier with options that we do not read: its field
 /// needs no argument, and takes no position.
 fn behind_helper(scope: Scope, call: &Expr) -> Option<Expr> {
@@ -55,7 +46,7 @@ impl<'a> Declaration<'a> {
         let scope = definition.scope;
         let is_specifier = |call: &Expr| {
             let Expr::Call { callee, .. } = call else { return false };
-            let name = proper_name(scope, callee);
+            let name = scope.proper_name(callee);
             SPECIFIERS.contains(&name.as_str()) || specifiers.contains(&name)
         };
         let call = variable.value.as_deref().filter(|value| value.ends_with(')'));
@@ -73,7 +64,7 @@ impl<'a> Declaration<'a> {
     /// Most annotations are no wrapper, which their first name shows without parsing the rest.
     fn read_wrappers(&mut self, code: &str) {
         let (head, rest) = code.split_at(code.find('[').unwrap_or(code.len()));
-        match is_dotted(head).then(|| proper_name(self.definition.scope, head)) {
+        match is_dotted(head).then(|| self.definition.scope.proper_name(head)) {
             Some(name) if !WRAPPERS.contains(&name.as_str()) => self.qualifiers.push(name),
             Some(name) if name.ends_with("Required") && !rest.contains('(') => {
                 self.qualifiers.push(name);
@@ -87,7 +78,7 @@ impl<'a> Declaration<'a> {
             return self.unwrap(&Expr::parse(quoted.trim()));
         }
         let Some(head) = annotation.head() else { return };
-        let name = proper_name(self.definition.scope, head);
+        let name = self.definition.scope.proper_name(head);
         let inner = annotation.items().split_first().filter(|_| WRAPPERS.contains(&name.as_str()));
         self.qualifiers.push(name);
         if let Some((inner, extras)) = inner {

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Comparison, Kept, Pairing};
-use crate::api::{Api, Definition, Identity, Pair, Scope, Target, Type, find_word};
+use crate::api::{Api, Definition, Identity, Pair, Scope, Target, Type};
 use crate::change::Noun;
 use crate::diff::Subject;
 use crate::diff::subject::home_path;
+use crate::python::find_word;
 use crate::python::{Expr, Form, Item};
 
 impl<'a> Comparison<'a> {

@@ -201,15 +201,13 @@ fn read<'a>(class: &Interface<'a>, name: &'a str, member: &Member<'a>) -> Field<
         }
         _ => None,
     };
-    let names_type =
-        |code: &&str| !code.is_empty() && !code.ends_with("Final") && !code.ends_with("ClassVar");
     let doc = definition.item().and_then(Item::prose).and_then(Prose::doc).map(Cow::Borrowed);
     let parameter =
         generated.and_then(|field| field.parameter.as_ref()).filter(|_| class.is_generated());
     Field {
         name,
         definition,
-        annotation: annotation.filter(names_type),
+        annotation: annotation.filter(|code| definition.scope.tells_type(code)),
         required: parameter.is_some_and(Parameter::is_required),
         doc: doc.or_else(|| generated?.description.clone().map(Cow::Owned)),
         deprecation: deprecation(class, name).map(|message| Cow::Owned(message.to_owned())),

@@ -6,7 +6,7 @@ use crate::api::{Ancestor, DefinedClass, Definition, Interface, Pair};
 use crate::change::{Fact, Inheritance, Kind, Link, Payload, Thing};
 use crate::diff::subject::home_path;
 use crate::diff::{Findings, Subject};
-use crate::python::{Name, last_part};
+use crate::python::{Name, find_in_code, last_part};
 
 /// The findings on the `members`, and the bases that came or went, which some of them follow from.
 pub(super) fn with_members<'a>(
@@ -125,7 +125,7 @@ fn loss<'a>(subject: &Subject, base: &Ancestor<'a>, classes: Pair<&Interface<'a>
     let name = last_part(base.name());
     let is_registered = |class: DefinedClass| {
         let Definition { scope, name: class, .. } = class.definition;
-        scope.text.contains(&format!("{name}.register({class})"))
+        find_in_code(scope.text, &format!("{name}.register({class})")).next().is_some()
     };
     if classes.new.view.defined_classes().any(is_registered) {
         return None;
@@ -161,12 +161,7 @@ fn may_still_hold(base: &Ancestor, classes: Pair<&Interface>) -> bool {
     let unknown = classes.new.view.unknown_base();
     match base {
         Ancestor::Unknown(_) => true,
-        Ancestor::Known(known) => {
-            let is_structural = known.name.contains("abc.")
-                && !known.name.contains("Mapping")
-                && !known.name.contains("Sequence");
-            is_structural || unknown.is_some()
-        }
+        Ancestor::Known(known) => known.is_structural() || unknown.is_some(),
         Ancestor::Defined(_) => unknown.is_some_and(|unknown| {
             !classes.old.view.lineage.iter().any(|ancestor| ancestor.name() == unknown)
         }),

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::api::{Pair, count_word};
+use crate::api::Pair;
 use crate::change::Highlight;
+use crate::python::count_word;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")

@@ -4,9 +4,10 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::{deprecation, docs, imports};
-use crate::api::{Api, Pair, Side, is_in_test_suite, is_quoted};
+use crate::api::{Api, Pair, Side, is_in_test_suite};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place, Reason, Thing};
 use crate::diff::{Comparison, Findings, Subject};
+use crate::python::is_quoted;
 use crate::python::{Failure, Prose, last_part, parent_part};
 
 pub(in crate::diff) fn compare(comparison: &Comparison) -> Result<Findings> {

@@ -5,7 +5,7 @@ use super::{deprecation, signature, value};
 use crate::api::{Callable, Pair, Type};
 use crate::change::{Fact, Kind, Thing};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Parameter, Signature, TypeParameter, last_part};
+use crate::python::{Parameter, Signature, TypeParameter, find_in_code, last_part};
 
 /// Where there are overloads, they tell the types and the implementation does not.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,12 +126,13 @@ fn awaiting(
             .read(TypeRules::plain(Direction::Output))
             .is_some_and(|result| is_awaitable(&result))
     };
-    let returns_call = |rest: &str| rest.lines().next().is_some_and(|value| value.contains('('));
+    let returns_call =
+        |at: usize| new_text[at..].lines().next().is_some_and(|line| line.contains('('));
     if is_used_alike {
         None
     } else if signatures.new.is_async {
         Some(subject.fact(Kind::FunctionMadeAsync))
-    } else if plain.returns.is_none() && new_text.split("return ").skip(1).any(returns_call) {
+    } else if plain.returns.is_none() && find_in_code(new_text, "return").any(returns_call) {
         let things = Pair { old: Thing::AsyncFunction, new: Thing::PlainFunction };
         Some(subject.replacement(Kind::DefinitionChanged, things))
     } else {

@@ -1,9 +1,10 @@
 //! Decorators and bodies that stand between a signature and its callers, and so leave a verdict open.
 
 use super::signature;
-use crate::api::{Callable, Fate, Pair, is_quoted};
+use crate::api::{Callable, Fate, Pair};
 use crate::change::{Breaks, Fact, Kind, Noun, Payload, Thing};
 use crate::diff::{Findings, Subject};
+use crate::python::is_quoted;
 use crate::python::{Passing, Variadics, last_part};
 
 /// Whether a framework, not the user, calls what the decorator marks.

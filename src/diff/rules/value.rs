@@ -4,7 +4,7 @@ use super::annotation::{self, Annotated, Direction, TypeRules};
 use crate::api::{Definition, Pair, Scope, Target, Type};
 use crate::change::{Fact, Kind, Noun, Payload, summary};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Code, Expr, Variable, parent_part, same_code};
+use crate::python::{Code, Expr, Variable, same_code};
 
 const LONGEST_SHOWN: usize = 60;
 
@@ -59,8 +59,7 @@ pub(super) fn declared_types<'a>(
 ) -> Findings {
     let annotations = variables.map(|variable| {
         let code = variable.binding.variable().and_then(|variable| variable.annotation.as_deref());
-        let names_type = |code: &&str| !code.ends_with("Final") && !code.ends_with("TypeAlias");
-        Annotated::new(variable.scope, code.filter(names_type))
+        Annotated::new(variable.scope, code.filter(|code| variable.scope.tells_type(code)))
     });
     annotation::compare(comparison, subject, annotations, TypeRules::plain(Direction::Output))
 }
@@ -113,33 +112,31 @@ fn meaning((scope, code): Value) -> (Code, Code) {
         Expr::Name(name) => name,
         // `auto()` is `enum.auto()`.
         Expr::Call { callee, .. } => {
-            return (
-                code.strip_prefix(parent_part(&callee))
-                    .unwrap_or(code)
-                    .trim_start_matches('.')
-                    .into(),
-                code.into(),
-            );
+            let arguments = code.strip_prefix(callee.as_str()).unwrap_or(code);
+            return (meant_by(scope, &callee) + arguments, code.into());
         }
         _ => return (code.into(), code.into()),
     };
-    match scope.resolve(&name) {
-        Target::Definition(found) => {
-            match found.binding.variable().and_then(|variable| variable.value.as_ref()) {
-                Some(value)
-                    if found.outer.is_none()
-                        && value.len() <= LONGEST_SHOWN
-                        && is_literal(&Expr::parse(value)) =>
-                {
-                    (value.clone(), value.clone())
-                }
-                // One sentinel is as good as another.
-                Some(value) if value == "object()" => (value.clone(), name),
-                _ => (found.name.into(), name),
-            }
+    let variable = scope.resolve(&name).definition();
+    match variable.and_then(|found| Some((found.outer, found.binding.value()?))) {
+        Some((None, value)) if value.len() <= LONGEST_SHOWN && is_literal(&Expr::parse(value)) => {
+            (value.into(), value.into())
         }
-        Target::External(full) => (full, name),
-        _ => (name.clone(), name),
+        // One sentinel is as good as another.
+        Some((_, value @ "object()")) => (value.into(), name),
+        _ => (meant_by(scope, &name), name),
+    }
+}
+
+/// A spelling that is the same however a thing is imported, and wherever in the package it is.
+fn meant_by(scope: Scope, name: &str) -> Code {
+    match scope.resolve(name) {
+        Target::Definition(Definition { outer: Some(outer), name, .. }) => {
+            Code::from(outer) + "." + name
+        }
+        Target::Definition(found) => found.name.into(),
+        Target::External(full) => full,
+        Target::Module(_) | Target::Unknown(_) => name.into(),
     }
 }
 

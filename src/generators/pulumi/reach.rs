@@ -150,7 +150,7 @@ fn edges_from<'a>(
     };
     let fields = schema::some_fields(holder, direction, &may_name_it).into_iter();
     let naming = fields.filter(|field| {
-        field.annotation.is_some_and(|code| crate::api::count_word(code, target.name) > 0)
+        field.annotation.is_some_and(|code| crate::python::count_word(code, target.name) > 0)
     });
     let each = naming.filter_map(|field| {
         let brackets = containers(&schema::field_type(&field, direction), &target.identity())?;

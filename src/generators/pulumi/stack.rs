@@ -2,11 +2,12 @@
 
 use super::roles::{Role, role};
 use super::schema::{self, classes_in};
-use crate::api::{Definition, Pair, is_quoted};
+use crate::api::{Definition, Pair};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
 use crate::diff::Subject;
 use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::field::Field;
+use crate::python::is_quoted;
 use crate::python::{Expr, Name};
 
 const ALIASES: &str = "aliases";
