@@ -45,8 +45,8 @@ pub struct Fact {
     pub is_of_schema: bool,
     /// Users were warned of this break: by a deprecation, or in the words of the release.
     pub was_foretold: bool,
-    /// The pull requests or commits that caused it, as indexes of those of its release.
-    pub commits: Vec<usize>,
+    /// The pull request or commit that caused it, as an index of those of its release.
+    pub unit: Option<usize>,
     /// Where the clients that the notes are for meet it.
     pub uses: Vec<Use>,
 }
@@ -123,7 +123,7 @@ impl Fact {
             is_incidental: false,
             is_of_schema: false,
             was_foretold: false,
-            commits: Vec::new(),
+            unit: None,
             uses: Vec::new(),
         };
         fact.recast(kind)

@@ -32,6 +32,9 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
         .transpose()?
         .is_some_and(|specs| specs.len() == 2);
     let (inputs, glob) = words.split_at(if is_range { 1 } else { words.len().min(2) });
+    if let [_, extra, ..] = glob {
+        bail!("a diff takes one glob, and {extra} is a second; join them as '{{a,b}}'");
+    }
     let glob = glob
         .first()
         .map(|glob| Glob::new(glob).context("the glob is not valid; correct it"))

@@ -32,3 +32,8 @@ pub(crate) fn is_async(path: &str) -> bool {
 pub(crate) fn is_marked_sync(path: &str) -> bool {
     path.contains("Sync")
 }
+
+/// The path that a copy was made from. `SyncPage` is a twin of `AsyncPage`, but `SyncError` is none of `Error`.
+pub(crate) fn original_of(path: &str) -> Option<Cow<'_, str>> {
+    (!is_marked_sync(path)).then(|| plain_name(path))
+}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::History;
 use super::touches::Touch;
-use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Payload, Trait};
+use crate::change::{Category, Fact, FactId, Kind, Noun, Payload, Trait};
 use crate::python::{Aspect, Name, Outlined, is_word, parent_part};
 
 type Index<'h> = FxHashMap<&'h Outlined, Vec<(usize, &'h Touch)>>;
@@ -29,7 +29,7 @@ struct Clue {
 }
 
 impl History {
-    /// Gives each fact its `commits`, as indexes of the units.
+    /// Gives each fact the unit that caused it.
     pub fn trace(&self, facts: &mut [Fact]) {
         let mut index = Index::default();
         for (unit, touches) in self.touches.iter().enumerate() {
@@ -39,12 +39,11 @@ impl History {
         }
         for fact in facts.iter_mut().filter(|fact| fact.count().is_none() && !self.units.is_empty())
         {
-            let cause = if fact.module.is_empty() {
+            fact.unit = if fact.module.is_empty() {
                 self.in_packaging(fact)
             } else {
                 in_code(fact, &index)
             };
-            fact.commits.extend(cause);
         }
         share_along_links(facts);
     }
@@ -195,19 +194,17 @@ fn presence_clues(fact: &Fact, name: &str) -> Vec<Clue> {
 fn share_along_links(facts: &mut [Fact]) {
     let mut of_followers: FxHashMap<FactId, usize> = FxHashMap::default();
     for fact in &*facts {
-        if let (Some(link), Some(unit)) = (fact.link, fact.commits.first()) {
-            of_followers
-                .entry(link.target())
-                .and_modify(|first| *first = (*first).min(*unit))
-                .or_insert(*unit);
+        if let (Some(link), Some(unit)) = (fact.link, fact.unit) {
+            let first = of_followers.entry(link.target()).or_insert(unit);
+            *first = unit.min(*first);
         }
     }
-    for fact in facts.iter_mut().filter(|fact| fact.commits.is_empty()) {
-        fact.commits.extend(of_followers.get(&fact.id));
+    for fact in facts.iter_mut() {
+        fact.unit = fact.unit.or_else(|| of_followers.get(&fact.id).copied());
     }
     let of_leaders: FxHashMap<FactId, usize> =
-        facts.iter().filter_map(|fact| Some((fact.id, *fact.commits.first()?))).collect();
-    for fact in facts.iter_mut().filter(|fact| fact.commits.is_empty()) {
-        fact.commits.extend(fact.link.map(Link::target).and_then(|leader| of_leaders.get(&leader)));
+        facts.iter().filter_map(|fact| Some((fact.id, fact.unit?))).collect();
+    for fact in facts.iter_mut() {
+        fact.unit = fact.unit.or_else(|| of_leaders.get(&fact.link?.target()).copied());
     }
 }

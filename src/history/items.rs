@@ -4,6 +4,8 @@ use super::Intent;
 use crate::change::summary::one_line;
 use crate::version::Version;
 
+const FENCE: &str = "```";
+
 #[derive(Debug, PartialEq)]
 pub(super) struct Item {
     /// What the nearest heading says that it is.
@@ -15,14 +17,19 @@ pub(super) struct Item {
     pub text: String,
 }
 
-/// With `takes_paragraphs`, text outside a list is an item too. Comments are left out, and so are
-/// generated blocks.
+/// With `takes_paragraphs`, text outside a list is an item too. Comments, fenced code and generated
+/// blocks are left out.
 pub(super) fn of(text: &str, takes_paragraphs: bool) -> Vec<Item> {
     let (mut items, mut intent, mut release) = (Vec::<Item>::new(), None, None);
     let (mut is_open, mut hidden_until) = (false, None);
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let words = line.trim();
+        if hidden_until.is_none() && opens_fence(words) {
+            lines.find(|line| line.trim_start().starts_with(FENCE));
+            is_open = false;
+            continue;
+        }
         hidden_until = hidden_until.or_else(|| end_of_hidden(words));
         if let Some(end) = hidden_until {
             hidden_until.take_if(|_| words.contains(end));
@@ -69,6 +76,10 @@ fn version_in(heading: &str) -> Option<Version> {
     words.filter(|word| !word.is_empty()).take(3).find_map(|word| Some(Version::split_tag(word)?.1))
 }
 
+fn opens_fence(line: &str) -> bool {
+    line.strip_prefix(FENCE).is_some_and(|rest| !rest.contains('`'))
+}
+
 /// What ends the comment or the generated block that a line opens.
 fn end_of_hidden(line: &str) -> Option<&'static str> {
     match line {
@@ -86,8 +97,8 @@ fn is_underline(line: &str) -> bool {
 }
 
 #[test]
-fn items_keep_their_heading_and_lose_comments() {
-    let text = "<!--\n### Added\n- A form.\n-->\nFixed\n-----\n\n- Apples\n  are red.\n\n.. - Not this.\n\n### Security\n* Pears";
+fn items_keep_their_heading_and_lose_comments_and_code() {
+    let text = "<!--\n### Added\n- A form.\n-->\nFixed\n-----\n\n- Apples\n  are red.\n\n.. - Not this.\n\n### Security\n* Pears\n```yaml\n# Added\n- verify: true\n```";
     let items: Vec<_> = of(text, false).into_iter().map(|item| (item.intent, item.text)).collect();
     assert_eq!(
         items,

@@ -49,7 +49,7 @@ pub struct History {
     pub units: Vec<Unit>,
     /// The lines that people added to the changelog.
     pub written: Vec<String>,
-    /// Why no unit's edits are known, if they are not.
+    /// Why some commits or their edits are unknown, if they are.
     pub gap: Option<String>,
     /// For each unit.
     touches: Vec<Vec<touches::Touch>>,
@@ -63,7 +63,8 @@ impl History {
         if repository.shallow
             && repository.ask(&["merge-base", "--is-ancestor", old, new])?.is_none()
         {
-            return Ok(Self::default());
+            let gap = "this shallow clone lacks the commits between the two versions, so only the API was compared; run `git fetch --unshallow`";
+            return Ok(Self { gap: Some(gap.to_owned()), ..Self::default() });
         }
         let [released, mut commits] = log::since_fork(repository, old, new)?;
         let is_in_force = reverts::in_force(repository, &mut commits)?;

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::edits::{Edit, Role};
-use crate::api::{Pair, find_word};
+use crate::api::Pair;
 use crate::change::{Fact, Kind};
+use crate::python::find_word;
 use crate::snapshot::{File, Limits, normalize_name};
 
 const CLASSIFIER: &str = "programming language :: python :: 3.";

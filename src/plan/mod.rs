@@ -10,6 +10,7 @@ mod pip;
 mod planner;
 mod project;
 mod published;
+mod remote;
 mod spec;
 mod step;
 mod tagged;

@@ -245,7 +245,7 @@ fn archives_in(folder: &Path) -> Vec<PathBuf> {
         return Vec::new();
     }
     paths.retain(|path| {
-        [".whl", ".tar.gz", ".zip"].iter().any(|suffix| name(path).ends_with(suffix))
+        super::spec::ARCHIVE_SUFFIXES.iter().any(|suffix| name(path).ends_with(suffix))
     });
     paths.sort();
     paths

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use pep440_rs::VersionSpecifiers;
 
-const FILE_SUFFIXES: &[&str] = &[".whl", ".tar.gz", ".tgz", ".zip", ".diff", ".patch"];
+pub(super) const ARCHIVE_SUFFIXES: [&str; 4] = [".whl", ".tar.gz", ".tgz", ".zip"];
+const DIFF_SUFFIXES: [&str; 2] = [".diff", ".patch"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Spec {
@@ -71,7 +72,7 @@ impl Spec {
             .trim();
         Ok(match probe(path) {
             Some(true) => Self::Directory(path.to_owned()),
-            _ if text.ends_with(".md") => {
+            _ if text.ends_with(".md") || text.ends_with(".rst") => {
                 bail!("{text} is no input; to write to it, use --write={text} or -o {text}")
             }
             Some(false) => Self::Archive(path.to_owned()),
@@ -80,7 +81,10 @@ impl Spec {
                     "an input cannot be a URL; download the file, or pass a requirement such as name==1.2"
                 )
             }
-            None if FILE_SUFFIXES.iter().any(|suffix| text.ends_with(suffix))
+            None if ARCHIVE_SUFFIXES
+                .iter()
+                .chain(&DIFF_SUFFIXES)
+                .any(|suffix| text.ends_with(suffix))
                 || path.is_absolute()
                 || text.starts_with('.') =>
             {

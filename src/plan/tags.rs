@@ -24,14 +24,17 @@ pub(super) type Families = BTreeMap<String, Vec<Tag>>;
 /// Prefixes that name no project, and that a project may take up or drop between two releases.
 const PLAIN_WORDS: &[&str] = &["r", "rel", "release", "releases", "ver", "version"];
 
+pub(super) fn is_plain(prefix: &str) -> bool {
+    PLAIN_WORDS.contains(&prefix.trim_end_matches(['-', '_', '/', '.']).to_lowercase().as_str())
+}
+
 /// With `joins_plain`, a tag such as `release-1.0` is one of the tags without a prefix.
 pub(super) fn read(repository: &Repository, joins_plain: bool) -> Result<Families> {
     let format = "--format=%(refname:strip=2) %(creatordate:short) %(creatordate:unix) %(objecttype) %(objectname) %(*objecttype) %(*objectname)";
     let mut families = Families::new();
     for line in repository.run(&["for-each-ref", format, "refs/tags"])?.lines() {
         let Some(mut tag) = parse(repository, line)? else { continue };
-        let word = tag.prefix.trim_end_matches(['-', '_', '/', '.']).to_lowercase();
-        if joins_plain && PLAIN_WORDS.contains(&word.as_str()) {
+        if joins_plain && is_plain(&tag.prefix) {
             tag.prefix.clear();
         }
         families.entry(tag.prefix.clone()).or_default().push(tag);

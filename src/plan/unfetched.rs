@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 
 use super::ChangelogFile;
 use super::project::Project;
-use super::tags::Tag;
+use super::remote::Remote;
+use super::tags::{self, Tag};
 use crate::version::Version;
 
 const CURE: &str = "run `git fetch --tags`, or name both revisions, as OLD..NEW";
@@ -24,7 +25,7 @@ pub(super) fn ensure_fetched(
             && tags.binary_search_by(|tag| tag.version.cmp(release)).is_err()
     };
     let (remote, changelog) =
-        rayon::join(|| Remote::of(project), || ChangelogFile::find(&project.homes()));
+        rayon::join(|| Remote::of(project.repository()), || ChangelogFile::find(&project.homes()));
     let remote = remote?;
     let mut listed: BTreeSet<&Version> =
         changelog.iter().flat_map(ChangelogFile::versions).collect();
@@ -38,10 +39,15 @@ pub(super) fn ensure_fetched(
     if !skips_tags && baseline.is_some() && listed.is_empty() {
         return Ok(());
     }
-    if let Some(names) = remote.and_then(|remote| remote.tags(project)) {
+    if let Some(names) = remote.and_then(|remote| remote.tags(project.repository())) {
         let prefix = tags.first().map(|tag| tag.prefix.as_str());
-        let is_own =
-            |found: &str| prefix.map_or_else(|| project.may_own(found), |prefix| prefix == found);
+        let is_own = |found: &str| match prefix {
+            Some(prefix) => {
+                prefix == found
+                    || prefix.is_empty() && tags::is_plain(found) && project.may_own(found)
+            }
+            None => project.may_own(found),
+        };
         let is_needed = |name: &&String| {
             Version::split_tag(name)
                 .is_some_and(|(prefix, release)| is_own(prefix) && is_missing(&release))
@@ -58,47 +64,4 @@ pub(super) fn ensure_fetched(
         );
     }
     Ok(())
-}
-
-struct Remote {
-    name: String,
-    skips_tags: bool,
-}
-
-impl Remote {
-    /// `origin`, or else the first.
-    fn of(project: &Project) -> Result<Option<Self>> {
-        let found =
-            project.repository().ask(&["config", "--get-regexp", r"^remote\..*\.(url|tagopt)$"])?;
-        let found = found.unwrap_or_default();
-        let names = found
-            .lines()
-            .filter_map(|line| Some(line.strip_prefix("remote.")?.split_once(".url ")?.0));
-        let name = names.clone().find(|name| *name == "origin").or_else(|| names.clone().next());
-        Ok(name.map(|name| Self {
-            name: name.to_owned(),
-            skips_tags: found.lines().any(|line| line == format!("remote.{name}.tagopt --no-tags")),
-        }))
-    }
-
-    /// `None` if it cannot be reached, or was only added and never fetched from.
-    fn tags(&self, project: &Project) -> Option<Vec<String>> {
-        let repository = project.repository();
-        let branches = repository.run(&["for-each-ref", "--count=1", "refs/remotes"]).ok()?;
-        if branches.is_empty()
-            && repository.has_work_tree
-            && repository.commit("FETCH_HEAD").ok()?.is_none()
-        {
-            return None;
-        }
-        let listing = repository
-            .run(&["ls-remote", "--tags", "--refs", "--end-of-options", &self.name])
-            .ok()?;
-        Some(
-            listing
-                .lines()
-                .filter_map(|line| Some(line.split_once("refs/tags/")?.1.to_owned()))
-                .collect(),
-        )
-    }
 }

@@ -1,5 +1,6 @@
 //! Links into the website of a repository's remote, where that is on GitHub or GitLab.
 
+use super::remote::Remote;
 use crate::snapshot::git::Repository;
 
 /// Each service with its public host, and what follows a project's path in its addresses.
@@ -8,9 +9,7 @@ const SERVICES: [(&str, &str, &str); 2] =
 
 /// What precedes `/commit/...` and `/compare/...` on the remote's website.
 pub(super) fn of(repository: &Repository) -> Option<String> {
-    let remotes = repository.run(&["config", "--get-regexp", r"^remote\..*\.url$"]).ok()?;
-    let origin = remotes.lines().find(|line| line.starts_with("remote.origin."));
-    of_remote(origin.or_else(|| remotes.lines().next())?.split_once(' ')?.1)
+    of_remote(&Remote::of(repository).ok()??.url)
 }
 
 fn of_remote(remote: &str) -> Option<String> {

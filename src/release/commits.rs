@@ -51,14 +51,16 @@ impl Commit {
 }
 
 /// The commits in the order of `units`, and a fact for each line that no API fact stands behind.
-pub(super) fn file(
+pub(super) fn classify(
     units: &[Unit],
     facts: &[Fact],
     website: Option<&str>,
 ) -> (Vec<Commit>, Vec<Fact>) {
     let mut caused: Vec<Vec<&Fact>> = vec![Vec::new(); units.len()];
     for fact in facts.iter().filter(|fact| is_listed(fact) && fact.link.is_none()) {
-        fact.commits.iter().for_each(|unit| caused[*unit].push(fact));
+        if let Some(unit) = fact.unit {
+            caused[unit].push(fact);
+        }
     }
     let (mut commits, mut own_facts) = (Vec::new(), Vec::new());
     for (index, (unit, caused)) in units.iter().zip(&caused).enumerate() {
@@ -136,7 +138,7 @@ impl Line {
                 .announced_break
                 .clone()
                 .filter(|footer| kind == Kind::BreakAnnounced && !footer.is_empty()),
-            commits: vec![index],
+            unit: Some(index),
             payload: Payload::Commit {
                 is_declared: self.is_declared,
                 subject: unit.subject().to_owned(),

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::modules;
-use crate::api::count_word;
 use crate::change::{Category, Fact, FactId, Kind, Link, Noun, Trait, leaders, link_by};
+use crate::python::count_word;
 
 pub(super) fn link(facts: &mut [Fact]) {
     doubts_to_certainties(facts);

@@ -54,9 +54,7 @@ impl Entry {
             self.fact.advice = self.fact.advice.take().or(twin.advice.clone());
         }
         self.fact.is_incidental &= twin.is_incidental;
-        if self.commits.is_empty() {
-            self.fact.commits.clone_from(&twin.commits);
-        }
+        self.fact.unit = self.unit.or(twin.unit);
         self.twins.append(&mut twin.twins);
         self.twins.push(twin);
     }

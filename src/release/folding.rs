@@ -74,7 +74,6 @@ fn by_inheritance(entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 fn by_name(entries: Vec<Entry>) -> Vec<Entry> {
-    // `SyncPage` is a twin of `AsyncPage`, but `SyncError` is none of `Error`.
     let marked =
         entries.iter().map(|entry| entry.path.as_str()).filter(|path| is_marked_sync(path));
     let marked: FxHashSet<String> = marked.map(|path| plain_name(path).into_owned()).collect();

@@ -148,8 +148,7 @@ fn gather<K: Hash + Eq + Send>(
     for (entry, key) in with_keys(entries, |entry| can_group(entry).then(|| key(entry))?) {
         match key {
             Some(key) => {
-                let verdict =
-                    (entry.kind, entry.breaks, entry.accepted.clone(), entry.commits.clone());
+                let verdict = (entry.kind, entry.breaks, entry.accepted.clone(), entry.unit);
                 groups.entry((key, verdict)).or_default().push(entry);
             }
             None => rest.push(entry),

@@ -152,21 +152,11 @@ impl Release {
         );
         let (Compared { mut facts, layout, excluded_files, skipped_packages, doubts }, mut history) =
             (compared?, history?.unwrap_or_default());
-        if heading
-            .previous
-            .as_ref()
-            .zip(heading.version.as_ref())
-            .is_some_and(|(previous, version)| previous.step_to(version) == Bump::Patch)
-        {
+        if heading.is_patch() {
             history.assume_fixes();
         }
-        let least = if facts.is_empty() { Bump::None } else { Bump::Patch };
-        let is_compared = |fact: &&Fact| !options.excluded.is_match(fact.path.as_str());
-        let open = facts
-            .iter()
-            .filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
-        let unparsed =
-            open.filter(is_compared).filter_map(why_unknown).chain(doubts.unparsed).collect();
+        let has_any_change = !facts.is_empty();
+        let unparsed = unknowns(&facts, options).chain(doubts.unparsed).collect();
 
         facts.retain(|fact| !is_late_note(fact, &heading));
         consequences::link(&mut facts);
@@ -176,24 +166,25 @@ impl Release {
         if settings.commits {
             history.trace(&mut facts);
         }
-        let (commits, mut told) =
-            commits::file(&history.units, &facts, range.and_then(|range| range.website));
-        hidden.add(&policy::apply(&mut told, settings, options));
-        facts.append(&mut told);
+        let (commits, mut commit_facts) =
+            commits::classify(&history.units, &facts, range.and_then(|range| range.website));
+        hidden.add(&policy::apply(&mut commit_facts, settings, options));
+        facts.append(&mut commit_facts);
+        // Without `commits`, the history was read only to count what that setting hides.
+        if !settings.commits {
+            history = History::default();
+        }
         excuses::mark(&mut facts, &history);
 
         let gate = Gate::new(settings);
-        let has_feature = settings.commits
-            && !settings.ignore.contains(&Kind::FeatureAdded)
-            && history.units.iter().any(commits::asks_for_minor_step);
-        let least = if has_feature { Bump::Minor } else { least };
-        let bump = facts.iter().map(|fact| gate.bump_of(fact)).fold(least, Bump::max);
-        let demand = facts.iter().map(|fact| gate.demand_of(fact)).fold(least, Bump::max);
+        let minimum = minimum_bump(has_any_change, &history, settings);
+        let bump = facts.iter().map(|fact| gate.bump_of(fact)).fold(minimum, Bump::max);
+        let demand = facts.iter().map(|fact| gate.demand_of(fact)).fold(minimum, Bump::max);
 
         let entries = grouping::group(folding::fold(facts, layout), layout);
         let mut gaps = Gaps::between(old, new, options);
         gaps.warnings.extend(history.gap);
-        gaps.warnings.extend(doubts.strangers.iter().map(|client| {
+        gaps.warnings.extend(doubts.without_import.iter().map(|client| {
             format!("{client} never imports {package}, so nothing of it was checked; pass --used-by the code that does")
         }));
         let mut release = Self {
@@ -215,6 +206,32 @@ impl Release {
         }
         Ok(release)
     }
+}
+
+impl Heading {
+    fn is_patch(&self) -> bool {
+        let versions = self.previous.as_ref().zip(self.version.as_ref());
+        versions.is_some_and(|(previous, version)| previous.step_to(version) == Bump::Patch)
+    }
+}
+
+/// The step that a release takes even if the settings leave out all its facts.
+fn minimum_bump(has_any_change: bool, history: &History, settings: &Settings) -> Bump {
+    let counts_features = !settings.ignore.contains(&Kind::FeatureAdded);
+    if counts_features && history.units.iter().any(commits::asks_for_minor_step) {
+        Bump::Minor
+    } else if has_any_change {
+        Bump::Patch
+    } else {
+        Bump::None
+    }
+}
+
+/// The files that leave the verdict open, each with the reason.
+fn unknowns<'f>(facts: &'f [Fact], options: &'f Options) -> impl Iterator<Item = String> + 'f {
+    let open =
+        facts.iter().filter(|fact| matches!(fact.kind, Kind::FileUnparsed | Kind::LimitReached));
+    open.filter(|fact| !options.excluded.is_match(fact.path.as_str())).filter_map(why_unknown)
 }
 
 /// Whether a docstring only now tells of an earlier release, which a project's files may not date.

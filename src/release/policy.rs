@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Gate;
 use crate::change::{ApiPath, Breaks, Category, Fact, FactId, Noun, Payload};
 use crate::diff::Options;
-use crate::generators::twins::plain_name;
+use crate::generators::twins;
 use crate::settings::{Accepted, Settings};
 
 /// What the settings keep from the gate.
@@ -130,7 +130,8 @@ fn spread_acceptance(facts: &mut [Fact]) -> bool {
     let is_open = |fact: &&mut Fact| fact.is_breaking() && fact.accepted.is_none();
     for fact in facts.iter_mut().filter(|fact| !by_id.is_empty() && is_open(fact)) {
         let of_leader = fact.link.and_then(|link| by_id.get(&link.target()));
-        let of_twin = by_path.get(&(fact.kind, plain_name(fact.path.as_str()).into_owned()));
+        let original = twins::original_of(fact.path.as_str());
+        let of_twin = original.and_then(|path| by_path.get(&(fact.kind, path.into_owned())));
         let of_base = fact.inheritance.as_ref().and_then(|inherited| {
             let (distance, reason) = by_root.get(&(fact.kind, inherited.root.clone()))?;
             (*distance <= inherited.distance).then_some(reason)

@@ -24,15 +24,19 @@ impl Release {
         }
         let before = self.entries.len();
         self.entries.retain(|entry| {
-            let has_told_commit = entry.commits.iter().any(|commit| is_told[*commit]);
+            let has_told_commit = entry.unit.is_some_and(|unit| is_told[unit]);
             match entry.category {
                 _ if entry.noun == Noun::Commit => {
                     !has_told_commit
                         && !written.repeats(entry.description.as_deref().unwrap_or_default())
                 }
-                Category::Breaking => !entry.with_peers().all(|peer| excuses::names(text, peer)),
+                Category::Breaking => {
+                    !entry.with_peers().all(|peer| excuses::announces(text, peer))
+                }
                 category => {
-                    category >= Category::Docs || !has_told_commit && !written.quotes(entry)
+                    category >= Category::Docs
+                        || !has_told_commit
+                            && !entry.with_peers().all(|peer| excuses::quotes(text, peer))
                 }
             }
         });
@@ -42,7 +46,7 @@ impl Release {
             .iter()
             .filter(|entry| entry.breaks == Some(Breaks::Runtime))
             .flat_map(Entry::with_peers);
-        let unnamed = breaks.filter(|entry| !excuses::names(text, entry));
+        let unnamed = breaks.filter(|entry| !excuses::announces(text, entry));
         unnamed
             .map(|entry| {
                 entry
@@ -77,17 +81,6 @@ impl Written<'_> {
     fn repeats(&self, sentence: &str) -> bool {
         let sentence = plain(sentence);
         sentence.split_whitespace().count() > 2 && self.words.contains(&sentence)
-    }
-
-    /// Whether the text has the names of an entry as code, or spelled as no plain word is.
-    fn quotes(&self, entry: &Entry) -> bool {
-        entry.with_peers().all(|peer| {
-            let name = peer.path.name();
-            let is_unusual = name.contains('_') || name.chars().skip(1).any(char::is_uppercase);
-            let mut places =
-                crate::api::find_word(self.text, name).take_while(|_| !name.is_empty());
-            places.any(|at| is_unusual || self.text[..at].ends_with(['`', '.']))
-        })
     }
 }
 

@@ -96,14 +96,13 @@ fn row<'r>(
         entry.path
     );
     let title = entry
-        .commits
-        .first()
-        .map(|commit| &release.commits[*commit].title)
+        .unit
+        .map(|commit| &release.commits[commit].title)
         .filter(|_| entry.noun != Noun::Commit);
     let has_several_clients =
         release.readers.as_ref().is_some_and(|readers| readers.clients.len() > 1);
     let places = super::readers::places(entry, has_several_clients, true);
-    let sentence = citing.cited(&wording.entry(entry), &entry.commits);
+    let sentence = citing.cited(&wording.entry(entry), entry.unit.as_slice());
     Row {
         id: format!("{:012x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes()) >> 16),
         release: index,

@@ -87,7 +87,7 @@ fn source(commit: &Commit) -> Source<'_> {
 fn message(entry: &Entry, release: &Release) -> String {
     let text = Wording::new(release, false).entry(entry);
     let citing = Citing { commits: &release.commits, with_authors: false };
-    if entry.noun == Noun::Commit { citing.cited(&text, &entry.commits) } else { text }
+    if entry.noun == Noun::Commit { citing.cited(&text, entry.unit.as_slice()) } else { text }
 }
 
 pub(super) fn changes<'e>(entries: &'e [Entry], release: &'e Release) -> Vec<Change<'e>> {
@@ -95,7 +95,7 @@ pub(super) fn changes<'e>(entries: &'e [Entry], release: &'e Release) -> Vec<Cha
 }
 
 fn change<'e>(entry: &'e Entry, release: &'e Release) -> Change<'e> {
-    let commits = || entry.commits.iter().map(|index| &release.commits[*index]);
+    let commits = || entry.unit.iter().map(|index| &release.commits[*index]);
     let payload = &entry.payload;
     let [old, new] = payload.sides().map(|side| Some(side?.text));
     Change {

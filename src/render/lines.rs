@@ -43,7 +43,7 @@ impl Item {
             entries: entries.len(),
             commits: entries
                 .iter()
-                .flat_map(|entry| entry.commits.iter().copied())
+                .filter_map(|entry| entry.unit)
                 .collect::<indexmap::IndexSet<_>>()
                 .into_iter()
                 .collect(),
@@ -119,7 +119,7 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&
             &entry.accepted,
             entry.payload.highlight(),
             entry.breaks,
-            &entry.commits,
+            entry.unit,
             // One sentence names the other classes of all its members.
             entry.is_breaking().then_some(entry.twins.len()),
             entry.sites.iter().map(|site| site.path.parent_text()).collect::<Vec<_>>(),
@@ -160,7 +160,7 @@ pub(super) fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
         let first = run[0];
         let is_new_part = first.kind.row().phrase.is_empty() && !first.is_grouped();
         let owner = first.owner.as_ref().filter(|_| is_new_part).ok_or(place);
-        by_owner.entry((owner, &first.commits)).or_default().push(run);
+        by_owner.entry((owner, first.unit)).or_default().push(run);
     }
     let item = |runs: &Vec<Vec<&Entry>>| match &runs[..] {
         [run] => Item::of_run(run, wording),

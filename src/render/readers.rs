@@ -30,7 +30,7 @@ pub(super) fn notes(
     }
     let item = |run: Vec<&Entry>| Item {
         children: places(run[0], readers.clients.len() > 1, full),
-        ..Item::new(citing.cited(&wording.together(&run), &run[0].commits), &run)
+        ..Item::new(citing.cited(&wording.together(&run), run[0].unit.as_slice()), &run)
     };
     let items = |entries: &[&Entry]| {
         let mut by_places: IndexMap<&[Use], Vec<&Entry>> = IndexMap::new();

@@ -3,8 +3,8 @@
 use super::lines::{Item, siblings};
 use super::text::{code, prose};
 use super::wording::{Wording, with_stop};
-use crate::api::count_word;
 use crate::change::{Category, Noun, Trait};
+use crate::python::count_word;
 use crate::release::{Commit, Entry, order};
 
 /// More facts than fit in this many characters go below their title, or are only named.
@@ -76,7 +76,8 @@ pub(super) fn gather<'r>(
     let (own, facts): (Vec<&Entry>, Vec<&Entry>) =
         entries.into_iter().partition(|entry| entry.noun == Noun::Commit);
     for entry in own {
-        let (commit, words) = (entry.commits[0], entry.description.as_deref().unwrap_or_default());
+        let Some(commit) = entry.unit else { continue };
+        let words = entry.description.as_deref().unwrap_or_default();
         by_commit[commit].push(Story {
             category: entry.category,
             commit,
@@ -99,7 +100,7 @@ pub(super) fn gather<'r>(
     }
     let mut rest = Vec::new();
     for entry in facts {
-        match entry.commits.first().and_then(|commit| host(&mut by_commit[*commit], entry)) {
+        match entry.unit.and_then(|commit| host(&mut by_commit[commit], entry)) {
             Some(story) => story.facts.push(entry),
             None => rest.push(entry),
         }

@@ -18,6 +18,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 pub struct Template {
     tera: Tera,
     name: String,
+    is_built_in: bool,
 }
 
 impl Template {
@@ -45,11 +46,11 @@ impl Template {
         });
         let templates = BUILT_IN.into_iter().chain(source.map(|source| (name, source)));
         tera.add_raw_templates(templates).map_err(|error| invalid(name, &error))?;
-        Ok(Self { tera, name: name.to_owned() })
+        Ok(Self { tera, name: name.to_owned(), is_built_in: source.is_none() })
     }
 
     pub(super) fn is_built_in(&self) -> bool {
-        BUILT_IN.iter().any(|(name, _)| *name == self.name)
+        self.is_built_in
     }
 
     pub(super) fn render(&self, context: &impl Serialize) -> Result<String> {

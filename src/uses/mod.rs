@@ -30,7 +30,7 @@ pub struct Doubts {
     /// The files that name the package and cannot be parsed, each with the reason.
     pub unparsed: Vec<String>,
     /// The clients that never import the package.
-    pub strangers: Vec<String>,
+    pub without_import: Vec<String>,
 }
 
 /// How far the facts of a comparison can be taken as complete.
@@ -57,7 +57,7 @@ pub fn mark<'a>(
     let mut doubts = Doubts::default();
     for client in clients {
         let imports_package = Reader::new(client, &mut ledger).read_all();
-        doubts.strangers.extend((!imports_package).then(|| client.label.to_string()));
+        doubts.without_import.extend((!imports_package).then(|| client.label.to_string()));
         doubts.unparsed.extend(client.failures());
     }
     *facts = ledger.into_facts();

@@ -6,9 +6,10 @@ use super::Coverage;
 use super::guards::Error;
 use super::reader::Reader;
 use super::value::{At, Value};
-use crate::api::{Definition, Pair, Presence, Scope, Side, Target, is_quoted};
+use crate::api::{Definition, Pair, Presence, Scope, Side, Target};
 use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
+use crate::python::is_quoted;
 use crate::python::usage::{Access, Shape};
 use crate::python::{Form, Item, Prose, parent_part};
 

@@ -207,3 +207,17 @@ fn the_action_prefers_a_released_wheel_and_else_names_a_cache() {
     assert!(scratch.read("output").starts_with("key=api-changelog-Linux-X64-"));
     assert!(!scratch.path("temp/api-changelog/bin/changelog").exists());
 }
+
+#[test]
+fn a_template_file_may_have_the_name_of_a_built_in_one() {
+    let scratch = Scratch::pair("def a(): ...", "def b(x): return x");
+    scratch.write("body", "{{ releases[0].changes | length }}");
+    assert_eq!(scratch.run(&["gen", "old", "new", "--template", "body"]).success(), "2");
+}
+
+#[test]
+fn words_that_would_be_passed_over_are_refused() {
+    let scratch = Scratch::pair("A = 1", "A = 2");
+    scratch.run(&["diff", "old..new", "a", "b"]).refused(&["one glob"]);
+    scratch.run(&["gen", "--write", "CHANGES.rst"]).refused(&["--write=CHANGES.rst"]);
+}

@@ -191,3 +191,14 @@ fn the_notes_name_every_class_that_lost_a_member_of_a_private_base() {
     let notes = Scratch::pair(&old, &new).run(&["gen", "old", "new"]).success();
     assert_has(&notes, &["`pkg.C0.run` was removed. Also in `C1`, `C10`,", "`C8` and `C9`."]);
 }
+
+#[test]
+fn accepting_a_break_covers_its_async_twin_but_no_name_with_sync() {
+    let accept = "check: {accept: [{path: pkg.Error, reason: Unused.}]}";
+    for (other, code) in [("AsyncError", 0), ("SyncError", 1)] {
+        let scratch =
+            Scratch::pair(&format!("class Error: ...\nclass {other}: ...\nA = 1"), "A = 1");
+        scratch.write("changelog.yaml", accept);
+        assert_eq!(scratch.run(&["check", "old", "new"]).code, Some(code), "{other}");
+    }
+}

@@ -229,3 +229,24 @@ fn conventional_commits_that_touch_the_package_join_with_links() {
     );
     assert!(scratch.write("changelog.yaml", "commits: false").entries(&["gen"]).is_empty());
 }
+
+#[test]
+fn a_clone_without_tags_notices_one_with_a_plain_prefix() {
+    let scratch = Scratch::repository(A);
+    scratch.release("release-1.1.0", AB).commit("later");
+    let url = format!("file://{}", scratch.path("").display());
+    scratch.git(&["clone", "-q", "--no-tags", &url, "clone"]);
+    scratch.git(&["-C", "clone", "fetch", "-q", "origin", "tag", "v1.0.0", "--no-tags"]);
+    scratch.run_in("clone", &["check"]).refused(&["release-1.1.0", "git fetch --tags"]);
+}
+
+#[test]
+fn a_shallow_clone_says_that_it_has_no_commits_to_tell() {
+    let scratch = Scratch::repository(A);
+    scratch.commit("between").package(".", AB).commit("feat: add b");
+    let url = format!("file://{}", scratch.path("").display());
+    scratch.git(&["clone", "-q", "--depth=1", &url, "clone"]);
+    scratch.git(&["-C", "clone", "fetch", "-q", "--depth=1", "origin", "tag", "v1.0.0"]);
+    let outcome = scratch.run_in("clone", &["gen", "v1.0.0..HEAD"]);
+    assert_has(&outcome.err, &["only the API was compared", "git fetch --unshallow"]);
+}

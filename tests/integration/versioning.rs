@@ -80,3 +80,28 @@ fn a_typing_break_warns_and_takes_a_minor_step_unless_the_settings_count_it() {
         (Some(1), "2.0.0\n".into())
     );
 }
+
+#[test]
+fn a_plain_word_in_other_work_announces_a_break_only_beside_a_word_for_one() {
+    for (settings, message, code) in [
+        ("", "docs: list what is required to get started", 1),
+        ("", "docs: say that get was removed", 0),
+        ("commits: false", "docs: say that get was removed", 1),
+    ] {
+        let scratch = Scratch::repository("def get(): ...\ndef post(): ...");
+        scratch.write("changelog.yaml", format!("versioning: deprecation\n{settings}"));
+        scratch.package(".", "def post(): ...").commit("Tidy up");
+        scratch.write("README.md", "Hello.").commit(message);
+        let outcome = scratch.run(&["check", "--release", "1.1.0"]);
+        assert_eq!(outcome.code, Some(code), "{settings} {message}");
+    }
+}
+
+#[test]
+fn a_plain_word_in_the_changelog_does_not_stand_for_a_break() {
+    let scratch = Scratch::repository("def get(): ...\ndef post(): ...");
+    scratch.package(".", "def post(): ...");
+    scratch.write("CHANGELOG.md", "# Changelog\n\n## 2.0.0\n\nUsers get a faster start.\n");
+    scratch.run(&["gen", "--write", "--release", "2.0.0"]).success();
+    assert_has(&scratch.read("CHANGELOG.md"), &["`pkg.get` was removed"]);
+}
