@@ -21,5 +21,6 @@ pub mod release;
 pub mod render;
 pub mod settings;
 pub mod snapshot;
+pub mod text;
 pub mod uses;
 pub mod version;

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
+use crate::text;
 use regex::Regex;
 
 /// Drops the user, password and query of every URL in `text`.
 pub(crate) fn without_credentials(text: &str) -> String {
-    static URL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(://)(?:\S*@)?([^\s?]*)(?:\?\S*)?").expect("the pattern is valid")
-    });
+    static URL: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"(://)(?:\S*@)?([^\s?]*)(?:\?\S*)?"));
     URL.replace_all(text, "$1$2").into_owned()
 }
 

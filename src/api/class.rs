@@ -7,8 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target};
-use crate::python::is_quoted;
-use crate::python::{Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, last_part};
+use crate::python::{
+    Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, is_quoted, last_part,
+};
 
 #[derive(Clone, Copy)]
 pub struct DefinedClass<'a> {
@@ -49,9 +50,7 @@ impl<'a> Scope<'a> {
         let mut target = self.resolve(&name);
         for _ in 0..8 {
             let Some(alias) = target.definition() else { break };
-            let Some(name) =
-                alias.binding.variable().and_then(|alias| head(alias.value.as_deref()?))
-            else {
+            let Some(name) = alias.binding.value().and_then(head) else {
                 break;
             };
             target = alias.scope.resolve(&name);
@@ -123,7 +122,7 @@ impl<'a> DefinedClass<'a> {
     fn member(self, name: &'a str, binding: &'a Binding) -> Member<'a> {
         let outer = self.definition.outer.or(Some(self.definition.name));
         let definition = Definition { outer, name, binding, ..self.definition };
-        match binding.variable().and_then(|variable| variable.value.as_deref()) {
+        match binding.value() {
             Some(value) => Member {
                 definition: self.aliased(value).unwrap_or(definition),
                 owner: self,

@@ -8,8 +8,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::Scope;
 use super::hints::Hints;
 use super::lazy::Served;
-use crate::python::find_in_code;
-use crate::python::{Binding, Export, Expr, Form, Name, Origin, last_part, parent_part};
+use crate::python::{
+    Binding, Export, Expr, Form, Name, Origin, find_in_code, last_part, parent_part,
+};
 
 type Names = IndexSet<Name, FxBuildHasher>;
 /// How far `__all__ += other.__all__` is followed.
@@ -90,7 +91,7 @@ impl Starred {
                 starred.names.entry(name).or_insert(current.id);
             }
             for star in current.module.stars.iter().filter(|_| !is_decided) {
-                match current.star(star) {
+                match current.api.scope_named(star) {
                     Some(next) => pending.extend(seen.insert(next.id).then_some(next)),
                     None => starred.unknown.push(star.clone()),
                 }
@@ -101,17 +102,12 @@ impl Starred {
 }
 
 impl<'a> Scope<'a> {
-    fn star(self, module: &str) -> Option<Self> {
-        self.api.scope(self.api.module_id(module)?)
-    }
-
     fn starred(self) -> &'a Starred {
         self.exports().starred.get_or_init(|| Starred::collect(self))
     }
 
     fn binds_at_run_time(self, binding: &Binding) -> bool {
-        let is_served =
-            || self.module.getattr.is_some() || self.module.computes_names || self.is_stub();
+        let is_served = || self.module.makes_names() || self.is_stub();
         !binding.typing_only || is_served()
     }
 
@@ -155,7 +151,7 @@ impl<'a> Scope<'a> {
         let (first, rest) =
             variable.split_once('.').map_or((variable, None), |(first, rest)| (first, Some(rest)));
         let binding = self.module.bindings.get(first);
-        if let Some(value) = binding.and_then(|binding| binding.variable()?.value.as_deref()) {
+        if let Some(value) = binding.and_then(|binding| binding.value()) {
             let listed: Vec<_> = match Expr::parse(value) {
                 Expr::Dict(items) => items.into_iter().map(|(key, _)| key).collect(),
                 Expr::Sequence(items) => items,
@@ -172,7 +168,8 @@ impl<'a> Scope<'a> {
             None => [Some(self.name), Some(first)],
         };
         let path = start.into_iter().chain([rest]).flatten().collect::<Vec<_>>().join(".");
-        self.star(parent_part(&path))
+        self.api
+            .scope_named(parent_part(&path))
             .is_some_and(|other| other.add_list(last_part(&path), names, seen))
     }
 
@@ -187,7 +184,7 @@ impl<'a> Scope<'a> {
     }
 
     fn stars_from_last(self) -> impl Iterator<Item = Self> {
-        self.module.stars.iter().rev().filter_map(move |star| self.star(star))
+        self.module.stars.iter().rev().filter_map(move |star| self.api.scope_named(star))
     }
 
     fn imported(self) -> &'a FxHashMap<Name, usize> {
@@ -328,9 +325,7 @@ impl<'a> Scope<'a> {
 
     /// Whether code that we cannot follow may give a declared name its value.
     pub fn may_assign_later(self, name: &str, before: Self) -> bool {
-        self.module.computes_names
-            || self.module.getattr.is_some()
-            || self.is_assigned_from_afar(name, before)
+        self.module.makes_names() || self.is_assigned_from_afar(name, before)
     }
 
     /// Whether a function here declares the name `global`, or another module fills in what was left open.
@@ -354,7 +349,7 @@ impl<'a> Scope<'a> {
 
     pub(super) fn unknown_stars(self) -> &'a [Name] {
         self.exports().unknown_stars.get_or_init(|| {
-            let each = self.module.stars.iter().flat_map(|name| match self.star(name) {
+            let each = self.module.stars.iter().flat_map(|name| match self.api.scope_named(name) {
                 Some(star) => &star.starred().unknown,
                 None => std::slice::from_ref(name),
             });

@@ -72,10 +72,10 @@ impl<'a> Scope<'a> {
     fn written_table(self, name: &str) -> Option<Expr> {
         let mut binding = self.module.bindings.get(name)?;
         if let Some(import) = binding.import() {
-            let home = self.api.scope(self.api.module_id(&import.module)?)?;
+            let home = self.api.scope_named(&import.module)?;
             binding = home.module.bindings.get(import.name.as_deref()?)?;
         }
-        let mut table = Expr::parse(binding.variable()?.value.as_deref()?);
+        let mut table = Expr::parse(binding.value()?);
         if let (Some("frozenset" | "set" | "dict" | "tuple"), [inner]) =
             (table.called(), table.items())
         {

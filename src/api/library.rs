@@ -56,8 +56,7 @@ impl<'a> Library<'a> {
             let stub = api.files(id).and_then(|files| api.scope_in(id, files.stub?));
             let names = || stub.iter().flat_map(|stub| stub.module.bindings.keys());
             let unbound = || names().filter(|name| !source.module.bindings.contains_key(*name));
-            (source.module.computes_names || source.module.getattr.is_some())
-                && unbound().count() * 2 > names().count()
+            source.module.makes_names() && unbound().count() * 2 > names().count()
         };
         sides.iter().flatten().all(|files| files.stub.is_some())
             && (layer == Layer::Typing
@@ -152,6 +151,10 @@ impl<'a> Api<'a> {
             Some(stub) if self.library.speaks_by_stub(id, self.layer) => self.scope_in(id, stub),
             _ => Some(source),
         }
+    }
+
+    pub fn scope_named(self, module: &str) -> Option<Scope<'a>> {
+        self.scope(self.module_id(module)?)
     }
 
     pub(super) fn scope_in(self, id: usize, file: usize) -> Option<Scope<'a>> {

@@ -1,5 +1,9 @@
 //! The old and the new version of anything.
 
+use std::ops::{Index, IndexMut};
+
+use super::Side;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pair<T> {
     pub old: T,
@@ -29,17 +33,36 @@ impl<T> Pair<T> {
         Self { old: self.new, new: self.old }
     }
 
-    /// The same value for both.
-    pub fn same(value: T) -> Self
-    where
-        T: Clone,
-    {
-        Self { old: value.clone(), new: value }
-    }
-
     /// The old, then the new.
     pub fn both(self) -> [T; 2] {
         [self.old, self.new]
+    }
+}
+
+impl<T> Pair<Option<T>> {
+    /// `None` unless both versions have one.
+    pub fn transpose(self) -> Option<Pair<T>> {
+        self.try_map(|value| value)
+    }
+}
+
+impl<T> Index<Side> for Pair<T> {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        match side {
+            Side::Old => &self.old,
+            Side::New => &self.new,
+        }
+    }
+}
+
+impl<T> IndexMut<Side> for Pair<T> {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        match side {
+            Side::Old => &mut self.old,
+            Side::New => &mut self.new,
+        }
     }
 }
 

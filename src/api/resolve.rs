@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Api, DefinedClass, Scope};
 use crate::python::{
-    Binding, Form, Function, Import, Item, Local, Name, Origin, is_dotted, last_part,
+    Binding, Form, Function, Import, Item, Local, Name, Origin, Prose, is_dotted, last_part,
 };
 
 /// The longest chain of imports and aliases that is followed.
@@ -72,6 +72,18 @@ impl<'a> Definition<'a> {
         self.binding.parsed().or_else(|| self.binding.parse(self.scope.source()))
     }
 
+    pub fn prose(self) -> Option<&'a Prose> {
+        self.item()?.prose()
+    }
+
+    pub fn doc(self) -> Option<&'a str> {
+        self.prose()?.doc()
+    }
+
+    pub fn deprecation(self) -> Option<&'a str> {
+        self.prose()?.deprecation()
+    }
+
     pub fn text(self) -> &'a str {
         &self.scope.text[self.binding.span.clone()]
     }
@@ -110,7 +122,7 @@ impl<'a> Definition<'a> {
 
     /// The class that a variable such as `_default = Client()` is an instance of.
     fn class_of_instance(self, trail: &mut Trail) -> Option<Self> {
-        let (callee, _) = self.binding.variable()?.value.as_ref()?.split_once('(')?;
+        let (callee, _) = self.binding.value()?.split_once('(')?;
         self.scope
             .lookup(callee, trail)?
             .definition()
@@ -137,7 +149,7 @@ impl<'a> Api<'a> {
         module: &str,
         mut names: impl Iterator<Item = &'n str>,
     ) -> Option<Definition<'a>> {
-        let outermost = self.scope(self.module_id(module)?)?.export(names.next()?).definition()?;
+        let outermost = self.scope_named(module)?.export(names.next()?).definition()?;
         names.try_fold(outermost, Definition::member)
     }
 

@@ -340,7 +340,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn alias(&mut self, alias: Definition<'a>, arguments: Vec<Type<'a>>) -> Type<'a> {
-        let value = alias.binding.variable().and_then(|variable| variable.value.as_deref());
+        let value = alias.binding.value();
         let Some(value) =
             value.filter(|_| !self.expanding.contains(&alias.identity())).map(Expr::parse)
         else {

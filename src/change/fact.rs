@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{
-    ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Shown, Status, Trait, Use, summary,
+    ApiPath, Breaks, Category, Kind, Link, Noun, Payload, Shown, Status, Trait, Use, advice,
+    summary,
 };
 use crate::python::Name;
 
@@ -157,7 +158,7 @@ impl Fact {
 
     #[must_use]
     pub fn advised(mut self, message: Option<&str>) -> Self {
-        self.advice = message.and_then(summary::advice);
+        self.advice = message.and_then(advice::of);
         self.was_foretold = message.is_some() && self.is_breaking();
         self
     }
@@ -171,6 +172,20 @@ impl Fact {
 
     pub fn is_breaking(&self) -> bool {
         self.category == Category::Breaking
+    }
+
+    pub fn is_runtime_break(&self) -> bool {
+        self.breaks == Some(Breaks::Runtime)
+    }
+
+    /// Whether it is about Python code, and not about the packaging, a file or a commit.
+    pub fn is_about_code(&self) -> bool {
+        !self.module.is_empty()
+    }
+
+    /// Whether it has its kind's own category, which the settings can change.
+    pub fn is_in_own_category(&self) -> bool {
+        self.category == self.kind.row().category
     }
 
     pub fn is_typing_break(&self) -> bool {

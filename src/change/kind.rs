@@ -22,6 +22,11 @@ pub enum Category {
 }
 
 impl Category {
+    /// Whether it changes what the package does, and not only its descriptions or its looks.
+    pub fn is_news(self) -> bool {
+        self < Self::Docs
+    }
+
     pub fn bump(self) -> Bump {
         match self {
             Self::Breaking => Bump::Major,
@@ -65,6 +70,12 @@ pub enum Trait {
     Stack,
     /// Its verdict assumes that users build the class.
     ForBuilders,
+    /// The notes tell it by the name of the new thing alone, so it has no phrase.
+    PlainAddition,
+    /// A named thing came, went or moved.
+    Presence,
+    /// A base came or went, and members with it.
+    Base,
 }
 
 macro_rules! kinds {
@@ -86,44 +97,44 @@ kinds! {
         SecurityFixed "security-fixed" "" "A pull request or a fragment names an advisory or a vulnerability.";
     }
     Breaking {
-        SecretRemoved "secret-removed" "[is|are] no longer marked secret, and may show as plain text in the state and in logs" "A Pulumi output that remains is no longer in `additional_secret_outputs`." Stack;
-        AliasRemoved "alias-removed" "lost the alias {old}, so stacks that still have that type replace [it|them]" "A Pulumi resource that remains lost a type alias." Stack;
+        SecretRemoved "secret-removed" "[is|are] no longer marked secret, and may show as plain text in the state and in logs" "A Pulumi output that remains is no longer in `additional_secret_outputs`." Stack Presence;
+        AliasRemoved "alias-removed" "lost the alias {old}, so stacks that still have that type replace [it|them]" "A Pulumi resource that remains lost a type alias." Stack Presence;
         TokenChanged "token-changed" "has the type token {new} (was {old}) and no alias, so existing stacks replace it" "A Pulumi resource's type token changed without an alias." Stack;
-        ResourceMoved "resource-moved" "[is|are] now {new}, and existing stacks follow by alias" "A Pulumi resource is gone, and another carries its token as an alias." Stack;
-        ModuleRemoved "module-removed" "[was|were] removed" "A public module is gone.";
-        ModuleMoved "module-moved" "[is|are] gone; import [its|their] names from {new}" "A public module is gone, and another has its names.";
+        ResourceMoved "resource-moved" "[is|are] now {new}, and existing stacks follow by alias" "A Pulumi resource is gone, and another carries its token as an alias." Stack Presence;
+        ModuleRemoved "module-removed" "[was|were] removed" "A public module is gone." Presence;
+        ModuleMoved "module-moved" "[is|are] gone; import [its|their] names from {new}" "A public module is gone, and another has its names." Presence;
         ModuleDetached "module-detached" "[is|are] no longer loaded with [its|their] parent, and must be imported by name" "A Pulumi package no longer offers a subpackage as an attribute.";
         ImportBroken "import-broken" "can no longer be imported, because it needs {old}, which is gone" "A module imports, on every path, a module or name that the package lost.";
-        ResourceRemoved "resource-removed" "[was|were] removed" "A Pulumi resource is gone.";
-        ClassRemoved "class-removed" "[was|were] removed" "A public class is gone.";
-        FunctionRemoved "function-removed" "[was|were] removed" "A public function is gone.";
-        NameRemoved "name-removed" "[was|were] removed" "A public variable, alias or re-export is gone.";
-        NameMoved "name-moved" "must now be imported from {new}" "A name is gone from one module, and another has it.";
-        NameRenamed "name-renamed" "is now called {new}" "The same definition has another name.";
+        ResourceRemoved "resource-removed" "[was|were] removed" "A Pulumi resource is gone." Presence;
+        ClassRemoved "class-removed" "[was|were] removed" "A public class is gone." Presence;
+        FunctionRemoved "function-removed" "[was|were] removed" "A public function is gone." Presence;
+        NameRemoved "name-removed" "[was|were] removed" "A public variable, alias or re-export is gone." Presence;
+        NameMoved "name-moved" "must now be imported from {new}" "A name is gone from one module, and another has it." Presence;
+        NameRenamed "name-renamed" "is now called {new}" "The same definition has another name." Presence;
         NameRestricted "name-restricted" "[is|are] no longer defined on every platform and supported Python" "Linux, or the oldest Python that the package says it supports, no longer gets a name or a member.";
-        MethodRemoved "method-removed" "[was|were] removed" "No class in the resolution order has the method any more.";
-        AttributeRemoved "attribute-removed" "[was|were] removed" "An attribute, property or nested class is gone.";
+        MethodRemoved "method-removed" "[was|were] removed" "No class in the resolution order has the method any more." Presence;
+        AttributeRemoved "attribute-removed" "[was|were] removed" "An attribute, property or nested class is gone." Presence;
         ValueRemoved "value-removed" "no longer [has|have] a value, so reading [it|them] fails" "Only the annotation of a variable or attribute is left.";
-        EnumMemberRemoved "enum-member-removed" "[was|were] removed" "An enum lost a member.";
-        FieldRemoved "field-removed" "[was|were] removed" "A field of a data class, model, `TypedDict` or Pulumi type is gone.";
-        FieldRenamed "field-renamed" "is now {new}, {shape}" "A Pulumi list field became one object of the same type, or the reverse.";
+        EnumMemberRemoved "enum-member-removed" "[was|were] removed" "An enum lost a member." Presence;
+        FieldRemoved "field-removed" "[was|were] removed" "A field of a data class, model, `TypedDict` or Pulumi type is gone." Presence;
+        FieldRenamed "field-renamed" "is now {new}, {shape}" "A Pulumi list field became one object of the same type, or the reverse." Presence;
         FieldRequired "field-required" "[is|are] now required" "A field lost its default." ForBuilders;
-        RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given." ForBuilders;
+        RequiredFieldAdded "required-field-added" "[is|are] new and required" "An existing type gained a field that must be given." ForBuilders Presence;
         TupleGrew "tuple-grew" "now [has|have] {new} items ([was|were] {old}), so unpacking [it|them] fails" "A named tuple gained a field.";
-        InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone.";
-        OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone.";
+        InputTypeRemoved "input-type-removed" "[was|were] removed" "A Pulumi input type is gone." Presence;
+        OutputTypeRemoved "output-type-removed" "[was|were] removed" "A Pulumi output type is gone." Presence;
         DefinitionReplaced "definition-replaced" "changed from {old} to {new}" "A name stands for another sort of thing, such as a property in place of a method.";
         AttributeMadeReadOnly "attribute-made-read-only" "can no longer be set" "A setter is gone, or the class is now frozen.";
-        BaseRemoved "base-removed" "no longer inherit[s|] from {old}" "`isinstance` and `except` with that base no longer match.";
+        BaseRemoved "base-removed" "no longer inherit[s|] from {old}" "`isinstance` and `except` with that base no longer match." Base;
         ModelsRebased "models-rebased" "The classes in {what} have another base class" "An Azure SDK's models gained and lost the methods that they all inherit.";
-        AbstractMemberAdded "abstract-member-added" "must now be implemented by subclasses" "An abstract class or a protocol asks for more.";
+        AbstractMemberAdded "abstract-member-added" "must now be implemented by subclasses" "An abstract class or a protocol asks for more." Presence;
         MadeFinal "made-final" "can no longer be subclassed or overridden" "A class or method gained `@final`." Typing;
         FunctionMadeAsync "function-made-async" "[is|are] now async" "Callers must await it.";
         FunctionMadeSync "function-made-sync" "[is|are] no longer async" "Callers must not await it.";
-        ParameterRemoved "parameter-removed" "[was|were] removed" "Calls that pass it no longer bind.";
-        ParameterRenamed "parameter-renamed" "was replaced by {new}" "Calls that pass it by keyword no longer bind.";
+        ParameterRemoved "parameter-removed" "[was|were] removed" "Calls that pass it no longer bind." Presence;
+        ParameterRenamed "parameter-renamed" "was replaced by {new}" "Calls that pass it by keyword no longer bind." Presence;
         ParameterRequired "parameter-required" "[is|are] now required" "A parameter lost its default.";
-        RequiredParameterAdded "required-parameter-added" "[is|are] new and required" "Every call must pass one more argument." NewParameter;
+        RequiredParameterAdded "required-parameter-added" "[is|are] new and required" "Every call must pass one more argument." NewParameter Presence;
         ParameterInserted "parameter-inserted" "[is|are] new and come[s|] before {new}, which shifts positional arguments" "A new parameter moves later ones." NewParameter;
         ParametersReordered "parameters-reordered" "now take[s|] positional arguments in the order {new} (was {old})" "Positional arguments bind to other parameters.";
         ParameterMadeKeywordOnly "parameter-made-keyword-only" "must now be passed by keyword" "Calls that pass it by position no longer bind.";
@@ -153,35 +164,35 @@ kinds! {
     }
     Added {
         PackageAdded "package-added" "First release of {what}" "There is no earlier release to compare with.";
-        ModuleAdded "module-added" "" "A new public module.";
-        ResourceAdded "resource-added" "" "A new Pulumi resource.";
-        ClassAdded "class-added" "" "A new public class.";
-        FunctionAdded "function-added" "" "A new public function.";
-        NameAdded "name-added" "" "A new public variable, alias or re-export.";
-        ExportAdded "export-added" "can now also be imported from {new}" "An existing definition has one more public path.";
-        MethodAdded "method-added" "" "A new method.";
-        AttributeAdded "attribute-added" "" "A new attribute, property or nested class.";
+        ModuleAdded "module-added" "" "A new public module." PlainAddition Presence;
+        ResourceAdded "resource-added" "" "A new Pulumi resource." PlainAddition Presence;
+        ClassAdded "class-added" "" "A new public class." PlainAddition Presence;
+        FunctionAdded "function-added" "" "A new public function." PlainAddition Presence;
+        NameAdded "name-added" "" "A new public variable, alias or re-export." PlainAddition Presence;
+        ExportAdded "export-added" "can now also be imported from {new}" "An existing definition has one more public path." Presence;
+        MethodAdded "method-added" "" "A new method." PlainAddition Presence;
+        AttributeAdded "attribute-added" "" "A new attribute, property or nested class." PlainAddition Presence;
         AttributeMadeWritable "attribute-made-writable" "can now be set" "A read-only property gained a setter.";
-        EnumMemberAdded "enum-member-added" "" "An enum gained a member.";
-        FieldAdded "field-added" "" "A new optional field, or a new Pulumi output.";
-        ParameterAdded "parameter-added" "" "A new optional parameter." NewParameter;
+        EnumMemberAdded "enum-member-added" "" "An enum gained a member." PlainAddition Presence;
+        FieldAdded "field-added" "" "A new optional field, or a new Pulumi output." PlainAddition Presence;
+        ParameterAdded "parameter-added" "" "A new optional parameter." NewParameter PlainAddition Presence;
         OverloadAdded "overload-added" "now also accept[s|] {new}" "A new overload.";
-        InputTypeAdded "input-type-added" "" "A new Pulumi input type, usually under the field that brings it.";
-        OutputTypeAdded "output-type-added" "" "A new Pulumi output type, usually under the field that brings it.";
+        InputTypeAdded "input-type-added" "" "A new Pulumi input type, usually under the field that brings it." PlainAddition Presence;
+        OutputTypeAdded "output-type-added" "" "A new Pulumi output type, usually under the field that brings it." PlainAddition Presence;
         DictTwinsAdded "dict-twins-added" "Inputs can be written as typed dictionaries: {count} input type[|s] gained a `TypedDict` twin" "Existing Pulumi input types gained `ArgsDict` twins.";
         OutputFormsAdded "output-forms-added" "{count} function[|s] gained an `_output` form" "Existing Pulumi functions gained `_output` twins.";
-        ScriptAdded "script-added" "" "A new command.";
-        EntryPointAdded "entry-point-added" "" "A new plugin.";
-        ExtraAdded "extra-added" "" "A new extra.";
+        ScriptAdded "script-added" "" "A new command." PlainAddition;
+        EntryPointAdded "entry-point-added" "" "A new plugin." PlainAddition;
+        ExtraAdded "extra-added" "" "A new extra." PlainAddition;
         AdditionNoted "addition-noted" "{what}" "A docstring gained a `versionadded` note with words." Note;
         FeatureAdded "feature-added" "" "A pull request changes behaviour, and its words tell of a feature. `feat:` and a fragment ask for a minor step.";
     }
     Changed {
-        ReplacementAdded "replacement-added" "now force[s|] a replacement when [it|they] change[s|]" "A field of an existing Pulumi resource joined `replace_on_changes`." Stack;
+        ReplacementAdded "replacement-added" "now force[s|] a replacement when [it|they] change[s|]" "A field of an existing Pulumi resource joined `replace_on_changes`." Stack Presence;
         ApiVersionChanged "api-version-changed" "now use[s|] the API version {new} (was {old})" "A generated SDK, or one of its resources, follows another version of its service's API.";
-        ReplacementRemoved "replacement-removed" "no longer force[s|] a replacement when [it|they] change[s|]" "A field of a Pulumi resource left `replace_on_changes`." Stack;
-        SecretAdded "secret-added" "[is|are] now marked secret" "An existing Pulumi output joined `additional_secret_outputs`." Stack;
-        AliasAdded "alias-added" "gained the alias {new}" "An existing Pulumi resource gained a type alias.";
+        ReplacementRemoved "replacement-removed" "no longer force[s|] a replacement when [it|they] change[s|]" "A field of a Pulumi resource left `replace_on_changes`." Stack Presence;
+        SecretAdded "secret-added" "[is|are] now marked secret" "An existing Pulumi output joined `additional_secret_outputs`." Stack Presence;
+        AliasAdded "alias-added" "gained the alias {new}" "An existing Pulumi resource gained a type alias." Presence;
         FileUnparsed "file-unparsed" "changed but could not be parsed, so its API changes are unknown" "`check` and `bump` exit 2 until the file is fixed or excluded.";
         LimitReached "limit-reached" "may have changed, but [is|are] too tangled to compare" "Its overloads, aliases, types or classes are past a [limit](limits.md#tangled-code). `check` and `bump` exit 2 until it is excluded.";
         PythonFloorRaised "python-floor-raised" "Python {new} or later is now required" "`Requires-Python` has a higher floor. This asks for a minor step.";
@@ -189,10 +200,10 @@ kinds! {
         DependencyAdded "dependency-added" "Now requires {new}" "A new dependency.";
         DependencyRemoved "dependency-removed" "No longer requires {old}" "A dependency is gone.";
         DependencyChanged "dependency-changed" "Now requires {new} (was {old})" "A dependency has other versions, extras or markers.";
-        RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it.";
+        RemovalUnconfirmed "removal-unconfirmed" "[is|are] no longer defined here, but may still be provided by {new}" "It is gone from the source, but something that cannot be read may supply it." Presence;
         FieldNested "field-nested" "moved under {new}, and still work[s|] as before" "An Azure model keeps a field under another, and still takes and gives it by its old name.";
         NameMadeConditional "name-made-conditional" "[is|are] now defined only on some Python versions" "A name or a member is under a version test, and the Pythons that lack it may never have had the package.";
-        NameUnexported "name-unexported" "[is|are] no longer in `__all__`, and can only be imported by name" "A name left `__all__` and is still bound.";
+        NameUnexported "name-unexported" "[is|are] no longer in `__all__`, and can only be imported by name" "A name left `__all__` and is still bound." Presence;
         DefinitionChanged "definition-changed" "changed from {old} to {new}" "A name stands for something that cannot be compared with what it was.";
         SignatureChanged "signature-changed" "now take[s|] {new} (was {old})" "A decorator, an unknown base or forwarded arguments decide whether old calls still work.";
         ParameterAbsorbed "parameter-absorbed" "[is|are] now taken by {new}" "A named parameter gave way to `*args` or `**kwargs`.";
@@ -207,7 +218,7 @@ kinds! {
         OutputMadeCertain "output-made-certain" "can no longer be `None`" "A return value or output field lost `None`.";
         TypeExtended "type-extended" "now also allow[s|] {difference}" "A union or `Literal` gained members." Retyping;
         TypeChanged "type-changed" "[is|are] now {new} ([was|were] {old})" "A type changed, and `Any` or a class from elsewhere hides whether it is compatible." Retyping;
-        BaseAdded "base-added" "now inherit[s|] from {new}" "A class gained a public base.";
+        BaseAdded "base-added" "now inherit[s|] from {new}" "A class gained a public base." Base;
         DeprecationWithdrawn "deprecation-withdrawn" "[is|are] no longer deprecated" "A deprecation was taken back.";
         ChangeNoted "change-noted" "{what}" "A docstring gained a `versionchanged` note." Note;
         BehaviourChanged "behaviour-changed" "" "A pull request changes behaviour, and its words tell of no fix and no feature.";

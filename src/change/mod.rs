@@ -1,5 +1,6 @@
 //! The vocabulary that rules, settings and notes share: kinds of change, paths and facts.
 
+pub mod advice;
 mod fact;
 mod kind;
 mod link;

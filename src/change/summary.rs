@@ -1,5 +1,7 @@
 //! Shortens descriptions to what fits in a line of notes.
 
+use crate::text::{one_line, shortened};
+
 const MAX_CHARS: usize = 220;
 /// Generators open descriptions with these, and they say nothing of the thing itself.
 const LABELS: &[&str] = &[
@@ -24,73 +26,12 @@ const TYPE_LABELS: &[&str] =
 const ABBREVIATIONS: &[&str] =
     &["e.g", "i.e", "etc", "vs", "eg", "ie", "cf", "approx", "incl", "ex"];
 
-pub fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for word in text.split_ascii_whitespace() {
-        line.push_str(if line.is_empty() { "" } else { " " });
-        line.push_str(word);
-    }
-    line
-}
-
-/// The words of a name or a path: `Account`, `Create` and `id` of `AccountCreate.id`.
-pub fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|letter: char| !letter.is_alphanumeric()).flat_map(|part| {
-        let mut rest = part;
-        std::iter::from_fn(move || {
-            let next_capital =
-                rest.char_indices().skip(1).find(|(_, letter)| letter.is_uppercase());
-            let word;
-            (word, rest) = rest.split_at(next_capital.map_or(rest.len(), |(at, _)| at));
-            (!word.is_empty()).then_some(word)
-        })
-    })
-}
-
-/// `word` of `*word*`, on one line.
-pub fn without_emphasis(text: &str) -> String {
-    let plain = |word: &str| {
-        let parts: Vec<&str> = word.split('*').collect();
-        let is_stressed = matches!(parts[..], [before, inner, _] if !before.contains('`') && !before.ends_with(char::is_alphanumeric) && inner.starts_with(char::is_alphabetic));
-        if is_stressed { parts.concat() } else { word.to_owned() }
-    };
-    text.split_whitespace().map(plain).collect::<Vec<_>>().join(" ")
-}
-
-/// As many sentences as fit in `longest` characters, or else the start of the first.
-pub fn whole_sentences(text: &str, longest: usize) -> String {
-    let Some((limit, _)) = text.char_indices().nth(longest) else { return text.to_owned() };
-    let start = &text[..limit];
-    start.rfind(". ").map_or_else(|| format!("{start}…"), |end| text[..=end].to_owned())
-}
-
-/// A deprecation message, without an opening that only says "`x` is deprecated".
-pub fn advice(message: &str) -> Option<String> {
-    let message = one_line(message);
-    let (first, rest) = message.split_once(". ").unwrap_or((&message, ""));
-    let says_nothing =
-        first.trim_end_matches('.').ends_with("deprecated") && first.split(' ').count() <= 5;
-    Some(if says_nothing { rest } else { &message })
-        .filter(|advice| !advice.is_empty())
-        .map(str::to_owned)
-}
-
 fn without_label(text: &str) -> Option<&str> {
     let without_type = || {
         let (label, rest) = text.strip_prefix('(')?.split_once(')')?;
         TYPE_LABELS.contains(&label.split([' ', ',']).next()?).then_some(rest)
     };
     LABELS.iter().find_map(|label| text.strip_prefix(label)).or_else(without_type)
-}
-
-/// The way to migrate in the message of a deprecation that has come true.
-pub fn way_out(advice: &str) -> Option<&str> {
-    let (first, rest) = advice.split_once(". ").unwrap_or((advice, ""));
-    let tells_way = ["use ", "Use ", "instead", "favor", "favour", "replace", "import"]
-        .iter()
-        .any(|word| first.contains(word));
-    let only_foretells = first.contains("be removed") && !tells_way;
-    Some(if only_foretells { rest } else { advice }).filter(|way| !way.is_empty())
 }
 
 fn without_lint_marks(text: &str) -> String {
@@ -128,24 +69,10 @@ pub fn first(doc: &str) -> Option<String> {
     };
     let sentence =
         text.match_indices(". ").take(20).find(ends_sentence).map_or(text, |(at, _)| &text[..=at]);
-    let sentence = match sentence.char_indices().nth(MAX_CHARS) {
-        Some((limit, _)) => {
-            format!(
-                "{}…",
-                sentence[..limit].rsplit_once(' ').map_or(&sentence[..limit], |(kept, _)| kept)
-            )
-        }
-        None => sentence.to_owned(),
-    };
+    let sentence = shortened(sentence, MAX_CHARS);
     let is_filler = sentence.starts_with("Structure is documented below")
         || sentence.starts_with("Create a ") && sentence.contains("given unique name");
     (sentence.contains(char::is_alphabetic) && !is_filler).then_some(sentence)
-}
-
-#[test]
-fn advice_skips_an_empty_opening() {
-    assert_eq!(advice("vpc is deprecated. Use domain.").unwrap(), "Use domain.");
-    assert_eq!(advice("This attribute is deprecated."), None);
 }
 
 #[test]

@@ -7,14 +7,13 @@ use anyhow::Result;
 
 use super::arguments::{Check, Service};
 use super::console::Console;
-
 use crate::change::{Category, Status, Use};
 use crate::plan::{Observer, Plan, Request};
 use crate::release::{Entry, Gate, Hidden, Release};
 use crate::render::Wording;
-use crate::render::text::{code, counted, name_line, printable, series};
+use crate::render::text::{code, name_line, printable};
 use crate::settings::{Settings, Versioning};
-
+use crate::text::{counted, tally};
 use crate::version::Bump;
 
 pub(super) fn run(
@@ -53,7 +52,7 @@ pub(super) fn run(
         if findings.is_empty() {
             console.notice(&format!(
                 "check passed for {}",
-                name.as_deref().unwrap_or("the unreleased changes")
+                name.as_deref().unwrap_or(super::UNRELEASED)
             ));
             continue;
         }
@@ -192,12 +191,7 @@ fn report_settings(
         (total(|hidden| hidden.others), "other change"),
         (total(|hidden| hidden.files), "changed file"),
     ];
-    let parts: Vec<String> = parts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    let hidden = if parts.is_empty() { "nothing".to_owned() } else { series(&parts) };
+    let hidden = tally(&parts).unwrap_or_else(|| "nothing".to_owned());
     console.notice(&format!("the settings in {name} hid {hidden} from the gate"));
     if let Some(old) = plan.changed_since(file) {
         let warning = format!(

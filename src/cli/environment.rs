@@ -24,6 +24,10 @@ pub(super) fn read() -> Environment {
     Environment { pip, pip_paths: pip_paths.collect() }
 }
 
+pub(super) fn threads() -> Option<usize> {
+    std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok()
+}
+
 fn with_absolute_paths(name: &str, value: &str) -> OsString {
     let absolute = |word: &str| {
         let path = Some(Path::new(word)).filter(|path| path.is_relative() && path.exists())?;

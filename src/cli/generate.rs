@@ -47,11 +47,8 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         .iter()
         .filter(|release| release.heading.previous.is_some() && release.readers.is_none())
     {
-        let name = release
-            .heading
-            .version
-            .as_ref()
-            .map_or("the unreleased changes", |version| version.as_str());
+        let name =
+            release.heading.version.as_ref().map_or(super::UNRELEASED, |version| version.as_str());
         console.notice(&format!("suggested bump for {name}: {}", release.bump.name()));
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };

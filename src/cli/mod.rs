@@ -25,6 +25,8 @@ use console::Console;
 
 /// More threads hold more files in memory, and gain little.
 const MAX_THREADS: usize = 16;
+/// What messages call a release without a version.
+const UNRELEASED: &str = "the unreleased changes";
 const GATE_FAILED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 /// What a shell reports for a command that Ctrl-C ended.
@@ -33,6 +35,7 @@ const INTERRUPTED: i32 = 130;
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     clean_up_when_interrupted();
+    clean_up_after_a_fault();
     let console = Console::new(arguments.quiet);
     let outcome = run(&arguments, &console);
     console.clear_progress();
@@ -50,11 +53,19 @@ fn clean_up_when_interrupted() {
     let _ = ctrlc::set_handler(|| crate::cleanup::abandon_all(|| std::process::exit(INTERRUPTED)));
 }
 
+/// The release build does not unwind, so nothing else would remove the temporary files.
+fn clean_up_after_a_fault() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |fault| {
+        report(fault);
+        crate::cleanup::abandon_all(|| std::process::exit(COULD_NOT_RUN.into()));
+    }));
+}
+
 fn run(arguments: &Arguments, console: &Console) -> Result<ExitCode> {
     let with_settings = |command: &(dyn Fn(Settings) -> Result<ExitCode> + Sync)| {
         let settings = arguments.settings()?;
-        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-        let threads = asked.unwrap_or_else(|| {
+        let threads = environment::threads().unwrap_or_else(|| {
             std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
         });
         rayon::ThreadPoolBuilder::new()

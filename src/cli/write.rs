@@ -11,8 +11,8 @@ use super::files::{self, from_here};
 use crate::document::{self, Entry, Kept, Markup, Obstacle, Standing};
 use crate::plan::{ChangelogFile, Observer, Plan};
 use crate::release::Release;
-use crate::render::text::counted;
 use crate::render::{DiffStyle, file_diff};
+use crate::text::{capped_series, counted};
 use crate::version::Version;
 
 /// A release without its notes yet.
@@ -101,16 +101,14 @@ pub(super) fn sections(
     Ok(())
 }
 
-fn report_unmentioned(name: &str, mut breaks: Vec<String>, entry: &Entry, console: &Console) {
+fn report_unmentioned(name: &str, breaks: Vec<String>, entry: &Entry, console: &Console) {
     const MOST_NAMED: usize = 10;
     if breaks.is_empty() {
         return;
     }
     let count = counted(breaks.len(), "breaking change");
-    let more = if breaks.len() > MOST_NAMED { ", …" } else { "" };
-    breaks.truncate(MOST_NAMED);
-    let section = entry.version.as_ref().map_or("the unreleased changes", Version::as_str);
-    console.warn(&format!("what {name} says of {section} does not mention {count}, which the generated block lists: {}{more}", breaks.join(", ")));
+    let section = entry.version.as_ref().map_or(super::UNRELEASED, Version::as_str);
+    console.warn(&format!("what {name} says of {section} does not mention {count}, which the generated block lists: {}", capped_series(breaks, MOST_NAMED)));
 }
 
 fn read(file: &Path) -> Result<String> {

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::manual::Manual;
 use crate::api::{Api, Definition, Pair, Scope, Side};
-use crate::change::{ApiPath, Category, Fact, Noun};
+use crate::change::{ApiPath, Fact, Noun};
 use crate::memo::Memo;
-use crate::python::{Form, Item, is_dunder, parent_part};
+use crate::python::{Form, is_dunder, parent_part};
 
 /// Marks the facts about incidental names.
 pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
@@ -19,7 +19,7 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
             fact.is_incidental = !is_offered(apis.new) && !is_offered(apis.old);
         });
     };
-    let is_ranked = |fact: &&mut Fact| fact.category < Category::Docs && !fact.module.is_empty();
+    let is_ranked = |fact: &&mut Fact| fact.category.is_news() && fact.is_about_code();
     judge(&Manual::default(), facts.iter_mut().filter(is_ranked).collect());
     // The docs are long, and read only if they can still change something.
     let incidental: Vec<&mut Fact> = facts.iter_mut().filter(|fact| fact.is_incidental).collect();
@@ -54,7 +54,7 @@ struct Known {
 impl<'a> Judge<'a, '_> {
     fn advertises(self, path: &ApiPath, noun: Noun) -> bool {
         let (module, mut members) = (path.module_text(), path.members());
-        let Some(scope) = self.scope(module) else {
+        let Some(scope) = self.api.scope_named(module) else {
             // A compiled module gives no sign either way.
             return self.api.module_id(module).is_some_and(|id| self.api.is_opaque(id));
         };
@@ -115,10 +115,6 @@ impl<'a> Judge<'a, '_> {
                 || is_main_form && self.has_bare_top_level(scope.name))
     }
 
-    fn scope(self, module: &str) -> Option<Scope<'a>> {
-        self.api.scope(self.api.module_id(module)?)
-    }
-
     /// The folders of a namespace, such as `google.cloud`, are no level of their own.
     fn is_top_level(self, module: &str) -> bool {
         !module.is_empty() && self.top_level_of(module).is_none_or(|top| top.name == module)
@@ -126,7 +122,7 @@ impl<'a> Judge<'a, '_> {
 
     fn top_level_of(self, module: &str) -> Option<Scope<'a>> {
         let ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
-        ends.into_iter().find_map(|end| self.scope(&module[..end]))
+        ends.into_iter().find_map(|end| self.api.scope_named(&module[..end]))
     }
 
     /// Users of a package whose top level offers nothing import from its modules.
@@ -144,5 +140,5 @@ impl<'a> Judge<'a, '_> {
 }
 
 fn is_documented(definition: Definition) -> bool {
-    definition.item().and_then(Item::prose).is_some_and(|prose| prose.doc.is_some())
+    definition.doc().is_some()
 }

@@ -26,6 +26,10 @@ impl<'a> Subject<'a> {
         Self { paths, old_path: None, noun, owner: None, module, definition, inheritance: None }
     }
 
+    pub fn of_module(name: &'a str) -> Self {
+        Self::new(vec![ApiPath::module(name)], Noun::Module, name, None)
+    }
+
     pub fn path(&self) -> &ApiPath {
         &self.paths[0]
     }

@@ -5,8 +5,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 use rustc_hash::FxHashSet;
 
-use crate::python::find_word;
-use crate::python::is_word;
+use crate::python::{find_word, is_word};
 
 /// Past this many names, one search for each costs more than looking each word of the text up.
 const MOST_SEARCHED: usize = 32;

@@ -11,6 +11,7 @@ use super::heading::{Name, says_unreleased};
 use super::scan::{Heading, Scan, line_number, line_start};
 use super::style::{Markup, Style};
 use super::{category, spacing};
+use crate::text;
 use crate::version::Version;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -24,7 +25,7 @@ static RELEASE_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let plain = format!(r"(?:\*\*|__|<h[1-4]>)?{version}");
     // An item that only starts with a number, as "3.12 works now" does, is no release.
     let listed = format!(r"[-*] (?:\*\*)?{version}(?:\*\*)?(?::?$| \(| - [0-9])");
-    Regex::new(&format!(r"(?imR-u)^(?:{plain}|{listed})")).expect("the pattern is valid")
+    text::pattern(&format!(r"(?imR-u)^(?:{plain}|{listed})"))
 });
 
 pub(super) struct Changelog {

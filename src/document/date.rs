@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use crate::text;
 use regex::{Captures, Regex};
 
 const MONTHS: [&str; 12] = [
@@ -35,8 +36,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"(?:(?<d4>{number}){nth}(?: of |[ -]))?(?<m4>{month})[.,]?[ -](?<y4>{year})"),
         format!(r"(?<m5>{month})\.? (?<d5>{number}){nth},? (?<y5>{year})"),
     ];
-    Regex::new(&format!(r"(?i-u)(?:^|[ (\[,:_-])(?<date>{})\b", forms.join("|")))
-        .expect("the pattern is valid")
+    text::pattern(&format!(r"(?i-u)(?:^|[ (\[,:_-])(?<date>{})\b", forms.join("|")))
 });
 
 pub(super) fn find_all(text: &str) -> Vec<(Range<usize>, Date)> {

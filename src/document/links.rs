@@ -8,14 +8,16 @@ use super::changelog::{Changelog, Section};
 use super::heading::Name;
 use super::notes::{Notes, label};
 use super::{Entry, Standing, placement, spacing};
+use crate::text;
 use crate::version::Version;
 
 static DEFINITION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?mR)^ {0,3}\[([^\]]+)\]:.*$").expect("the pattern is valid"));
+    LazyLock::new(|| text::pattern(r"(?mR)^ {0,3}\[([^\]]+)\]:.*$"));
 /// The address of the commits from a tag to a branch.
 static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?<site>https?://[^\s<>()]+/compare/)(?<tag>[^\s<>()]+?)(?<dots>\.{2,3})[\w/-]+")
-        .expect("the pattern is valid")
+    text::pattern(
+        r"(?<site>https?://[^\s<>()]+/compare/)(?<tag>[^\s<>()]+?)(?<dots>\.{2,3})[\w/-]+",
+    )
 });
 
 struct Definition<'f> {

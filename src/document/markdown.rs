@@ -7,11 +7,11 @@ use regex::Regex;
 
 use super::block::Marker;
 use super::scan::{ANCHOR, Scan, Scanner};
+use crate::text;
 
 /// The settings that documentation tools read from the top of a page.
-static FRONT_MATTER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?mR)\A---[\r\n]+[a-zA-Z_-]+:(?s:.)*?^---$").expect("the pattern is valid")
-});
+static FRONT_MATTER: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"(?mR)\A---[\r\n]+[a-zA-Z_-]+:(?s:.)*?^---$"));
 
 pub(super) fn scan(text: &str) -> Scan {
     let readable = readable(text);

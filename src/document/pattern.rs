@@ -6,13 +6,12 @@ use regex::{Captures, Regex};
 
 use super::changelog::Section;
 use super::{Entry, date};
+use crate::text;
 use crate::version::Version;
 
-static ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"https?://[^\s<>()]+").expect("the pattern is valid"));
-static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"/compare/(?<tag>[^\s]+?)(?<dots>\.{2,3})").expect("the pattern is valid")
-});
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"https?://[^\s<>()]+"));
+static RANGE: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"/compare/(?<tag>[^\s]+?)(?<dots>\.{2,3})"));
 /// Stands for a link's address while the words around it are changed.
 const ADDRESS_MARK: &str = "\u{1}";
 const CLOSERS: [char; 9] = [')', ']', '>', '`', '_', '*', '\u{1}', '(', '<'];

@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::block::{Block, Marker, Markers, Record, digest};
+use crate::text;
 
 /// A line that only gives the next heading a link target, in any markup.
 pub(super) static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
     let html = r"(?:<(?:a|span|div) +(?:id|name) *=[^<>\n]*(?:/>|> *</(?:a|span|div)>) *)+";
-    Regex::new(&format!(
+    text::pattern(&format!(
         r"(?mR)^ {{0,3}}(?:{html}|\([^()\s]+\)=|\.\. _[^:\n]+:|\[\]\(\)\{{[^{{}}\n]*\}}) *$"
     ))
-    .expect("the pattern is valid")
 });
 
 pub(super) struct Heading {

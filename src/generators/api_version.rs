@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
-
 use super::Generator;
 use crate::api::{Library, Pair, Side};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place};
+use crate::text;
 
 /// Where each generator writes it: the end of a file's path, and a pattern.
 const PLACES: [(Generator, &str, &str); 5] = [
@@ -32,7 +31,7 @@ pub(super) fn compare(library: &Library) -> Option<Fact> {
         let files: Vec<usize> = files.map(|(index, _)| index).collect();
         let place =
             library.versions.files[*files.first()?].files.iter().flatten().last()?.location();
-        let pattern = Regex::new(pattern).expect("the pattern is valid");
+        let pattern = text::pattern(pattern);
         let versions = Pair { old: Side::Old, new: Side::New }.map(|side| {
             let texts = files.iter().filter_map(|file| library.store.text(*file, side));
             let found =

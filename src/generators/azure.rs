@@ -73,7 +73,7 @@ fn is_flattened(model: Definition) -> bool {
 /// The field through which a model still takes and gives `name`.
 fn flattening_field(model: Definition, name: &str) -> Option<String> {
     model.class()?.view().defined_classes().find_map(|class| {
-        let list = class.class.members.get("__flattened_items")?.variable()?.value.as_deref()?;
+        let list = class.class.members.get("__flattened_items")?.value()?;
         Expr::parse(list).items().iter().find(|item| item.as_str() == Some(name))?;
         let getattr = class.definition.member("__getattr__")?.text();
         let (_, rest) = getattr.split_once("getattr(self.")?;

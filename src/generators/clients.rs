@@ -97,7 +97,7 @@ pub(super) fn link_types_to_users(apis: Pair<Api>, facts: &mut [Fact]) {
     let is_coming_or_going = |fact: &Fact| {
         fact.link.is_none()
             && fact.noun != Noun::Module
-            && (fact.category == Category::Added && fact.kind.row().phrase.is_empty()
+            && (fact.category == Category::Added && fact.kind.is(Trait::PlainAddition)
                 || matches!(
                     fact.kind,
                     Kind::FieldRemoved

@@ -5,9 +5,9 @@ use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::clients;
-use crate::api::{Api, Pair};
+use crate::api::{Api, Definition, Pair};
 use crate::change::{Category, Fact, Noun, summary};
-use crate::python::{Item, Prose, is_word};
+use crate::python::{Prose, is_word};
 
 /// The tables and the plumbing that every model has.
 const MACHINERY: [&str; 5] = [
@@ -53,8 +53,7 @@ pub(super) fn refine(apis: Pair<Api>, facts: &mut Vec<Fact>) {
         }
         let is_filler = |text: &str| FILLERS.iter().any(|filler| text.starts_with(filler));
         if fact.description.as_deref().is_some_and(is_filler) {
-            let doc = clients::subject_of(apis, fact)
-                .and_then(|found| found.item().and_then(Item::prose));
+            let doc = clients::subject_of(apis, fact).and_then(Definition::prose);
             let mut paragraphs =
                 doc.and_then(Prose::doc).into_iter().flat_map(|doc| doc.split("\n\n"));
             let words = paragraphs

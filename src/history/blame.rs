@@ -39,11 +39,8 @@ impl History {
         }
         for fact in facts.iter_mut().filter(|fact| fact.count().is_none() && !self.units.is_empty())
         {
-            fact.unit = if fact.module.is_empty() {
-                self.in_packaging(fact)
-            } else {
-                in_code(fact, &index)
-            };
+            fact.unit =
+                if fact.is_about_code() { in_code(fact, &index) } else { self.in_packaging(fact) };
         }
         share_along_links(facts);
     }
@@ -132,7 +129,7 @@ fn clues(fact: &Fact) -> Vec<Clue> {
         }
         (_, Payload::OnlyRaises(_)) => vec![last(Aspect::Body)],
         _ if !parameter.is_empty() => parameter_clues(fact, name, &parameter),
-        _ if is_about_presence(fact.kind) => presence_clues(fact, name),
+        _ if fact.kind.is(Trait::Presence) => presence_clues(fact, name),
         _ if matches!(fact.noun, Noun::Function | Noun::Method | Noun::Class) => {
             [Aspect::Form, Aspect::ParameterOrder, Aspect::Header, Aspect::Type].map(last).into()
         }
@@ -151,18 +148,11 @@ fn presence(fact: &Fact) -> Pick {
 fn parameter_clues(fact: &Fact, name: &str, parameter: &Name) -> Vec<Clue> {
     let (aspect, field) = (Aspect::Parameter(parameter.clone()), format!("{name}.{parameter}"));
     let mut clues = vec![Clue::on(name, aspect.clone(), Pick::Last)];
-    if is_about_presence(fact.kind) || fact.kind.is(Trait::NewParameter) {
+    if fact.kind.is(Trait::Presence) || fact.kind.is(Trait::NewParameter) {
         clues.insert(0, Clue::on(name, aspect, presence(fact)));
     }
     clues.extend([Aspect::Form, Aspect::Body].map(|aspect| Clue::on(&field, aspect, Pick::Last)));
     clues
-}
-
-fn is_about_presence(kind: Kind) -> bool {
-    use Kind::{BaseAdded, BaseRemoved, OverloadAdded, OverloadRemoved, ValueRemoved};
-    let endings = ["-added", "-removed", "-moved", "-renamed", "-unconfirmed", "-unexported"];
-    endings.iter().any(|ending| kind.row().id.ends_with(ending))
-        && !matches!(kind, BaseAdded | BaseRemoved | OverloadAdded | OverloadRemoved | ValueRemoved)
 }
 
 /// A name comes and goes with its definition, its import, its entry in `__all__`, or a base class.

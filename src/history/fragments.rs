@@ -3,9 +3,9 @@
 use serde_yaml::Value;
 
 use super::{Intent, News, items};
-use crate::change::summary::one_line;
 use crate::snapshot::is_fragment_folder;
 use crate::snapshot::paths::{file_name, parent};
+use crate::text::one_line;
 
 pub(super) struct Fragment {
     /// The issue or pull request that its name gives.

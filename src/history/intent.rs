@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Title, pattern};
+use super::{Title, caseless};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
@@ -91,15 +91,15 @@ const LABELS: &[(Intent, &[&str])] = &[
 ];
 
 static ADVISORY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:CVE-[0-9]{4}-[0-9]{4,}|GHSA(?:-[a-z0-9]{4}){3}|PYSEC-[0-9]{4}-[0-9]+)")
+    caseless(r"\b(?:CVE-[0-9]{4}-[0-9]{4,}|GHSA(?:-[a-z0-9]{4}){3}|PYSEC-[0-9]{4}-[0-9]+)")
 });
 static SECURITY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"\b(?:security (?:fix|issue|hole|bug|advisor|patch|release)|vulnerab|xss\b|redos\b|ssrf\b|(?:sql|command|header|shell|crlf) injection|(?:path|directory) traversal|denial.of.service|request smuggling)",
     )
 });
 static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    caseless(concat!(
         r"\b(?:refactor\w*|clean ?ups?|cleaning|tidy|typos?|spelling|lint\w*|ruff|flake8|pylint|isort|mypy|pyright|pyupgrade|pre-commit|reformat|",
         r"type (?:hints?|annotations?|checking|errors?|ignores?)|(?:dead|unused|redundant|unnecessary|leftover|unreachable|duplicated?) (?:code|imports?|variables?|checks?|branch\w*|functions?|methods?)|",
         r"coverage|changelog$|f-strings|docstrings?|ci|leftovers?|relock\w*|moderni[sz]ation|skip (?:news|changelog)|(?:un+ec+es+ary|unused) \S+ imports?)\b|",
@@ -109,38 +109,38 @@ static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"^(?:add(?:s|ed|ing)?|support(?:s|ed)?|allow(?:s|ed)?|implement(?:s|ed)?|introduce[sd]?|expose[sd]?|enable[sd]?|accept|provide|new)\b|^additional\b|\b(?:support(?: for\b|$)|implementation of\b|(?:env(?:ironment)? var(?:iable)?|option|flag)$)|^make .*(?:configur|customi[sz]|chain|overrid|pickle?|hash)able\b",
     )
 });
 static FIX_OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"^(?:(?:hot|bug)?fix\w*|correct\w*|avoid\w*|prevent\w*|don.?t|do not|never|handle[sd]?|ensure[sd]?|make sure|preserve[sd]?|keep|kept|restore[sd]?|respect|honou?r|stop|resolve[sd]?|work ?around|catch|guard|escape|close|repair|properly|always|only|ignore|skip|check(?:s|ed)?|validate[sd]?|reject|recogni[sz]e|consider|raise \S*(?:error|exception)`?|(?:add|added) (?:the |a )?missing)\b",
     )
 });
 static FIX_WORD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"\b(?:fix(?:e[sd])?|bugs?|regression|crash\w*|leaks?|hangs?|deadlock|race|incorrect\w*|correctly|properly|wrong\w*|broken|edge case|infinite|unstable|instability|should|robust|deterministic|errors?$)\b",
     )
 });
 static CHANGE_OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"^(?:bump|change|decrease|deprecate|disable|drop(?:pe)?|increase|lower|migrate|move|pin|raise|reduce|relax|remove|rename|replace|require|switch|unpin|upgrade)[sd]?\b",
     )
 });
 static SPEED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:speed\w*|faster|optimi[sz]\w*|performance|quadratic|lazy|lazily)\b")
+    caseless(r"\b(?:speed\w*|faster|optimi[sz]\w*|performance|quadratic|lazy|lazily)\b")
 });
 static CLOSES_ISSUE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\bfix(?:e[sd])?:? +(?:#|https://)"));
+    LazyLock::new(|| caseless(r"\bfix(?:e[sd])?:? +(?:#|https://)"));
 /// What people call the commits that finish the one before.
 static AFTERTHOUGHT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"^(?:wip\b|oops|fixup|follow.?up$|nits?$|(?:address\w*|apply|applied|implement|after|from|per)\b.*\b(?:review|comments|feedback|suggestions?)|(?:code |pr )?(?:review|feedback)(?: \w+)?$)",
     )
 });
 static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    caseless(concat!(
         r"^(?:\S*|(?:update[sd]?|edit|modify|change[sd]?|create|fix|patch|delete) (?:\S+\.\w{1,4}|it|this|code|files?|bugs?|things|stuff|[0-9]+|(?:issue )?#[0-9]+)|",
         r"(?:small|minor|more|some|misc\w*|various|few|quick|manual|api|sdk|general|bug)[ ,]+(?:\w+ )?(?:fix(?:es)?|changes?|updates?|tweaks?|improvements?)|",
         r"add files via upload|initial commit|codegen .*|(?:auto.?)?(?:re.?)?generated? (?:the |all )?(?:\w+ )?(?:sdks?|clients?|code|files|protos?|models|stubs|bindings|from)\b.*|regenerate.*|",

@@ -1,7 +1,7 @@
 //! Cuts Markdown or reStructuredText into the items of its lists, each with the heading above it.
 
 use super::Intent;
-use crate::change::summary::one_line;
+use crate::text::one_line;
 use crate::version::Version;
 
 const FENCE: &str = "```";

@@ -6,11 +6,11 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::Commit;
-use super::{Unit, pattern};
+use super::{Unit, caseless};
 
 /// Branches that releases are made from, or that gather other people's work.
 static RELEASE_BRANCH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"(?:^|/)(?:main|master|trunk|stable|next|dev(?:el(?:op(?:ment)?)?)?|(?:release|maint)\S*|v?[0-9]+\.[0-9x]\S*)$",
     )
 });

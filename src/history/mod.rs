@@ -30,6 +30,7 @@ pub use unit::{Effect, Request, Unit};
 
 use crate::snapshot::git::Repository;
 use crate::snapshot::{Limits, Snapshot};
+use crate::text;
 use crate::version::Version;
 
 /// The commits that one revision has and another lacks.
@@ -95,8 +96,8 @@ impl History {
 }
 
 /// Letter case never matters in what people write.
-fn pattern(text: &str) -> Regex {
+fn caseless(text: &str) -> Regex {
     // Unicode's word boundaries and letters make a pattern many times slower to build and to run.
     let plain = text.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]");
-    Regex::new(&format!("(?i){plain}")).expect("the pattern is valid")
+    text::pattern(&format!("(?i){plain}"))
 }

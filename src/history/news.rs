@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use super::edits::{Edit, Role};
 use super::items::{self, Item};
 use super::likeness::Titles;
-use super::{Intent, Unit, fragments, numbers_in, pattern, title};
-use crate::change::summary;
+use super::{Intent, Unit, caseless, fragments, numbers_in, title};
 use crate::snapshot::{File, Limits, Paper, Snapshot};
+use crate::text::{sentence_case, whole_sentences, without_emphasis};
 use crate::version::Version;
 
 /// A commit that adds more lines to the changelog writes up a release, and not its own work.
@@ -21,14 +21,14 @@ const LONGEST_LINE: usize = 320;
 
 /// The references and the thanks at the end of a line, which the link replaces.
 static REFERENCES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"(?:[ ,.(]*(?:(?:see|fix(?:es)?|pr|issues?|in|and) )?(?:\[[#!]?[0-9]+\](?:\([^()]*\)|\[[^\]]*\])?|`#?[0-9]+ <[^<>]*>`_+|:(?:pr|pull|issue):`[^`]*`|[#!][0-9]+|<?https://\S+/(?:pull|issues)/[0-9]+>?)\)?)+(?: by \[?@\S+)?[. ]*$",
     )
 });
 
 static OPENING_REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\[#[0-9]+\]\([^()]*\)|`#[0-9]+ <[^<>]*>`_+|#[0-9]+)[ :-]*"));
-static THANKS: LazyLock<Regex> = LazyLock::new(|| pattern(r" --(?: by)? :user:`.*$"));
+    LazyLock::new(|| caseless(r"^(?:\[#[0-9]+\]\([^()]*\)|`#[0-9]+ <[^<>]*>`_+|#[0-9]+)[ :-]*"));
+static THANKS: LazyLock<Regex> = LazyLock::new(|| caseless(r" --(?: by)? :user:`.*$"));
 
 pub struct News {
     pub intent: Option<Intent>,
@@ -41,11 +41,11 @@ pub struct News {
 impl News {
     pub(super) fn new(intent: Option<Intent>, text: &str, is_fragment: bool) -> Self {
         let intent = if Intent::names_advisory(text) { Some(Intent::Security) } else { intent };
-        let text = summary::without_emphasis(&text.replace(title::is_emoji, " "));
+        let text = without_emphasis(&text.replace(title::is_emoji, " "));
         let text = OPENING_REFERENCE.replace(&text, "");
         let text = REFERENCES.replace(&text, "");
-        let text = summary::whole_sentences(&THANKS.replace(&text, ""), LONGEST_LINE);
-        Self { intent, text: title::capitalized(text.trim_end_matches(['.', ' '])), is_fragment }
+        let text = whole_sentences(&THANKS.replace(&text, ""), LONGEST_LINE);
+        Self { intent, text: sentence_case(text.trim_end_matches(['.', ' '])), is_fragment }
     }
 }
 

@@ -5,23 +5,23 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
+use super::caseless;
 use super::log::Commit;
-use super::pattern;
 use crate::snapshot::git::Repository;
 
 const ID: &str = "[0-9a-f]{7,64}";
 
-static IDS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b{ID}\b")));
+static IDS: LazyLock<Regex> = LazyLock::new(|| caseless(&format!(r"\b{ID}\b")));
 /// "This partially reverts" leaves the commit in force, and does not match.
 static BY_IDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
+    caseless(&format!(
         r"(?m)(?:\bthis\s+|^)reverts?\s+(?:commits?:?\s+)?((?:{ID}\b[,\s]*(?:and\s+)?)+)"
     ))
 });
 static REFERENCES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?m)^refs?:((?:[ ,]*{ID})+)")));
+    LazyLock::new(|| caseless(&format!(r"(?m)^refs?:((?:[ ,]*{ID})+)")));
 static BY_REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)(?:\bthis |^)reverts (?:merge request |pull request |[\w./-]*)[#!]([0-9]+)")
+    caseless(r"(?m)(?:\bthis |^)reverts (?:merge request |pull request |[\w./-]*)[#!]([0-9]+)")
 });
 
 /// For each of `commits`, oldest first, whether it neither undoes one of them nor is undone.

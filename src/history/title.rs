@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
-use crate::change::summary::one_line;
+use super::caseless;
+use crate::text::{one_line, sentence_case};
 
 /// Labels that say what sort of change it is. Any other label names a part of the project.
 const TYPES: &[&str] = &[
@@ -77,21 +77,21 @@ const EMOJI: &[(&str, &str, &str)] = &[
 ];
 
 static LABEL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^([a-z][\w/-]*) ?(?:\(([^()]*)\))?(!)?: +"));
+    LazyLock::new(|| caseless(r"^([a-z][\w/-]*) ?(?:\(([^()]*)\))?(!)?: +"));
 /// What bots and trackers put first: a branch, a backport's source, a ticket.
 static LEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"^(?::[a-z0-9_+-]+:|\[[\w ./#:-]{1,30}\]:?(?: |$)|backport(?: of| pr)? #[0-9]+(?: on branch \S+| to \S+?)?:|(?:gh|bpo|issue)[ #-]*[0-9]+ ?[:-]|(?-i:[A-Z]{2,}-[0-9]+):|(?:(?:fix(?:e[sd])?|refs|closes?) )?#[0-9]+(?:, (?:refs )?#[0-9]+)* ?(?::|--?)|(?:fixup|squash|amend)!) *",
     )
 });
 static TRAILING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    caseless(
         r"(?: *[(\[](?:(?:fix(?:e[sd])?|closes?|resolves?|refs?|see|issue|pr|backport(?: of)?):? )?(?:[#!]|gh-)[0-9]+(?:, *#[0-9]+)*[)\]]|[ ,;.-]+(?:fix(?:e[sd])?|closes?|resolves?|refs?):? #[0-9]+|[,.:-]? #[0-9]+| *\[(?:skip[ -]ci|ci[ -]skip|no ci)\]| :[a-z_]+:|\.)$",
     )
 });
-static BRANCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([a-z]+)/(?:[0-9]+[ _-])?"));
+static BRANCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| caseless(r"^([a-z]+)/(?:[0-9]+[ _-])?"));
 static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?:#|\bgh-|/(?:pull|issues)/|:(?:pr|pull|issue):`)([0-9]{1,9})\b"));
+    LazyLock::new(|| caseless(r"(?:#|\bgh-|/(?:pull|issues)/|:(?:pr|pull|issue):`)([0-9]{1,9})\b"));
 
 #[derive(Default)]
 pub struct Title {
@@ -121,7 +121,7 @@ impl Title {
         {
             rest = rest[..end.start()].trim_end();
         }
-        let rest = capitalized(&title.without_branch_style(rest));
+        let rest = sentence_case(&title.without_branch_style(rest));
         let is_news = |scope: &&str| {
             let scope = scope.to_lowercase();
             !WIDE_SCOPES.contains(&scope.as_str())
@@ -187,18 +187,6 @@ pub fn numbers_in(text: &str) -> impl Iterator<Item = u64> {
 
 pub(super) fn is_emoji(letter: char) -> bool {
     matches!(letter, '\u{1f000}'..='\u{1faff}' | '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{23e9}'..='\u{23fa}' | '\u{fe0f}' | '\u{200d}')
-}
-
-/// A name such as `httpx.get` or `max_age` keeps its spelling.
-pub(super) fn capitalized(text: &str) -> String {
-    let first_word = text.split([' ', ',']).next().unwrap_or_default();
-    let is_ordinary =
-        first_word.bytes().all(|letter| letter.is_ascii_lowercase() || b"'-".contains(&letter));
-    let mut text = text.to_owned();
-    if let Some(first) = text.get_mut(..1).filter(|_| is_ordinary) {
-        first.make_ascii_uppercase();
-    }
-    text
 }
 
 #[test]

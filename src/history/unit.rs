@@ -5,24 +5,24 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::log::Commit;
-use super::{Intent, News, Title, numbers_in, pattern};
-use crate::change::summary::one_line;
+use super::{Intent, News, Title, caseless, numbers_in};
+use crate::text::one_line;
 
 static GITHUB_MERGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^merge (?:pull request|pr) #([0-9]{1,9})(?: from (?:[^\s/]+/)?(\S+))?")
+    caseless(r"^merge (?:pull request|pr) #([0-9]{1,9})(?: from (?:[^\s/]+/)?(\S+))?")
 });
 static GITLAB_MERGE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^see merge request \S*!([0-9]{1,9})\s*$"));
+    LazyLock::new(|| caseless(r"(?m)^see merge request \S*!([0-9]{1,9})\s*$"));
 static SQUASH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\((?:pull request )?([#!])([0-9]{1,9})\)(?: from \S+ into \S+)?\.?$")
+    caseless(r"\((?:pull request )?([#!])([0-9]{1,9})\)(?: from \S+ into \S+)?\.?$")
 });
 static MERGED_BRANCH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^merge[d]? (?:(?:remote-tracking )?branch(?:es)? |tag |in )?'?([^\s']+)")
+    caseless(r"^merge[d]? (?:(?:remote-tracking )?branch(?:es)? |tag |in )?'?([^\s']+)")
 });
 static CLOSING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S+"));
+    LazyLock::new(|| caseless(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S+"));
 static PICKED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:cherry.?picked from(?: commit)?|backport of) ([0-9a-f]{7,64})\b")
+    caseless(r"(?:cherry.?picked from(?: commit)?|backport of) ([0-9a-f]{7,64})\b")
 });
 /// GitHub's subject for a fix that was made in private, under a security advisory.
 const ADVISORY_MERGES: [&str; 2] = ["Merge commit from fork", "Merge pull request from GHSA-"];

@@ -3,7 +3,6 @@
 use ruff_python_ast::{self as ast, Stmt};
 
 use super::condition::{World, is_never_taken};
-
 use super::namespace::Namespace;
 use super::{Absence, Expr, Item, Name, Origin};
 

@@ -190,11 +190,7 @@ fn variable_mut<'n>(namespace: &'n mut Namespace, name: &str) -> Option<&'n mut 
 }
 
 fn bind_slots(namespace: &mut Namespace, node: &ast::StmtClassDef) {
-    let slots = namespace
-        .module
-        .bindings
-        .get("__slots__")
-        .and_then(|slots| slots.variable()?.value.as_deref());
+    let slots = namespace.module.bindings.get("__slots__").and_then(|slots| slots.value());
     for name in slots.map(Expr::parse).iter().flat_map(Expr::items).filter_map(Expr::as_str) {
         bind_instance(namespace, name, None, &node.name);
     }

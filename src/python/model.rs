@@ -31,6 +31,18 @@ pub struct Module {
     pub patched: Vec<Name>,
 }
 
+impl Module {
+    /// Whether running it may give it names that it does not bind.
+    pub fn makes_names(&self) -> bool {
+        self.computes_names || self.getattr.is_some()
+    }
+
+    /// The same, or a star import may.
+    pub fn may_have_any_name(&self) -> bool {
+        self.makes_names() || !self.stars.is_empty()
+    }
+}
+
 /// What a definition tells its readers.
 #[derive(Clone, Debug, Default)]
 pub struct Prose {

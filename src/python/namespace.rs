@@ -299,7 +299,7 @@ fn is_hollow(binding: &Binding) -> bool {
 
 /// Whether a variable is only another name for something in particular.
 fn is_alias(binding: &Binding) -> bool {
-    let value = binding.variable().and_then(|variable| variable.value.as_deref());
+    let value = binding.value();
     let name = value.filter(|code| is_dotted(code));
     name.is_some_and(|name| {
         !matches!(last_part(name), "Any" | "None" | "True" | "False" | "")

@@ -4,6 +4,7 @@ use super::excuses;
 use super::ranking::is_listed;
 use crate::change::{ApiPath, Category, Fact, Kind, Noun, Payload, Trait};
 use crate::history::{Effect, Intent, News, Request, Unit};
+use crate::text::capped_series;
 
 const SHORT_ID: usize = 7;
 
@@ -209,7 +210,7 @@ fn from_title(unit: &Unit, caused: &[&Fact], has_strong_fact: bool) -> Option<Li
     let mut notes =
         caused.iter().filter(is_note).filter_map(|fact| Some((fact, fact.description.as_ref()?)));
     let note = notes.next().filter(|(_, first)| notes.all(|(_, other)| other == *first));
-    let is_about_packaging = caused.iter().any(|fact| fact.module.is_empty());
+    let is_about_packaging = caused.iter().any(|fact| !fact.is_about_code());
     let names = match &unit.effect {
         Effect::Behaviour(names) => &names[..],
         _ if has_strong_fact || is_about_packaging => &[],
@@ -240,12 +241,9 @@ fn from_title(unit: &Unit, caused: &[&Fact], has_strong_fact: bool) -> Option<Li
 /// Words for a change whose title has none.
 fn by_names(intent: Intent, names: &[String]) -> String {
     const MOST_NAMES: usize = 3;
-    let shown: Vec<String> =
-        names.iter().take(MOST_NAMES).map(|name| format!("`{name}`")).collect();
-    let place = if shown.is_empty() { "the package".to_owned() } else { shown.join(", ") };
-    let more = if names.len() > MOST_NAMES { " and more" } else { "" };
-    format!(
-        "{} {place}{more}",
-        if matches!(intent, Intent::Fix | Intent::Security) { "Fix" } else { "Update" }
-    )
+    let shown: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
+    let place =
+        if shown.is_empty() { "the package".to_owned() } else { capped_series(shown, MOST_NAMES) };
+    let verb = if matches!(intent, Intent::Fix | Intent::Security) { "Fix" } else { "Update" };
+    format!("{verb} {place}")
 }

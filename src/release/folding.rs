@@ -80,7 +80,7 @@ fn by_name(entries: Vec<Entry>) -> Vec<Entry> {
     merge(entries, |fact| {
         let (path, plain) = (fact.path.as_str(), plain_name(fact.path.as_str()).into_owned());
         let is_marked = is_marked_sync(path) || is_async(path) && marked.contains(&plain);
-        (!fact.module.is_empty() && fact.noun != Noun::Module).then_some((plain, is_marked))
+        (fact.is_about_code() && fact.noun != Noun::Module).then_some((plain, is_marked))
     })
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::diff::Options;
-use crate::snapshot::{File, Snapshot, Unseen};
+use crate::snapshot::{File, Snapshot, Unseen, paths};
+use crate::text::capped_series;
 
 const MOST_NAMED: usize = 5;
 
@@ -68,28 +69,24 @@ impl Gaps {
 
     fn add_ignored(&mut self, sides: [&Snapshot; 2], options: &Options) {
         for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
-            let has = |files: &[File], path: &String| {
-                files.binary_search_by(|file| file.path.cmp(path)).is_ok()
-            };
+            let has = |files: &[File], path: &str| paths::find(files, path).is_some();
             let is_unseen = |file: &&File| {
                 let is_excluded = [&file.path, file.location()]
                     .iter()
                     .any(|path| options.excluded.is_match(path));
                 !is_excluded && !has(&other.files, &file.path) && !has(&other.ignored, &file.path)
             };
-            let names: Vec<&str> =
-                side.ignored.iter().filter(is_unseen).map(File::location).collect();
+            let names: Vec<String> = side
+                .ignored
+                .iter()
+                .filter(is_unseen)
+                .map(|file| file.location().to_owned())
+                .collect();
             if !names.is_empty() {
-                let (named, rest) = names.split_at(names.len().min(MOST_NAMED));
-                let more = if rest.is_empty() {
-                    String::new()
-                } else {
-                    format!(" and {} more", rest.len())
-                };
                 self.warnings.push(format!(
-                    "not compared, because git ignores it and {} lacks it: {}{more}",
+                    "not compared, because git ignores it and {} lacks it: {}",
                     other.label,
-                    named.join(", ")
+                    capped_series(names, MOST_NAMED)
                 ));
             }
         }

@@ -22,7 +22,7 @@ impl<'s> Gate<'s> {
 
     /// The step that a fact asks for.
     pub(super) fn bump_of(self, fact: &Fact) -> Bump {
-        let is_in_place = fact.category == fact.kind.row().category;
+        let is_in_place = fact.is_in_own_category();
         // Words alone raise the version only where their author chose them to.
         let is_guess = matches!(fact.payload, Payload::Commit { is_declared: false, .. })
             || fact.kind == Kind::AdditionNoted;

@@ -11,8 +11,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::entry::with_keys;
 use super::{Entry, Layout, Sweep};
-use crate::change::{Category, Fact, Kind, Noun, Payload, Trait, summary};
+use crate::change::{Category, Fact, Kind, Noun, Payload, Trait};
 use crate::python::Name;
+use crate::text::words_of;
 
 /// The same change to this many things of one name is a decision about that name.
 const SAME_NAME: usize = 3;
@@ -26,9 +27,8 @@ pub const MOST_UNGROUPED_BREAKS: usize = 30;
 pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
     entries.par_sort_by(|left, right| order(left, right));
     let entries = gather_sweeps(entries);
-    let is_runtime_break = |fact: &Fact| fact.is_breaking() && !fact.is_typing_break();
     let is_by_resource = layout.is_generated
-        && entries.iter().filter(|entry| is_runtime_break(entry)).count() > MOST_UNGROUPED_BREAKS;
+        && entries.iter().filter(|entry| entry.is_runtime_break()).count() > MOST_UNGROUPED_BREAKS;
     // Readers then look under their own resource, so a break leaves it only for a wide sweep.
     let at_least = |least: usize| {
         move |group: &[Entry]| {
@@ -38,7 +38,7 @@ pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
                 })
             };
             let is_narrow = || (2..WIDE_SWEEP).contains(&owners().collect::<FxHashSet<_>>().len());
-            group.len() >= least && !(is_by_resource && is_runtime_break(&group[0]) && is_narrow())
+            group.len() >= least && !(is_by_resource && group[0].is_runtime_break() && is_narrow())
         }
     };
     let is_retyped =
@@ -98,7 +98,7 @@ fn renaming_pattern(fact: &Fact) -> Option<String> {
         return None;
     };
     let [old, new] = [fact.path.as_str(), to].map(|path| {
-        summary::words(path).map(|word| Name::from(word).to_lowercase()).collect::<BTreeSet<_>>()
+        words_of(path).map(|word| Name::from(word).to_lowercase()).collect::<BTreeSet<_>>()
     });
     let only_in = |words, other| BTreeSet::difference(words, other).join_compact(" ");
     to.contains('.').then(|| format!("{}/{}", only_in(&old, &new), only_in(&new, &old)))
@@ -143,7 +143,7 @@ fn gather<K: Hash + Eq + Send>(
     let mut groups: IndexMap<_, Vec<Entry>, FxBuildHasher> = IndexMap::default();
     let mut rest = Vec::with_capacity(entries.len());
     let can_group = |entry: &Entry| {
-        !entry.is_grouped() && entry.category < Category::Fixed && !entry.module.is_empty()
+        !entry.is_grouped() && entry.category < Category::Fixed && entry.is_about_code()
     };
     for (entry, key) in with_keys(entries, |entry| can_group(entry).then(|| key(entry))?) {
         match key {
@@ -180,7 +180,7 @@ pub fn order(left: &Fact, right: &Fact) -> Ordering {
         )
     };
     let by_place = || {
-        let kind_first = |fact: &Fact| fact.module.is_empty().then_some(fact.kind);
+        let kind_first = |fact: &Fact| (!fact.is_about_code()).then_some(fact.kind);
         (&left.module, kind_first(left), &left.path, left.kind)
             .cmp(&(&right.module, kind_first(right), &right.path, right.kind))
             .then_with(|| left.payload.sides().cmp(&right.payload.sides()))

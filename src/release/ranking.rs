@@ -21,7 +21,7 @@ pub fn why_counted(fact: &Fact) -> Option<Minor> {
         .and_then(|types| types.difference.as_deref())
         .is_some_and(|gained| gained.starts_with("Literal["));
     // The settings have moved it, so someone cares.
-    let is_in_place = fact.category == fact.kind.row().category;
+    let is_in_place = fact.is_in_own_category();
     match fact.category {
         _ if !is_in_place || fact.is_of_schema || !fact.uses.is_empty() => None,
         Category::Breaking => {
@@ -60,13 +60,12 @@ fn is_computed_value(fact: &Fact) -> bool {
 }
 
 pub(super) fn is_listed(fact: &Fact) -> bool {
-    fact.category < Category::Docs && why_counted(fact).is_none()
+    fact.category.is_news() && why_counted(fact).is_none()
 }
 
 /// A new module or base class is as prominent as the best that it brings.
 pub(super) fn raise_leaders(facts: &mut [Fact]) {
-    let advertised =
-        facts.iter().filter(|fact| !fact.is_incidental && fact.category < Category::Docs);
+    let advertised = facts.iter().filter(|fact| !fact.is_incidental && fact.category.is_news());
     let leaders: rustc_hash::FxHashSet<_> =
         advertised.filter_map(|fact| Some(fact.link?.target())).collect();
     for fact in facts.iter_mut().filter(|fact| leaders.contains(&fact.id)) {

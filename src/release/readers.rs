@@ -1,7 +1,7 @@
 //! Narrows a release to the changes that some clients meet.
 
 use super::{Entry, Release, order};
-use crate::change::{Category, Fact};
+use crate::change::Fact;
 use crate::uses::Client;
 
 /// Whom the notes are for.
@@ -19,7 +19,7 @@ impl Release {
     pub(super) fn narrow_to(&mut self, clients: &[Client], skipped_packages: usize) {
         let (mut met, mut unmet) = (Vec::new(), 0);
         for entry in self.entries.drain(..) {
-            let (before, is_news) = (met.len(), entry.category < Category::Docs);
+            let (before, is_news) = (met.len(), entry.category.is_news());
             collect_met(entry, &mut met);
             unmet += usize::from(is_news && met.len() == before);
         }

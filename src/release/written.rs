@@ -1,7 +1,7 @@
 //! Leaves out of a release what people have already written in its section of the changelog.
 
 use super::{Commit, Entry, Release, excuses};
-use crate::change::{Breaks, Category, Noun};
+use crate::change::{Category, Noun};
 use crate::history::numbers_in;
 use crate::python::is_word;
 
@@ -34,7 +34,7 @@ impl Release {
                     !entry.with_peers().all(|peer| excuses::announces(text, peer))
                 }
                 category => {
-                    category >= Category::Docs
+                    !category.is_news()
                         || !has_told_commit
                             && !entry.with_peers().all(|peer| excuses::quotes(text, peer))
                 }
@@ -44,7 +44,7 @@ impl Release {
         let breaks = self
             .entries
             .iter()
-            .filter(|entry| entry.breaks == Some(Breaks::Runtime))
+            .filter(|entry| entry.is_runtime_break())
             .flat_map(Entry::with_peers);
         let unnamed = breaks.filter(|entry| !excuses::announces(text, entry));
         unnamed

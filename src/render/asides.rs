@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::Wording;
 use super::naming::{self, is_long};
-use super::text::{code, number};
+use super::text::code;
 use crate::change::{ApiPath, Category, Kind, Noun, Payload};
 use crate::generators::twins::is_async;
 use crate::release::Entry;
+use crate::text::number;
 
 /// An opening, and the names that follow it.
 pub(super) struct Aside {
@@ -154,10 +155,7 @@ impl Wording {
     fn other_sites(self, entries: &[&Entry]) -> Vec<Aside> {
         let first = entries[0];
         let sites = || {
-            entries
-                .iter()
-                .filter(|entry| entry.category < Category::Docs)
-                .flat_map(|entry| &entry.sites)
+            entries.iter().filter(|entry| entry.category.is_news()).flat_map(|entry| &entry.sites)
         };
         let named: IndexSet<&str> = entries.iter().map(|entry| naming::owner(entry)).collect();
         let blocks = sites().filter(|site| named.len() == 1 && named.contains(site.owner.as_str()));

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 
 use super::lines::Item;
 use super::notes::Notes;
-use super::text::{counted, number, series};
 use crate::change::Kind;
 use crate::settings::Topic;
+use crate::text::{counted, number, series};
 
 /// No entry may take more than this share of the budget from the others.
 const LARGEST_SHARE: usize = 4;

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 
 use super::lines::{self, Item, siblings};
 use super::notes::Group;
-use super::text::series;
 use super::{Wording, naming};
 use crate::change::{Kind, Noun};
 use crate::release::Entry;
+use crate::text::series;
 
 const STACKS: &str = "Existing stacks";
 const SWEEPS: &str = "Across the package";
@@ -26,7 +26,7 @@ pub(super) fn groups(entries: &[&Entry], wording: Wording) -> Vec<Group> {
         if entry.acts_on_stacks() || has_moved_resources(entry) {
             stacks.push(entry);
         } else if is_wide && !matches!(entry.noun, Noun::InputType | Noun::OutputType)
-            || entry.module.is_empty()
+            || !entry.is_about_code()
         {
             sweeps.push(entry);
         } else {

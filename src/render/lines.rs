@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::asides::Aside;
 use super::naming;
-use super::text::{capitalized, code, counted, number, plural};
+use super::text::{capitalized, code};
 use super::wording::Wording;
-use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload};
+use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload, Trait};
 use crate::release::Entry;
+use crate::text::{counted, number, plural};
 
 /// Past this many lines, what was added to or changed in existing things is summarised by module.
 const MOST_LINES: usize = 120;
@@ -94,15 +95,15 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&
         entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
     for (index, entry) in entries.iter().enumerate() {
-        let is_plain_addition = entry.kind.row().phrase.is_empty();
+        let is_plain_addition = entry.kind.is(Trait::PlainAddition);
         let tells_more = entry.is_grouped()
-            || entry.module.is_empty()
+            || !entry.is_about_code()
                 && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
             || entry.count().is_some()
             || entry.noun == Noun::Module
                 && (has_few_modules || entry.is_of_schema && entry.is_breaking())
                 && !entry.consequences.is_empty()
-            || entry.kind.row().phrase.contains("inherit") && !entry.consequences.is_empty()
+            || entry.kind.is(Trait::Base) && !entry.consequences.is_empty()
             || is_plain_addition
                 && entry.owner.is_some()
                 && !entry.consequences.is_empty()
@@ -158,7 +159,7 @@ pub(super) fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
     let mut by_owner: IndexMap<_, Vec<Vec<&Entry>>> = IndexMap::new();
     for (place, run) in runs.into_iter().enumerate() {
         let first = run[0];
-        let is_new_part = first.kind.row().phrase.is_empty() && !first.is_grouped();
+        let is_new_part = first.kind.is(Trait::PlainAddition) && !first.is_grouped();
         let owner = first.owner.as_ref().filter(|_| is_new_part).ok_or(place);
         by_owner.entry((owner, first.unit)).or_default().push(run);
     }
@@ -205,7 +206,7 @@ pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
             && matches!(entry.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
             && entry.category == Category::Added;
         is_top_level
-            || entry.module.is_empty()
+            || !entry.is_about_code()
             || entry.is_grouped()
             || matches!(entry.kind, Kind::DefaultChanged | Kind::ApiVersionChanged)
     };
@@ -213,8 +214,7 @@ pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
         entries.iter().copied().partition(is_headline);
     if siblings(&headlines, wording).len() > MOST_LINES {
         details.extend(
-            headlines
-                .extract_if(.., |entry| !entry.module.is_empty() && entry.noun != Noun::Module),
+            headlines.extract_if(.., |entry| entry.is_about_code() && entry.noun != Noun::Module),
         );
     }
     let mut items = lines(&headlines, wording);

@@ -3,9 +3,10 @@
 use indexmap::IndexSet;
 
 use super::Wording;
-use super::text::{capped_series, code, counted, number, plural};
+use super::text::code;
 use crate::change::{ApiPath, Noun};
 use crate::release::Entry;
+use crate::text::{capped_series, counted, number, plural};
 
 const MOST_NAMES: usize = 8;
 /// The characters that one list may take in a line.
@@ -122,14 +123,14 @@ impl Wording {
     /// What is no Python has no holder, and users of short paths never write the package.
     fn shows_holder(self, entry: &Entry) -> bool {
         let is_in_root = entry.path.depth() <= self.layout.root_depth + 1;
-        !(entry.module.is_empty() || self.layout.has_short_paths && is_in_root)
+        entry.is_about_code() && !(self.layout.has_short_paths && is_in_root)
     }
 
     fn path(self, entry: &Entry) -> String {
-        if entry.module.is_empty() {
-            code(entry.path.as_str())
-        } else {
+        if entry.is_about_code() {
             self.name(entry.path.as_str())
+        } else {
+            code(entry.path.as_str())
         }
     }
 

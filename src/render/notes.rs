@@ -108,8 +108,7 @@ impl Notes {
         let mut notes = Self { summary: String::new(), sections: Vec::new(), footers: Vec::new() };
         // An SDK's descriptions are its manual, so edits to them stay news.
         let has_news = !is_sdk
-            && (release.is_partly_written
-                || listed.iter().any(|entry| entry.category < Category::Docs));
+            && (release.is_partly_written || listed.iter().any(|entry| entry.category.is_news()));
         let mut unlisted_docs = 0;
         for (topic, contents) in by_topic(listed.clone(), release, full) {
             let Contents { stories, entries } = &contents;
@@ -130,9 +129,10 @@ impl Notes {
             }
         }
 
-        let has_words = release.commits.iter().any(|commit| {
-            commit.headline.as_ref().is_some_and(|(category, _)| *category < Category::Docs)
-        });
+        let has_words = release
+            .commits
+            .iter()
+            .any(|commit| commit.headline.as_ref().is_some_and(|(category, _)| category.is_news()));
         let lines = notes.sections.iter().map(|section| {
             (section.topic, section.groups.iter().map(|group| group.items.len()).sum())
         });
@@ -160,7 +160,7 @@ fn by_topic<'r>(
     full: bool,
 ) -> BTreeMap<Topic, Contents<'r>> {
     let is_told = |entry: &&Entry| {
-        entry.category < Category::Docs
+        entry.category.is_news()
             || entry.noun == Noun::Commit && (full || entry.category == Category::Docs)
     };
     let (told, others): (Vec<&Entry>, Vec<&Entry>) = listed.into_iter().partition(is_told);

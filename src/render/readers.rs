@@ -7,11 +7,12 @@ use indexmap::IndexMap;
 use super::lines::{self, Item};
 use super::notes::{Group, Notes, Section, topic_of};
 use super::stories::Citing;
-use super::text::{code, counted, number, series};
+use super::text::code;
 use super::{Wording, summary};
 use crate::change::{Breaks, Status, Use};
 use crate::release::{Entry, Readers, Release};
 use crate::settings::{Settings, Topic};
+use crate::text::{counted, number, series};
 
 /// More places of one client are counted, unless all are asked for.
 const MOST_PLACES: usize = 50;

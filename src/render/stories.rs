@@ -126,7 +126,7 @@ fn host<'s, 'r>(stories: &'s mut [Story<'r>], entry: &Entry) -> Option<&'s mut S
     // A fix may well move a default, and is still told once.
     let takes_detail = |story: &Story| {
         let is_weak = story.own.is_some() && story.category != Category::Breaking;
-        story.category < Category::Docs
+        story.category.is_news()
             && (entry.kind.is(Trait::Note) || entry.category == Category::Changed && is_weak)
     };
     let names_it =
@@ -150,7 +150,7 @@ impl Story<'_> {
             .filter(|entry| wording.full || !self.tells(entry, news))
             .collect();
         let is_plain_addition = |entry: &&Entry| {
-            entry.category == Category::Added && entry.kind.row().phrase.is_empty()
+            entry.category == Category::Added && entry.kind.is(Trait::PlainAddition)
         };
         let (additions, others): (Vec<&Entry>, Vec<&Entry>) =
             untold.into_iter().partition(is_plain_addition);
@@ -191,10 +191,10 @@ impl Story<'_> {
         let mut is_named =
             || spans.any(|span| !span.contains(' ') && count_word(span, entry.path.name()) > 0);
         let is_plain_addition =
-            entry.category == Category::Added && entry.kind.row().phrase.is_empty();
+            entry.category == Category::Added && entry.kind.is(Trait::PlainAddition);
         (is_plain_addition || is_for_users && !entry.is_breaking())
             && !entry.is_grouped()
-            && !entry.module.is_empty()
+            && entry.is_about_code()
             && is_named()
     }
 }

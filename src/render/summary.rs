@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::text::{code, counted, number, plural, series};
+use super::text::code;
 use super::wording::{Wording, fill};
-use crate::change::{Category, Kind, Noun};
+use crate::change::{Category, Kind, Noun, Trait};
 use crate::release::{Entry, Heading, Minor, Release};
 use crate::settings::Topic;
+use crate::text::{counted, number, plural, series, tally};
 use crate::version::Bump;
 
 /// The additions that the opening counts by their noun, in its order.
@@ -48,7 +49,7 @@ pub(super) fn opening(
     let parts = counts.iter().map(|((topic, _, noun), count)| {
         counted(*count, noun.strip_prefix("other ").filter(|_| is_alone(*topic)).unwrap_or(noun))
     });
-    let has_minor_changes = release.entries.iter().any(|entry| entry.category < Category::Docs);
+    let has_minor_changes = release.entries.iter().any(|entry| entry.category.is_news());
     let what = match series(&parts.collect::<Vec<_>>()) {
         _ if release.bump == Bump::None => "No changes".to_owned(),
         none if none.is_empty() && has_minor_changes => "Only minor API changes".to_owned(),
@@ -83,10 +84,8 @@ fn api_versions(release: &Release) -> Option<String> {
     if let Some(of_package) = changes().find(|entry| is_in_opening(entry, release)) {
         return Some(wording.entry(of_package));
     }
-    let areas: BTreeSet<&str> = changes()
-        .filter(|entry| !entry.module.is_empty())
-        .map(|entry| wording.area(entry))
-        .collect();
+    let areas: BTreeSet<&str> =
+        changes().filter(|entry| entry.is_about_code()).map(|entry| wording.area(entry)).collect();
     let names = wording.list(areas.iter().map(|area| wording.name(area)));
     (!areas.is_empty()).then(|| format!("New API versions in {names}."))
 }
@@ -101,7 +100,7 @@ fn counted_as(entry: &Entry, topic: Topic) -> Option<(usize, String)> {
     let rank = MAIN_NOUNS
         .iter()
         .position(|main| *main == noun)
-        .filter(|_| entry.kind.row().phrase.is_empty());
+        .filter(|_| entry.kind.is(Trait::PlainAddition));
     Some(match (topic, rank) {
         _ if topic >= Topic::Docs => return None,
         (Topic::Added, _) if noun == Noun::Commit => (0, "feature".to_owned()),
@@ -136,12 +135,7 @@ pub(super) fn unlisted(reasons: &[Minor], descriptions: usize) -> Option<String>
         (count(Minor::Annotation), "annotation edit"),
         (descriptions, "docstring edit"),
     ];
-    let parts: Vec<String> = parts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    (!parts.is_empty()).then(|| format!("Not listed: {}.", series(&parts)))
+    tally(&parts).map(|things| format!("Not listed: {things}."))
 }
 
 pub(super) fn tallies(entries: &[&Entry]) -> String {

@@ -1,9 +1,9 @@
 //! One sentence for many changes that follow a pattern.
 
 use super::Wording;
-use super::text::{counted, number};
 use crate::change::{Kind, Payload};
 use crate::release::{Entry, Sweep};
+use crate::text::{counted, number};
 
 /// Nobody looks through more dated modules than this for their own.
 const MOST_NAMED_MODULES: usize = 150;

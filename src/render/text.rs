@@ -1,5 +1,6 @@
 //! Keeps text from a package as text, in Markdown and on a terminal.
 
+use crate::text::one_line;
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -41,7 +42,7 @@ pub fn code(text: &str) -> String {
 
 /// A description as one line of Markdown. Its code spans stay code, and all else becomes plain words.
 pub fn prose(text: &str) -> String {
-    let text = without_links(&crate::change::summary::one_line(&printable(text)));
+    let text = without_links(&one_line(&printable(text)));
     let mut out = String::with_capacity(text.len() + 8);
     let mut rest = text.as_str();
     while let Some((before, span, after)) = next_span(rest) {
@@ -157,43 +158,6 @@ fn without_links(text: &str) -> String {
         rest = after;
     }
     out + rest
-}
-
-/// `a`, `a and b`, `a, b and c`.
-pub fn series(items: &[String]) -> String {
-    match items {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-/// A series that stops after `most` items and counts the rest.
-pub(super) fn capped_series(mut items: Vec<String>, most: usize) -> String {
-    if items.len() > most.saturating_add(1) {
-        let left_out = items.split_off(most).len();
-        items.push(format!("{} more", number(left_out)));
-    }
-    series(&items)
-}
-
-pub(super) fn number(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", number(count / 1000), count % 1000)
-    }
-}
-
-pub(super) fn plural(noun: &str, count: usize) -> String {
-    match noun.strip_suffix('y') {
-        _ if count == 1 => noun.to_owned(),
-        Some(stem) => format!("{stem}ies"),
-        None => format!("{noun}{}", if noun.ends_with(['s', 'x']) { "es" } else { "s" }),
-    }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {}", number(count), plural(noun, count))
 }
 
 pub(super) fn capitalized(text: &str) -> String {

@@ -2,10 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::text::{capitalized, capped_series, code, number, plural, prose, series};
-use crate::change::summary::{way_out, whole_sentences};
+use super::text::{capitalized, code, prose};
+use crate::change::advice::way_out;
 use crate::change::{Category, Container, Highlight, Kind, Noun, Payload, Shown, Trait};
 use crate::release::{Entry, Layout, Release, Sweep};
+use crate::text::{
+    capped_series, number, plural, sentence_case, series, shortened, whole_sentences,
+};
 
 const FEW_NAMES: usize = 4;
 const LONGEST_CODE: usize = 200;
@@ -115,7 +118,7 @@ impl Wording {
             None if first.noun == Noun::Package && first.kind == Kind::ApiVersionChanged => {
                 fill("The API version is now {new} (was {old})", first, 1)
             }
-            None if phrase.is_empty() => return this.addition(entries),
+            None if first.kind.is(Trait::PlainAddition) => return this.addition(entries),
             None if first.count().is_some() => capitalized(&fill(phrase, first, 1)),
             None if phrase.contains("{what}") => {
                 fill(phrase, first, entries.len()).replacen("{what}", &this.paths(entries), 1)
@@ -350,18 +353,12 @@ fn shown(side: &Shown) -> String {
 }
 
 fn short_code(source: &str) -> String {
-    let Some((limit, _)) = source.char_indices().nth(LONGEST_CODE) else { return code(source) };
-    let end = source[..limit].rfind(' ').map_or(limit, |space| space + 1);
-    code(&format!("{}…", &source[..end]))
+    code(&shortened(source, LONGEST_CODE))
 }
 
 /// A description that starts with an ordinary word starts with a capital.
 fn described(text: &str) -> String {
-    let is_ordinary = text
-        .split(' ')
-        .next()
-        .is_some_and(|word| word.bytes().all(|letter| letter.is_ascii_lowercase()));
-    prose(&if is_ordinary { capitalized(text) } else { text.to_owned() })
+    prose(&sentence_case(text))
 }
 
 pub(super) fn with_stop(mut sentence: String) -> String {

@@ -41,7 +41,7 @@ pub(super) fn sort(files: &mut [File]) {
     files.sort_by(|left, right| left.path.cmp(&right.path));
 }
 
-pub(super) fn find<'f>(files: &'f [File], path: &str) -> Option<&'f File> {
+pub fn find<'f>(files: &'f [File], path: &str) -> Option<&'f File> {
     files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &files[index])
 }
 

@@ -4,7 +4,7 @@ use super::guards::Error;
 use super::reader::Reader;
 use super::value::{At, Defined, Method, Value, type_of};
 use crate::api::{Callable, Pair, Type};
-use crate::change::{Breaks, Fact, Kind, Noun, Payload, Status, Trait};
+use crate::change::{Fact, Kind, Noun, Payload, Status, Trait};
 use crate::python::usage::Call;
 use crate::python::{Parameter, Passing};
 
@@ -132,7 +132,7 @@ fn status_of_call(fact: &Fact, bindings: Pair<Binding>) -> Option<Status> {
         Kind::SignatureChanged | Kind::OverloadRemoved => {
             return (!new.binds() || is_shifted(bindings)).then_some(Status::Possible);
         }
-        kind if kind.is(Trait::Retyping) && fact.breaks == Some(Breaks::Runtime) => {
+        kind if kind.is(Trait::Retyping) && fact.is_runtime_break() => {
             return (fact.noun == Noun::ReturnType || old.has(name)).then_some(Status::Possible);
         }
         _ => false,

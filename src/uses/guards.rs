@@ -147,7 +147,7 @@ impl<'r> Reader<'r, '_, '_> {
                 return false;
             };
             let is_there = |api: Api| {
-                let scope = api.module_id(module).and_then(|id| api.scope(id));
+                let scope = api.scope_named(module);
                 scope.is_some_and(|scope| {
                     name.is_none_or(|name| scope.presence(name, scope) != Presence::Absent)
                 })

@@ -44,10 +44,8 @@ impl<'c, 'a> Ledger<'c, 'a> {
             fact.category < Category::Fixed && fact.category != Category::Added
                 || fact.path.is_parameter()
         };
-        for (index, fact) in facts
-            .iter()
-            .enumerate()
-            .filter(|(_, fact)| can_be_met(fact) && fact.category < Category::Docs)
+        for (index, fact) in
+            facts.iter().enumerate().filter(|(_, fact)| can_be_met(fact) && fact.category.is_news())
         {
             for path in fact.paths().chain(&fact.old_path) {
                 for name in path.members().chain((fact.noun == Noun::Module).then(|| path.name())) {
@@ -166,9 +164,9 @@ impl<'c, 'a> Ledger<'c, 'a> {
 
     fn adopt(&mut self, defined: &Defined, facts: Vec<Fact>) -> Vec<(usize, Option<Name>)> {
         let depth = defined.path.members().count();
-        let near = facts.into_iter().filter(|fact| {
-            fact.category < Category::Docs && fact.path.members().count() <= depth + 1
-        });
+        let near = facts
+            .into_iter()
+            .filter(|fact| fact.category.is_news() && fact.path.members().count() <= depth + 1);
         let each = near.map(|fact| {
             let member = fact.path.members().nth(depth).map(Name::from);
             self.facts.push(Fact { link: None, inheritance: None, ..fact });

@@ -7,7 +7,7 @@ use super::names::status_of_reading;
 use super::reader::Reader;
 use super::value::{At, Defined, Method, Value, classes_of, item_type, type_of};
 use crate::api::{Definition, MemberKind, Pair, Type};
-use crate::change::{Breaks, Fact, Kind, Noun, Payload, Status, Thing};
+use crate::change::{Fact, Kind, Noun, Payload, Status, Thing};
 use crate::diff::home_path;
 use crate::python::usage::{Access, Shape};
 
@@ -198,10 +198,7 @@ impl<'a> Reader<'_, '_, 'a> {
             );
             let is_member =
                 fact.path.members().count() > 1 && fact.noun != Noun::Input && !fact.is_of_schema;
-            is_removal
-                && is_member
-                && fact.breaks == Some(Breaks::Runtime)
-                && fact.path.name() == name
+            is_removal && is_member && fact.is_runtime_break() && fact.path.name() == name
         };
         for at in std::mem::take(&mut self.strays) {
             let Shape::Attribute { name, .. } = &self.term(at).shape else { continue };

@@ -9,9 +9,8 @@ use super::value::{At, Value};
 use crate::api::{Definition, Pair, Presence, Scope, Side, Target};
 use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
-use crate::python::is_quoted;
 use crate::python::usage::{Access, Shape};
-use crate::python::{Form, Item, Prose, parent_part};
+use crate::python::{Form, Prose, is_quoted, parent_part};
 
 /// Whether code that only names a thing, or reads it, meets a fact about it.
 pub(super) fn status_of_reading(fact: &Fact) -> Option<Status> {
@@ -84,7 +83,7 @@ impl<'a> Reader<'_, '_, 'a> {
         let module = &self.apis.new.versions().modules[id];
         let is_gone = module.exists(Side::Old) && !module.exists(Side::New);
         if is_gone && facts.is_empty() && !self.apis.new.versions().is_public_module(name) {
-            let subject = Subject::new(vec![ApiPath::module(name)], Noun::Module, name, None);
+            let subject = Subject::of_module(name);
             facts.push(self.ledger.make(subject.fact(Kind::ModuleRemoved)));
         }
         for fact in facts {
@@ -221,9 +220,7 @@ impl<'a> Reader<'_, '_, 'a> {
             Some(Form::Function) => (Kind::FunctionRemoved, Noun::Function),
             _ => (Kind::NameRemoved, Noun::Name),
         };
-        let warning = definition
-            .and_then(|found| found.item().and_then(Item::prose))
-            .and_then(Prose::deprecation);
+        let warning = definition.and_then(Definition::prose).and_then(Prose::deprecation);
         let fact = Subject::new(vec![path.clone()], noun, old.name, definition).fact(kind);
         let fact = match definition.and_then(|found| new.api.counterpart(found)) {
             Some(home) if home.name == name => fact

@@ -124,7 +124,7 @@ impl<'a> Impact<'a> {
 
 /// The value of a variable that an annotation or a default may stand on.
 fn alias_value(binding: &Binding) -> Option<&str> {
-    let value = binding.variable()?.value.as_deref()?;
+    let value = binding.value()?;
     let callee =
         value.split_once('(').map(|(callee, _)| callee).filter(|callee| !callee.contains('['));
     let is_table = value.starts_with(['{', '[', '(']) && value.len() > 100;

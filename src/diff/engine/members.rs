@@ -17,7 +17,7 @@ impl<'a> Comparison<'a> {
     ) -> Vec<(&'a str, Pair<Option<Member<'a>>>)> {
         let each = self.suspects(classes).into_iter().filter_map(|name| {
             let members = classes.map(|class| class.member(name));
-            let is_same = members.try_map(|member| member).is_some_and(|both| {
+            let is_same = members.transpose().is_some_and(|both| {
                 is_same_field(name, classes) && self.is_untouched(both.map(|one| one.definition))
             });
             (!is_same).then_some((name, members))
@@ -50,7 +50,7 @@ impl<'a> Comparison<'a> {
     fn edited_names(&self, bodies: Pair<DefinedClass<'a>>) -> Vec<&'a str> {
         let Pair { old, new } = bodies.map(|body| &body.class.members);
         let may_borrow = |member: Definition| {
-            let value = member.binding.variable().and_then(|variable| variable.value.as_deref());
+            let value = member.binding.value();
             value.is_some_and(impact::may_borrow)
         };
         let is_edited = |name: &&Name| {

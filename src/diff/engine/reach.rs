@@ -10,8 +10,7 @@ use crate::api::{Api, Definition, Identity, Pair, Scope, Target, Type};
 use crate::change::Noun;
 use crate::diff::Subject;
 use crate::diff::subject::home_path;
-use crate::python::find_word;
-use crate::python::{Expr, Form, Item};
+use crate::python::{Expr, Form, Item, find_word};
 
 impl<'a> Comparison<'a> {
     pub(in crate::diff) fn add_reached_classes(&self, pairing: &mut Pairing<'a>) {

@@ -10,10 +10,11 @@ use smallvec::SmallVec;
 use super::relocation::is_moved;
 use super::{Comparison, Kept, Pairing, Unpaired};
 use crate::api::{Definition, Pair, Scope, Target, Type};
-use crate::change::{ApiPath, Noun, summary};
+use crate::change::{ApiPath, Noun};
 use crate::diff::Subject;
 use crate::diff::subject::home_path;
 use crate::python::Form;
+use crate::text::words_of;
 
 /// Fewer classes may fit a pattern by chance.
 const LEAST_RENAMED: usize = 10;
@@ -213,8 +214,8 @@ fn lost_nested_classes<'a>(kept: &Kept<'a>) -> Vec<Class<'a>> {
 /// A class's name with that of its outer class: whole, and without its first word, its last, or
 /// the last of the outer one. Each comes with the word that it lacks.
 fn stems(path: &ApiPath) -> Vec<(String, Option<&str>)> {
-    let words: Vec<&str> = path.members().flat_map(summary::words).collect();
-    let outer_length = path.members().next().map_or(0, |outer| summary::words(outer).count());
+    let words: Vec<&str> = path.members().flat_map(words_of).collect();
+    let outer_length = path.members().next().map_or(0, |outer| words_of(outer).count());
     let mut places = vec![0, outer_length.saturating_sub(1), words.len().saturating_sub(1)];
     places.dedup();
     let shortened = places.into_iter().filter(|_| words.len() > 1).map(|place| {

@@ -71,9 +71,6 @@ impl<'a> Spelling<'a> {
         if after.as_ref().is_some_and(|after| !is_lost(after) || is_lost(before)) {
             return;
         }
-        let is_served = new.module.getattr.is_some()
-            || new.module.computes_names
-            || !new.module.stars.is_empty();
         match new.presence(name, old) {
             Presence::Bound => {
                 if after.is_none() && old.is_listed(name) && self.standing == Standing::Same {
@@ -83,7 +80,9 @@ impl<'a> Spelling<'a> {
                 let is_there = is_lost(before) || !is_broken_import(&target, Pair { old, new });
                 self.targets.new = is_there.then_some(target);
             }
-            Presence::Absent if after.is_none() || !is_served => self.targets.new = None,
+            Presence::Absent if after.is_none() || !new.module.may_have_any_name() => {
+                self.targets.new = None
+            }
             Presence::Absent | Presence::Possible => {
                 (self.targets.new, self.standing) = (None, Standing::Unconfirmed);
             }
@@ -95,16 +94,14 @@ impl<'a> Spelling<'a> {
 fn newly_restricted<'a>(name: &str, Pair { old, new }: Pair<Scope<'a>>) -> Option<&'a Binding> {
     let module = new.module;
     let binding = module.bindings.get(name).filter(|binding| binding.is_conditional)?;
-    let may_be_served =
-        !module.stars.is_empty() || module.getattr.is_some() || module.computes_names;
-    (!may_be_served && binding.is_restricted_since(old.module.bindings.get(name)?))
+    (!module.may_have_any_name() && binding.is_restricted_since(old.module.bindings.get(name)?))
         .then_some(binding)
 }
 
 /// Whether the target is imported from a module of the package that certainly lost it.
 fn is_broken_import(target: &Target, importers: Pair<Scope>) -> bool {
     let Target::Unknown(path) = target else { return false };
-    let homes = importers.try_map(|scope| scope.api.scope(scope.api.module_id(parent_part(path))?));
+    let homes = importers.try_map(|scope| scope.api.scope_named(parent_part(path)));
     homes.is_some_and(|homes| homes.new.presence(last_part(path), homes.old) == Presence::Absent)
 }
 
@@ -176,7 +173,7 @@ impl<'a> Comparison<'a> {
                 standing: Standing::Same,
                 deprecation: existing().find_map(|scope| scope.served_deprecation(name)),
             };
-            if let Some(scopes) = scopes.try_map(|scope| scope) {
+            if let Some(scopes) = scopes.transpose() {
                 spelling.settle(scopes);
             }
             (!self.is_left_out(&spelling)).then_some(spelling)

@@ -9,7 +9,7 @@ use super::{body, value};
 use crate::api::{Flavor, Interface, Member, MemberKind, Pair};
 use crate::change::{Breaks, Fact, Kind, Payload};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Item, Parameter, Prose};
+use crate::python::{Item, Parameter};
 
 pub(super) fn compare<'a>(
     comparison: &Comparison<'a>,
@@ -189,7 +189,7 @@ pub(super) fn as_key(fact: Fact, class: &Interface) -> Fact {
 
 pub(super) fn deprecation<'c>(class: &'c Interface, name: &str) -> Option<&'c str> {
     let generated = class.generated.fields.get(name).and_then(|field| field.deprecation.as_deref());
-    generated.or_else(|| class.member(name)?.definition.item()?.prose()?.deprecation())
+    generated.or_else(|| class.member(name)?.definition.deprecation())
 }
 
 fn read<'a>(class: &Interface<'a>, name: &'a str, member: &Member<'a>) -> Field<'a> {
@@ -201,7 +201,7 @@ fn read<'a>(class: &Interface<'a>, name: &'a str, member: &Member<'a>) -> Field<
         }
         _ => None,
     };
-    let doc = definition.item().and_then(Item::prose).and_then(Prose::doc).map(Cow::Borrowed);
+    let doc = definition.doc().map(Cow::Borrowed);
     let parameter =
         generated.and_then(|field| field.parameter.as_ref()).filter(|_| class.is_generated());
     Field {

@@ -1,7 +1,7 @@
 //! Verdicts that the body of a function gives, where its signature shows nothing.
 
 use crate::api::{Callable, Definition, Fate, Pair};
-use crate::change::{Breaks, Fact, Kind, Noun, Payload, summary};
+use crate::change::{Breaks, Fact, Kind, Noun, Payload, advice};
 use crate::diff::{Findings, Subject};
 use crate::python::{Ending, Function, Name, Passing, Raise, last_part};
 
@@ -41,7 +41,7 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
     match definitions.map(only_raises).both() {
         [None, Some(raise)] if could_return(functions.old, raise) => Some(
             Fact {
-                advice: raise.message.as_deref().and_then(summary::advice),
+                advice: raise.message.as_deref().and_then(advice::of),
                 was_foretold: functions.old.prose.deprecation.is_some(),
                 ..subject
                     .fact(removed)

@@ -27,7 +27,7 @@ pub(super) fn beside_members<'a>(
         definition: classes.new.initializer().map(|member| member.definition).or(class.definition),
         ..class.clone()
     };
-    match constructors.try_map(|callable| callable) {
+    match constructors.transpose() {
         Some(callables) if is_generated => {
             // Types are judged on the fields, which a generated signature leaves to them.
             beside_fields(

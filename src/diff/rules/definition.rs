@@ -19,8 +19,7 @@ pub fn compare<'a>(comparison: &Comparison<'a>, kept: &Kept<'a>) -> Findings {
                 Some(classes) => class::compare(comparison, subject, classes),
                 None => definitions(comparison, subject, both),
             };
-            let was_deprecated =
-                old.item().and_then(Item::prose).and_then(Prose::deprecation).is_some();
+            let was_deprecated = old.deprecation().is_some();
             as_declared(both, found)
                 .map(|fact| Fact { was_foretold: fact.was_foretold || was_deprecated, ..fact })
         }
@@ -103,7 +102,7 @@ fn definitions<'a>(
 
 /// A union can be neither called nor extended.
 fn is_union(variable: Definition) -> bool {
-    let value = variable.binding.variable().and_then(|variable| variable.value.as_deref());
+    let value = variable.binding.value();
     variable.is_type_alias()
         && value.is_some_and(|code| Type::read(variable.scope, code, &[]).members().len() > 1)
 }
@@ -111,7 +110,7 @@ fn is_union(variable: Definition) -> bool {
 /// Whether a variable holds an instance of a class of the package that has no `__call__`.
 fn is_uncallable_instance(variable: Definition) -> bool {
     let class = || {
-        let call = Expr::parse(variable.binding.variable()?.value.as_deref()?);
+        let call = Expr::parse(variable.binding.value()?);
         let callee = call.head().filter(|_| call.called().is_some())?;
         Some(Interface::new(variable.scope.resolve(callee).definition()?.class()?))
     };

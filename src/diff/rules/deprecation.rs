@@ -3,9 +3,10 @@
 use super::docs::same_words;
 use super::signature::outline;
 use crate::api::{Callable, Pair};
-use crate::change::{Fact, Kind, Payload, summary};
+use crate::change::{Fact, Kind, Payload};
 use crate::diff::{Findings, Subject};
 use crate::python::{ConditionalWarning, Signature};
+use crate::text::one_line;
 
 /// `kind` names a new deprecation of this sort of subject.
 pub fn compare(subject: &Subject, kind: Kind, messages: Pair<Option<&str>>) -> Findings {
@@ -54,7 +55,7 @@ pub(super) fn of_some_calls(subject: &Subject, callables: Pair<&Callable>) -> Ve
         if before.is_some_and(|before| before.deprecation.is_none())
             && !old.conditional_warnings.iter().any(is_same)
         {
-            let calls = Payload::OnlyFor(summary::one_line(condition));
+            let calls = Payload::OnlyFor(one_line(condition));
             let fact = subject.parameter(parameter).fact(Kind::ArgumentDeprecated);
             facts.push(fact.with(calls).advised(Some(message)));
         }

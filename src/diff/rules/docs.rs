@@ -9,9 +9,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{highlight, version_notes};
 use crate::api::Pair;
-use crate::change::{Fact, Kind, Payload, summary};
+use crate::change::{Fact, Kind, Payload};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Docstring, Name};
+use crate::text::one_line;
 
 pub(super) fn same_words(old: &str, new: &str) -> bool {
     // Most of two long texts is equal, and equal runs are passed over a block at a time.
@@ -136,9 +137,8 @@ fn description(old: &str, new: &str) -> Option<DocEdit> {
         let is_rewrapped = !filled_lines(old).eq(filled_lines(new));
         return is_rewrapped.then(|| DocEdit::counted(Kind::DocsRewrapped));
     }
-    let [old, new] = [old, new].map(|text| {
-        Some(Arc::<str>::from(summary::one_line(text))).filter(|line| !line.is_empty())
-    });
+    let [old, new] = [old, new]
+        .map(|text| Some(Arc::<str>::from(one_line(text))).filter(|line| !line.is_empty()));
     let (kind, highlight) = match (&old, &new) {
         (Some(old), Some(new)) => (Kind::DocChanged, highlight::find(old, new).map(Box::new)),
         (None, _) => (Kind::DocAdded, None),

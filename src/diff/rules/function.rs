@@ -85,7 +85,7 @@ fn with_signatures(found: Findings, callables: Pair<&Callable>) -> Findings {
 }
 
 fn is_about_binding(fact: &Fact) -> bool {
-    fact.breaks == Some(Breaks::Runtime) || fact.kind == Kind::ParameterAbsorbed
+    fact.is_runtime_break() || fact.kind == Kind::ParameterAbsorbed
 }
 
 /// Several overloads may change in the same way.

@@ -7,10 +7,7 @@ use regex::Regex;
 use crate::api::Pair;
 use crate::change::Highlight;
 use crate::python::count_word;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use crate::text::pattern;
 
 static DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

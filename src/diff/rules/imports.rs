@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::{Api, Pair, Presence, Scope};
-use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place};
+use crate::change::{Fact, Kind, Payload, Place};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Import, parent_part};
 
@@ -25,7 +25,7 @@ pub fn compare(comparison: &Comparison) -> Findings {
     let importers = importers(apis.new, &scopes);
     let each = broken.into_iter().filter_map(|(scope, lost, line)| {
         let name = nearest_public(apis, scope.id, &importers)?;
-        let subject = Subject::new(vec![ApiPath::module(name)], Noun::Module, name, None);
+        let subject = Subject::of_module(name);
         let place = Some(Place::in_file(scope.location(), line));
         Some(Fact { place, ..subject.fact(Kind::ImportBroken).with(Payload::Lost(lost)) })
     });

@@ -10,7 +10,7 @@ use crate::change::{Breaks, Fact, Kind, Noun, Payload, Reason, Thing};
 use crate::diff::engine::is_same_function;
 use crate::diff::subject::inheritance;
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Form, Function, Item, Prose};
+use crate::python::{Form, Function};
 
 /// The member of one name in two versions of a class.
 #[derive(Clone, Copy)]
@@ -142,7 +142,7 @@ fn addition<'a>(
     classes: Pair<&Interface<'a>>,
 ) -> Findings {
     let kind = classes.new.kind_of(name);
-    let doc = member.definition.item().and_then(Item::prose).and_then(Prose::doc);
+    let doc = member.definition.doc();
     let is_protocol = classes.both().iter().all(|side| side.view.class.has_base("typing.Protocol"));
     let was_there = classes.old.view.inherits_known(name)
         || classes.old.view.unknown_base().is_some() && member.definition.text().contains("super(");
@@ -211,7 +211,7 @@ fn by_kinds<'a>(
     let KeptMember { members, kinds, .. } = pair;
     let things = kinds.map(|kind| Thing::A(noun(kind)));
     let replaced = |kind| Findings::from(subject.replacement(kind, things.clone()));
-    let new_value = members.new.definition.binding.variable().and_then(|new| new.value.as_deref());
+    let new_value = members.new.definition.binding.value();
     match kinds.both() {
         [Method, Method] => methods(comparison, subject, pair).unwrap_or_default(),
         [Class, Class] => members

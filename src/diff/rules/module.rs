@@ -7,8 +7,7 @@ use super::{deprecation, docs, imports};
 use crate::api::{Api, Pair, Side, is_in_test_suite};
 use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Place, Reason, Thing};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::is_quoted;
-use crate::python::{Failure, Prose, last_part, parent_part};
+use crate::python::{Failure, Prose, is_quoted, last_part, parent_part};
 
 pub(in crate::diff) fn compare(comparison: &Comparison) -> Result<Findings> {
     let mut found = Findings::default();
@@ -49,8 +48,7 @@ pub(in crate::diff) fn tangled(comparison: &Comparison) -> Findings {
     let modules = api.library.take_tangled().into_iter().filter(|id| comparison.is_compared(*id));
     let each = modules.filter_map(|id| {
         let scope = api.scope(id).or_else(|| comparison.apis.old.scope(id))?;
-        let subject =
-            Subject::new(vec![ApiPath::module(scope.name)], Noun::Module, scope.name, None);
+        let subject = Subject::of_module(scope.name);
         let place = Some(Place::in_file(scope.location(), 1));
         Some(Fact { place, ..subject.fact(Kind::LimitReached) })
     });
@@ -87,7 +85,7 @@ fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
 fn module(comparison: &Comparison, id: usize) -> Findings {
     let api = comparison.apis.new;
     let (entry, name) = (&api.versions().modules[id], api.module_name(id));
-    let subject = Subject::new(vec![ApiPath::module(name)], Noun::Module, name, None);
+    let subject = Subject::of_module(name);
     let prose = comparison.apis.map(|api| api.scope(id).map(|scope| &scope.module.prose));
     let docs = prose.map(|prose| prose.and_then(Prose::doc));
     let warnings = prose.map(|prose| prose.and_then(Prose::deprecation));
@@ -115,7 +113,7 @@ fn module(comparison: &Comparison, id: usize) -> Findings {
 
 /// Whether the parent package may put the module into `sys.modules` itself.
 pub(super) fn is_registered_by_hand(api: Api, name: &str) -> bool {
-    let parent = api.module_id(parent_part(name)).and_then(|id| api.scope(id));
+    let parent = api.scope_named(parent_part(name));
     parent.is_some_and(|parent| {
         let relative = format!(".{}\"]", last_part(name));
         parent.text.contains("sys.modules[")

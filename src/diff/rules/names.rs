@@ -58,7 +58,7 @@ fn is_new_home(name: &Unpaired) -> bool {
 }
 
 fn prose<'a>(name: &Unpaired<'a>) -> Option<&'a Prose> {
-    name.definition()?.item()?.prose()
+    name.definition()?.prose()
 }
 
 /// The kinds for its removal and its addition.

@@ -79,7 +79,7 @@ fn parameter<'a>(
         return found;
     }
     let subject = function.parameter(&signature::label(parameters.new));
-    if let Some(defaults) = defaults.try_map(|default| default) {
+    if let Some(defaults) = defaults.transpose() {
         found.extend(value::defaults(comparison, &subject, scopes.zip(defaults)));
     }
     if types == Types::Compared {

@@ -2,10 +2,9 @@
 
 use super::signature;
 use crate::api::{Callable, Fate, Pair};
-use crate::change::{Breaks, Fact, Kind, Noun, Payload, Thing};
+use crate::change::{Fact, Kind, Noun, Payload, Thing};
 use crate::diff::{Findings, Subject};
-use crate::python::is_quoted;
-use crate::python::{Passing, Variadics, last_part};
+use crate::python::{Passing, Variadics, is_quoted, last_part};
 
 /// Whether a framework, not the user, calls what the decorator marks.
 fn supplies_arguments(decorator: &str) -> bool {
@@ -16,8 +15,7 @@ fn supplies_arguments(decorator: &str) -> bool {
 
 /// The findings on two signatures, with one undecided fact for the breaks that a shim may mend.
 pub(super) fn weigh(subject: &Subject, callables: Pair<&Callable>, found: Findings) -> Findings {
-    let is_shimmed =
-        |fact: &Fact| fact.breaks == Some(Breaks::Runtime) && may_be_shimmed(fact, callables);
+    let is_shimmed = |fact: &Fact| fact.is_runtime_break() && may_be_shimmed(fact, callables);
     let signatures = callables.try_map(|callable| callable.advertised().first());
     let Some(signatures) = signatures.filter(|_| found.facts.iter().any(is_shimmed)) else {
         return found;

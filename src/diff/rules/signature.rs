@@ -1,9 +1,10 @@
 //! Call compatibility: does every call that bound to the old parameters bind the same way to the new?
 
 use crate::api::Pair;
-use crate::change::{Fact, Kind, Payload, Thing, WayToPass, summary};
+use crate::change::{Fact, Kind, Payload, Thing, WayToPass};
 use crate::diff::Subject;
 use crate::python::{Parameter, Passing, Signature};
+use crate::text::one_line;
 
 /// How the parameters of two signatures line up, and what differs in how calls bind.
 pub(super) struct Alignment<'s> {
@@ -58,8 +59,7 @@ pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
             (parameter.passing == Passing::KeywordOnly && opens_keywords).then(|| "*".to_owned()),
         );
         let annotation = parameter.annotation.as_ref().filter(|code| typed && code.len() <= 40);
-        let annotation =
-            annotation.map(|code| format!(": {}", summary::one_line(code))).unwrap_or_default();
+        let annotation = annotation.map(|code| format!(": {}", one_line(code))).unwrap_or_default();
         shown.push(format!(
             "{}{annotation}{}",
             label(parameter),
@@ -91,7 +91,7 @@ pub(super) fn written(signature: &Signature) -> String {
     }
     parts.extend((last == Some(Passing::PositionalOnly)).then(|| "/".to_owned()));
     let result: String = signature.returns.iter().flat_map(|code| [" -> ", code]).collect();
-    summary::one_line(&format!("({}){result}", parts.join(", ")))
+    one_line(&format!("({}){result}", parts.join(", ")))
 }
 
 pub(super) fn align<'s>(subject: &Subject, signatures: Pair<&'s Signature>) -> Alignment<'s> {

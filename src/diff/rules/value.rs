@@ -2,9 +2,10 @@
 
 use super::annotation::{self, Annotated, Direction, TypeRules};
 use crate::api::{Definition, Pair, Scope, Target, Type};
-use crate::change::{Fact, Kind, Noun, Payload, summary};
+use crate::change::{Fact, Kind, Noun, Payload};
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{Code, Expr, Variable, same_code};
+use crate::text::{one_line, shortened};
 
 const LONGEST_SHOWN: usize = 60;
 
@@ -16,12 +17,8 @@ pub(super) fn defaults(
     subject: &Subject,
     values: Pair<Value>,
 ) -> Option<Fact> {
-    let Pair { old, new } = shown_if_different(comparison, values)?.map(|shown| {
-        match shown.char_indices().nth(LONGEST_SHOWN) {
-            Some((limit, _)) => format!("{}…", &shown[..limit]),
-            None => shown,
-        }
-    });
+    let Pair { old, new } =
+        shown_if_different(comparison, values)?.map(|shown| shortened(&shown, LONGEST_SHOWN));
     Some(subject.fact(Kind::DefaultChanged).with(Payload::Revalued { old, new }))
 }
 
@@ -31,8 +28,7 @@ pub(super) fn compare<'a>(
     subject: &Subject<'a>,
     variables: Pair<Definition<'a>>,
 ) -> Findings {
-    let values = variables
-        .try_map(|variable| Some((variable.scope, variable.binding.variable()?.value.as_deref()?)));
+    let values = variables.try_map(|variable| Some((variable.scope, variable.binding.value()?)));
     let Some(values) = values.filter(|values| !is_same(comparison, *values)) else {
         return Findings::default();
     };
@@ -93,7 +89,7 @@ fn shown_if_different(comparison: &Comparison, values: Pair<Value>) -> Option<Pa
         return None;
     }
     let meanings = values.map(meaning);
-    let shown = meanings.as_ref().map(|(_, shown)| summary::one_line(shown));
+    let shown = meanings.as_ref().map(|(_, shown)| one_line(shown));
     (shown.differs() && !same_code(&meanings.old.0, &meanings.new.0)).then_some(shown)
 }
 

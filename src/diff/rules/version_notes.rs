@@ -1,7 +1,8 @@
 //! Finds the `versionadded` and `versionchanged` notes that a docstring gained.
 
 use crate::api::Pair;
-use crate::change::{Kind, Payload, summary};
+use crate::change::{Kind, Payload};
+use crate::text::without_emphasis;
 use crate::version::Version;
 
 const DIRECTIVES: [(&str, Kind); 2] =
@@ -51,7 +52,7 @@ fn notes(doc: &str) -> Vec<Note<'_>> {
         let paragraph =
             below.take_while(|next| !next.trim().is_empty() && indent(next) > indent(line));
         let text = [beside].into_iter().chain(paragraph.copied()).collect::<Vec<_>>().join(" ");
-        Some(Note { kind, version, text: summary::without_emphasis(&text) })
+        Some(Note { kind, version, text: without_emphasis(&text) })
     });
     each.collect()
 }

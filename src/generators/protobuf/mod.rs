@@ -4,9 +4,9 @@
 mod descriptor;
 
 use super::clients;
-use crate::api::{Api, Layer, Pair};
+use crate::api::{Api, Definition, Layer, Pair};
 use crate::change::{Category, Fact, Kind, Link, Noun, Payload, Reason, link_by};
-use crate::python::{self, Expr, Item, Prose, Source};
+use crate::python::{self, Expr, Prose, Source};
 
 /// What a stub repeats for each message, with a `Literal` of its fields.
 const MACHINERY: [&str; 4] = ["HasField", "ClearField", "WhichOneof", "DESCRIPTOR"];
@@ -22,7 +22,7 @@ pub(super) fn spell_out(path: &str, source: Source) -> Option<String> {
         return None;
     }
     let module = python::read(source, None, None).ok()?;
-    let value = module.bindings.get("DESCRIPTOR")?.variable()?.value.as_deref()?;
+    let value = module.bindings.get("DESCRIPTOR")?.value()?;
     let call = Expr::parse(&value[value.find("AddSerializedFile").unwrap_or(0)..]);
     let serialized = call.keyword("serialized_pb").or(call.items().first())?;
     // For Python 2, the bytes were a string inside `_b(...)`.
@@ -47,8 +47,7 @@ pub(super) fn refine(apis: Pair<Api>, facts: &mut Vec<Fact>) {
             place.line = 1;
         }
         if fact.category == Category::Added && fact.description.is_none() {
-            let prose = clients::definition(stubs.new, &fact.path)
-                .and_then(|found| found.item().and_then(Item::prose));
+            let prose = clients::definition(stubs.new, &fact.path).and_then(Definition::prose);
             fact.description = prose.and_then(Prose::doc).and_then(crate::change::summary::first);
         }
         if fact.noun == Noun::Attribute && fact.name().contains(char::is_lowercase) {

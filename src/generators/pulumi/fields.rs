@@ -33,7 +33,7 @@ pub(super) fn compare<'a>(
     let mut pairs = paired(&fields);
     pairs.retain(|name, pair| {
         has_new_default(name)
-            || !pair.try_map(|field| field).is_some_and(|both| field::is_same(comparison, both))
+            || !pair.transpose().is_some_and(|both| field::is_same(comparison, both))
     });
     if pairs.is_empty() {
         return Vec::new();
@@ -42,8 +42,7 @@ pub(super) fn compare<'a>(
     let mut facts = Vec::new();
     for (name, pair) in pairs {
         let mut found = judge(comparison, &class, pair, direction);
-        if let Some(fields) = pair.try_map(|field| field).filter(|_| direction == Direction::Input)
-        {
+        if let Some(fields) = pair.transpose().filter(|_| direction == Direction::Input) {
             let subject = class.member(Noun::Field, name, fields.new.definition);
             if !found.facts.iter().any(|fact| fact.kind.is(Trait::Retyping)) {
                 found.extend(plainness(&subject, fields));

@@ -24,9 +24,10 @@ use rayon::prelude::*;
 
 use super::Spelled;
 use crate::api::{Layer, Library, Side, Store};
-use crate::change::{Kind, Noun, summary};
+use crate::change::{Kind, Noun};
 use crate::diff::{self, Comparison, Findings, Options};
 use crate::python::last_part;
+use crate::text::words_of;
 use moves::Moves;
 
 const MAX_PROBED_FILES: usize = 24;
@@ -117,7 +118,7 @@ fn successor(advice: &str) -> Option<String> {
     let (module, name) = (last_part(package), last_part(file));
     let is_function = name.starts_with(char::is_lowercase);
     let name = if is_function {
-        summary::words(name).collect::<Vec<_>>().join("_").to_lowercase()
+        words_of(name).collect::<Vec<_>>().join("_").to_lowercase()
     } else {
         name.to_owned()
     };

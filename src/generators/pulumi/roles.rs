@@ -119,7 +119,7 @@ fn resource_taking(arguments: Definition<'_>) -> Option<Definition<'_>> {
 /// `TArgs` for the output type `T`.
 pub(super) fn input_twin(output: Definition<'_>) -> Option<Definition<'_>> {
     let api = output.scope.api;
-    let inputs = api.scope(api.module_id(&format!("{}._inputs", output.scope.package()))?)?;
+    let inputs = api.scope_named(&format!("{}._inputs", output.scope.package()))?;
     sibling(inputs, &format!("{}Args", output.name.strip_suffix("Result").unwrap_or(output.name)))
 }
 

@@ -105,7 +105,7 @@ fn parameters<'a>(
     let each =
         schema_parameters(function).filter(|parameter| wanted(&parameter.name)).map(|parameter| {
             let getter = holder.member(&parameter.name).filter(|_| !is_resource);
-            let prose = getter.and_then(|getter| getter.item()?.prose());
+            let prose = getter.and_then(Definition::prose);
             // Before resources had `XArgs`, every parameter defaulted to `None` and the body checked.
             let is_checked = || {
                 is_resource
@@ -257,12 +257,7 @@ pub(super) fn description(primary: Definition<'_>) -> Option<&str> {
 
 /// A deprecated resource or function warns when its file is imported.
 pub(super) fn deprecation(primary: Definition<'_>) -> Option<&str> {
-    primary.item()?.prose()?.deprecation.as_deref().or(primary
-        .scope
-        .module
-        .prose
-        .deprecation
-        .as_deref())
+    primary.deprecation().or(primary.scope.module.prose.deprecation.as_deref())
 }
 
 /// The first argument of `super().__init__`.

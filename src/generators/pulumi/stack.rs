@@ -7,8 +7,7 @@ use crate::change::{ApiPath, Fact, Kind, Noun, Payload};
 use crate::diff::Subject;
 use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::field::Field;
-use crate::python::is_quoted;
-use crate::python::{Expr, Name};
+use crate::python::{Expr, Name, is_quoted};
 
 const ALIASES: &str = "aliases";
 const SECRETS: &str = "additional_secret_outputs";

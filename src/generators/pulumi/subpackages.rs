@@ -1,7 +1,7 @@
 //! Finds the subpackages that their parent no longer loads, so that `aws.s3` fails after `import pulumi_aws as aws`.
 
 use crate::api::{Api, Pair};
-use crate::change::{ApiPath, Fact, Kind, Noun, Place};
+use crate::change::{Fact, Kind, Place};
 use crate::diff::Subject;
 
 pub(super) fn detached(apis: Pair<Api>, modules: &[usize]) -> Vec<Fact> {
@@ -19,8 +19,7 @@ pub(super) fn detached(apis: Pair<Api>, modules: &[usize]) -> Vec<Fact> {
             let is_subpackage =
                 apis.new.module_id(&child).is_some_and(|id| versions.modules[id].is_package());
             if is_subpackage && versions.is_public_module(&child) {
-                let subject =
-                    Subject::new(vec![ApiPath::module(&child)], Noun::Module, &child, None);
+                let subject = Subject::of_module(&child);
                 let place = Some(Place::in_file(new.location(), 1));
                 facts.push(Fact { place, ..subject.fact(Kind::ModuleDetached) });
             }

@@ -12,6 +12,7 @@ use regex::Regex;
 use super::log::Log;
 use crate::cleanup::Helper;
 use crate::settings::Settings;
+use crate::text;
 
 /// Tried in this order where no setting chooses.
 const DEFAULTS: &[&str] =
@@ -20,8 +21,7 @@ const DEFAULTS: &[&str] =
 /// project.
 static USUAL: LazyLock<Regex> = LazyLock::new(|| {
     let python = r"(python(3(\.[0-9]+)?)?|py( -3(\.[0-9]+)?)?)";
-    Regex::new(&format!(r"^(pip(3(\.[0-9]+)?)?|({python} -m|uvx|uv tool run|pipx run) pip)$"))
-        .expect("the pattern is valid")
+    text::pattern(&format!(r"^(pip(3(\.[0-9]+)?)?|({python} -m|uvx|uv tool run|pipx run) pip)$"))
 });
 const COMMON_FLAGS: [&str; 4] =
     ["--disable-pip-version-check", "--no-input", "--no-color", "--ignore-requires-python"];

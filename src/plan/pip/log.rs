@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::redact::without_credentials;
 use crate::snapshot::normalize_name;
+use crate::text;
 use crate::version::Version;
 
 const ARCHIVES: &[&str] = &[".whl", ".tar.gz", ".zip", ".tar.bz2"];
@@ -20,8 +21,7 @@ const UNREACHABLE: &[&str] = &[
     "NameResolutionError",
 ];
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([45][0-9]{2}) (?:Client Error|Server Error|error responses)")
-        .expect("the pattern is valid")
+    text::pattern(r"([45][0-9]{2}) (?:Client Error|Server Error|error responses)")
 });
 
 pub(super) struct Log {

@@ -4,12 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text;
 use crate::version::Version;
 
-static TERM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\^|~=?|[<>!]=|<>|[<>]|={1,3})? *([^ ,<>=~^|!][^ ,<>=~^|]*)")
-        .expect("the pattern is valid")
-});
+static TERM: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"(\^|~=?|[<>!]=|<>|[<>]|={1,3})? *([^ ,<>=~^|!][^ ,<>=~^|]*)"));
 
 /// An operator and a version.
 type Bound = (&'static str, String);
