@@ -18,7 +18,6 @@ use crate::snapshot::Limits;
 
 pub const DEFAULTS: &str = include_str!("../config/default.yaml");
 pub const FILE_NAME: &str = "changelog.yaml";
-const MAX_NESTING: usize = 100_000;
 
 /// Settings for changelog, which compares two versions of a Python package.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -225,8 +224,9 @@ impl Settings {
         })?;
         settings.options()?;
         ensure!(
-            settings.limits.nesting <= MAX_NESTING,
-            "`limits.nesting` can be {MAX_NESTING} at most"
+            settings.limits.nesting <= Limits::MAX_NESTING,
+            "`limits.nesting` can be {} at most",
+            Limits::MAX_NESTING
         );
         for accepted in &settings.check.accept {
             ensure!(

@@ -1,5 +1,8 @@
 //! Small helpers for words and sentences, which every layer uses.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use regex::Regex;
 
 /// A regular expression that is written in this crate.
@@ -108,4 +111,24 @@ pub fn shortened(text: &str, longest: usize) -> String {
     let Some((limit, _)) = text.char_indices().nth(longest) else { return text.to_owned() };
     let start = &text[..limit];
     format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words))
+}
+
+/// The same for a word's singular and its plural: `proxy` and `proxies`.
+pub fn without_number(name: &str) -> &str {
+    name.trim_end_matches(['s', 'e', 'i', 'y'])
+}
+
+/// The same for the spellings of one name in a schema and in Python: `dbName` and `db_name`.
+pub fn without_case(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// `text` with each range replaced. The ranges do not overlap.
+pub fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|(range, _)| Reverse(range.start));
+    let mut text = text.to_owned();
+    for (range, part) in edits {
+        text.replace_range(range, &part);
+    }
+    text
 }

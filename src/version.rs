@@ -6,6 +6,9 @@ use std::fmt;
 use pep440_rs::{Prerelease, PrereleaseKind};
 use serde::{Serialize, Serializer};
 
+/// No version but a calendar's starts with so high a number.
+pub const FIRST_YEAR: u64 = 1900;
+
 /// How far a release moves the version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -8,8 +8,10 @@ use rustc_hash::FxBuildHasher;
 use super::stdlib::{self, KnownClass};
 use super::{Definition, Identity, Scope, Target};
 use crate::python::{
-    Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, is_quoted, last_part,
+    Binding, Class, Expr, Form, Function, Name, Origin, is_dotted, is_dunder, is_quoted, last_part,
 };
+
+pub const METHOD_MAKERS: [&str; 2] = ["staticmethod(", "classmethod("];
 
 #[derive(Clone, Copy)]
 pub struct DefinedClass<'a> {
@@ -119,6 +121,15 @@ impl<'a> DefinedClass<'a> {
         self.bases().any(|base| matches!(base, Ancestor::Known(known) if known.name == name))
     }
 
+    /// Whether its `__getattr__`, or a `setattr` in or after its body, may provide a member.
+    fn may_serve(self, member: &str) -> bool {
+        let Self { definition, class } = self;
+        let is_dynamic = class.computes_names || class.getattr.is_some();
+        is_dynamic && is_quoted(definition.text(), member)
+            || !is_dunder(member) && class.getattr.as_ref().is_some_and(|getattr| getattr.forwards)
+            || definition.scope.module.patched.iter().any(|class| class == definition.name)
+    }
+
     fn member(self, name: &'a str, binding: &'a Binding) -> Member<'a> {
         let outer = self.definition.outer.or(Some(self.definition.name));
         let definition = Definition { outer, name, binding, ..self.definition };
@@ -134,12 +145,7 @@ impl<'a> DefinedClass<'a> {
 
     /// Follows `alias = method` and `name = staticmethod(function)` to the function.
     fn aliased(self, value: &str) -> Option<Definition<'a>> {
-        let wrapped =
-            ["staticmethod(", "classmethod("].iter().find_map(|call| value.strip_prefix(call));
-        let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
-        if matches!(name, "None" | "True" | "False") || !is_dotted(name) {
-            return None;
-        }
+        let name = borrowed_name(value)?;
         let sibling = self.definition.member(name);
         let found = sibling.or_else(|| self.definition.scope.resolve(name).definition())?;
         (found.binding.form == Form::Function).then_some(found)
@@ -215,38 +221,36 @@ impl<'a> ClassView<'a> {
 
     /// Whether code outside the class bodies may provide the member, where it did not `before`.
     pub fn may_compute(&self, member: &str, before: &Self) -> bool {
-        let computed =
-            |view: &Self| view.defined_classes().any(|defined| defined.class.computes_names);
-        let shaping = |view: &Self| -> Vec<Name> {
-            let codes = view.defined_classes().flat_map(|defined| {
-                defined
-                    .class
-                    .decorators
-                    .iter()
-                    .map(Name::as_str)
-                    .chain(defined.class.keyword("metaclass"))
-            });
-            let names =
-                codes.map(|code| Name::from(last_part(code.split('(').next().unwrap_or_default())));
-            names
-                .filter(|name| {
-                    !["final", "dataclass", "ABCMeta", "runtime_checkable", "deprecated"]
-                        .contains(&name.as_str())
-                })
-                .collect()
+        let earlier_shapers = before.shapers();
+        let is_new_shaper = |name: &&str| {
+            !earlier_shapers.contains(name) || is_dunder(member) && *name == "total_ordering"
         };
-        let was_shaped = shaping(before);
-        let is_dunder = crate::python::is_dunder(member);
-        computed(self) && !computed(before)
-            || shaping(self)
-                .iter()
-                .any(|name| !was_shaped.contains(name) || is_dunder && name == "total_ordering")
-            || self.defined_classes().any(|defined| {
-                let (class, definition) = (defined.class, defined.definition);
-                let is_dynamic = class.computes_names || class.getattr.is_some();
-                is_dynamic && is_quoted(definition.text(), member)
-                    || !is_dunder && class.getattr.as_ref().is_some_and(|getattr| getattr.forwards)
-                    || definition.scope.module.patched.iter().any(|class| class == definition.name)
-            })
+        self.computes_names() && !before.computes_names()
+            || self.shapers().iter().any(is_new_shaper)
+            || self.defined_classes().any(|class| class.may_serve(member))
     }
+
+    fn computes_names(&self) -> bool {
+        self.defined_classes().any(|defined| defined.class.computes_names)
+    }
+
+    /// The decorators and metaclasses that may add members.
+    fn shapers(&self) -> Vec<&'a str> {
+        const HARMLESS: [&str; 5] =
+            ["final", "dataclass", "ABCMeta", "runtime_checkable", "deprecated"];
+        let codes = self.defined_classes().flat_map(|DefinedClass { class, .. }| {
+            class.decorators.iter().map(Name::as_str).chain(class.keyword("metaclass"))
+        });
+        let names = codes.map(|code| last_part(code.split('(').next().unwrap_or_default()));
+        names.filter(|name| !HARMLESS.contains(name)).collect()
+    }
+}
+
+/// The name in a class attribute's value that may be a function from elsewhere: `run`, `staticmethod(run)`.
+pub fn borrowed_name(value: &str) -> Option<&str> {
+    let wrapped = METHOD_MAKERS.iter().find_map(|call| value.strip_prefix(call));
+    let name = wrapped.map_or(value, |rest| rest.trim_end_matches(')'));
+    let is_constant = matches!(name, "None" | "True" | "False")
+        || name.starts_with(|first: char| first.is_ascii_digit());
+    (is_dotted(name) && !is_constant).then_some(name)
 }

@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Scope;
-use super::hints::Hints;
 use super::lazy::Served;
+use super::presence::Hints;
 use crate::python::{
     Binding, Export, Expr, Form, Name, Origin, find_in_code, last_part, parent_part,
 };
@@ -41,24 +41,6 @@ struct Starred {
     names: IndexMap<Name, usize, FxBuildHasher>,
     /// The modules that it star-imports and whose names are unknown.
     unknown: Vec<Name>,
-}
-
-/// Whether a name can be had from a module at run time.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    Bound,
-    /// The module makes names in ways that we cannot follow, and this may be one.
-    Possible,
-    Absent,
-}
-
-/// Who loses a name that is now bound only under a test of the platform or the version.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Loss {
-    Users,
-    TypeCheckers,
-    /// Only Pythons that the package may never have run on.
-    Unknown,
 }
 
 impl Exports {
@@ -106,7 +88,7 @@ impl<'a> Scope<'a> {
         self.exports().starred.get_or_init(|| Starred::collect(self))
     }
 
-    fn binds_at_run_time(self, binding: &Binding) -> bool {
+    pub(super) fn binds_at_run_time(self, binding: &Binding) -> bool {
         let is_served = || self.module.makes_names() || self.is_stub();
         !binding.typing_only || is_served()
     }
@@ -283,68 +265,6 @@ impl<'a> Scope<'a> {
             }
             _ => true,
         }
-    }
-
-    /// Whether `name` is still there, given the version of this module that had it.
-    pub fn presence(self, name: &str, before: Self) -> Presence {
-        let files = self.api.files(self.id).unwrap_or_default();
-        let source = files.source.and_then(|file| self.api.scope_in(self.id, file));
-        let binds = |scope: Self| {
-            scope.module.bindings.get(name).is_some_and(|binding| scope.binds_at_run_time(binding))
-                || scope.star_source(name).is_some()
-                || scope.exports().served.contains_key(name)
-        };
-        if binds(self)
-            || source.is_some_and(binds)
-            || self.api.module_id(&format!("{}.{name}", self.name)).is_some()
-        {
-            return Presence::Bound;
-        }
-        let running = source.unwrap_or(self);
-        let before_stars = before.unknown_stars();
-        let new_star = running.unknown_stars().iter().any(|star| !before_stars.contains(star));
-        let computes = running.module.computes_names
-            && (!before.module.computes_names || running.quotes(name));
-        let declared = running.is_assigned_from_afar(name, before);
-        let possible = new_star && !self.is_stub()
-            || computes && !self.is_stub()
-            || declared
-            || running.may_serve(name, before);
-        if possible { Presence::Possible } else { Presence::Absent }
-    }
-
-    pub fn loss_of(self, binding: &Binding) -> Loss {
-        let is_floor_stated = self.api.metadata().python_floor().is_some();
-        let is_sure = binding.absence.on_oldest && (binding.absence.on_newest || is_floor_stated);
-        match (is_sure, self.is_stub()) {
-            (false, _) => Loss::Unknown,
-            (true, true) => Loss::TypeCheckers,
-            (true, false) => Loss::Users,
-        }
-    }
-
-    /// Whether code that we cannot follow may give a declared name its value.
-    pub fn may_assign_later(self, name: &str, before: Self) -> bool {
-        self.module.makes_names() || self.is_assigned_from_afar(name, before)
-    }
-
-    /// Whether a function here declares the name `global`, or another module fills in what was left open.
-    fn is_assigned_from_afar(self, name: &str, before: Self) -> bool {
-        let was_placeholder = before
-            .module
-            .bindings
-            .get(name)
-            .and_then(Binding::variable)
-            .is_some_and(|variable| variable.value.as_deref() == Some("None"));
-        let is_filled_in = || {
-            let assignment = format!("{}.{name} = ", last_part(self.name));
-            let finder = memchr::memmem::Finder::new(&assignment);
-            (0..self.api.versions().modules.len())
-                .filter_map(|id| self.api.scope(id))
-                .any(|other| finder.find(other.text.as_bytes()).is_some())
-        };
-        self.hints().globals.contains(name)
-            || (was_placeholder || self.module.bindings.contains_key(name)) && is_filled_in()
     }
 
     pub(super) fn unknown_stars(self) -> &'a [Name] {

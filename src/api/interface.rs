@@ -42,7 +42,9 @@ impl<'a> Interface<'a> {
             return Some(Callable::generated(scope, self.generated.constructor()));
         }
         let Some(member) = self.initializer() else {
-            return self.is_plain().then(|| Callable::generated(scope, Signature::default()));
+            return self
+                .is_fully_visible()
+                .then(|| Callable::generated(scope, Signature::default()));
         };
         let mut callable = self.callable(member.definition.name, member)?;
         // With both methods, the other one may be what reads the arguments.
@@ -89,7 +91,7 @@ impl<'a> Interface<'a> {
             other => other.is_marker(),
         };
         let is_known = match self.flavor() {
-            None => self.is_plain(),
+            None => self.is_fully_visible(),
             Some(Flavor::Dataclass) => self.view.lineage.iter().all(is_understood),
             Some(Flavor::Model) => self.view.unknown_base().is_none(),
             Some(Flavor::NamedTuple | Flavor::TypedDict) => false,
@@ -98,7 +100,7 @@ impl<'a> Interface<'a> {
     }
 
     /// Whether the class bodies in this package tell all there is to know of the class.
-    fn is_plain(&self) -> bool {
+    fn is_fully_visible(&self) -> bool {
         self.view.lineage.iter().all(|ancestor| match ancestor {
             Ancestor::Defined(defined) => {
                 defined.class.decorators.is_empty() && !defined.definition.scope.is_stub()

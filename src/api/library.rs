@@ -58,7 +58,7 @@ impl<'a> Library<'a> {
             let unbound = || names().filter(|name| !source.module.bindings.contains_key(*name));
             source.module.makes_names() && unbound().count() * 2 > names().count()
         };
-        sides.iter().flatten().all(|files| files.stub.is_some())
+        sides.present().all(|files| files.stub.is_some())
             && (layer == Layer::Typing
                 || *self
                     .vague
@@ -114,7 +114,7 @@ impl<'a> Api<'a> {
     }
 
     pub fn metadata(self) -> &'a Metadata {
-        &self.versions().snapshots[self.side as usize].metadata
+        &self.versions().snapshots[self.side].metadata
     }
 
     pub fn is_built(self) -> bool {
@@ -127,7 +127,7 @@ impl<'a> Api<'a> {
     }
 
     pub fn files(self, module: usize) -> Option<ModuleFiles> {
-        self.versions().modules[module].sides[self.side as usize]
+        self.versions().modules[module].sides[self.side]
     }
 
     pub fn module_id(self, name: &str) -> Option<usize> {
@@ -208,7 +208,7 @@ impl<'a> Scope<'a> {
 
     /// The file, as its repository or folder names it.
     pub fn location(self) -> String {
-        self.api.versions().files[self.file].files[self.api.side as usize]
+        self.api.versions().files[self.file].files[self.api.side]
             .map(|file| file.location().to_owned())
             .unwrap_or_default()
     }

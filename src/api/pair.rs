@@ -40,6 +40,11 @@ impl<T> Pair<T> {
 }
 
 impl<T> Pair<Option<T>> {
+    /// Those of the versions that have one.
+    pub fn present(self) -> impl DoubleEndedIterator<Item = T> {
+        self.both().into_iter().flatten()
+    }
+
     /// `None` unless both versions have one.
     pub fn transpose(self) -> Option<Pair<T>> {
         self.try_map(|value| value)

@@ -167,19 +167,13 @@ impl<'a> Api<'a> {
     }
 
     fn import(self, import: &Import, trail: &mut Trail) -> Target<'a> {
-        let path = || {
-            import
-                .name
-                .as_ref()
-                .map_or(import.module.clone(), |name| import.module.clone() + "." + name)
-        };
         match (self.module_id(&import.module), &import.name) {
             (Some(module), None) => Target::Module(module),
-            (Some(module), Some(name)) => {
-                self.attribute(module, name, trail).unwrap_or_else(|| Target::Unknown(path()))
-            }
-            (None, _) if self.versions().owns(&import.module) => Target::Unknown(path()),
-            (None, _) => Target::External(path()),
+            (Some(module), Some(name)) => self
+                .attribute(module, name, trail)
+                .unwrap_or_else(|| Target::Unknown(import.path())),
+            (None, _) if self.versions().owns(&import.module) => Target::Unknown(import.path()),
+            (None, _) => Target::External(import.path()),
         }
     }
 }

@@ -43,8 +43,8 @@ pub struct Store<'a> {
     /// The store that loads the files of the top-level package, if that is another.
     top_level: Option<&'a Store<'a>>,
     /// An unchanged file is loaded as the new side alone.
-    files: Slots<[Option<Box<Parsed>>; 2]>,
-    bytes_read: [AtomicU64; 2],
+    files: Slots<Pair<Option<Box<Parsed>>>>,
+    bytes_read: Pair<AtomicU64>,
     errors: Mutex<Vec<(usize, anyhow::Error)>>,
 }
 
@@ -76,9 +76,8 @@ impl<'a> Store<'a> {
     pub fn preload(&self, modules: &[usize]) {
         let mut files: Vec<_> =
             modules.iter().flat_map(|module| self.versions.modules[*module].files()).collect();
-        let size = |index: usize| {
-            self.versions.files[index].files.iter().flatten().filter_map(|file| file.size()).max()
-        };
+        let size =
+            |index: usize| self.versions.files[index].files.present().filter_map(File::size).max();
         files.sort_by_key(|index| std::cmp::Reverse(size(*index)));
         files.into_iter().par_bridge().for_each(|index| _ = self.load(index));
     }
@@ -110,22 +109,23 @@ impl<'a> Store<'a> {
 
     pub(super) fn parsed(&self, file: usize, side: Side) -> Option<&Parsed> {
         let side = if self.versions.files[file].same { Side::New } else { side };
-        self.load(file)[side as usize].as_deref()
+        self.load(file)[side].as_deref()
     }
 
     // Nothing in here may wait for other work on the pool: that work could need this very file.
-    fn load(&self, index: usize) -> &[Option<Box<Parsed>>; 2] {
+    fn load(&self, index: usize) -> &Pair<Option<Box<Parsed>>> {
         let file = &self.versions.files[index];
         if let Some(store) = self.top_level.filter(|_| file.path.matches('/').count() <= 1) {
             return store.load(index);
         }
         self.files.at(index).get_or_init(|| {
-            let old = file.files[0].filter(|_| !file.same).map(|old| self.read(index, 0, old));
-            let new = file.files[1].map(|new| self.read(index, 1, new));
+            let old =
+                file.files.old.filter(|_| !file.same).map(|old| self.read(index, Side::Old, old));
+            let new = file.files.new.map(|new| self.read(index, Side::New, new));
             let texts = Pair { old, new };
             let readable = texts.as_ref().map(|text| text.as_ref()?.as_deref().ok());
             let models = self.parse(file, readable);
-            texts.zip(models).both().map(|(text, model)| {
+            texts.zip(models).map(|(text, model)| {
                 Some(Box::new(match text? {
                     Ok(text) => Parsed { text, module: model? },
                     Err(failure) => Parsed { text: String::new(), module: Err(failure) },
@@ -164,7 +164,7 @@ impl<'a> Store<'a> {
         worth_it.then(|| python::cut(text)).flatten()
     }
 
-    fn read(&self, index: usize, side: usize, file: &File) -> Result<String, Failure> {
+    fn read(&self, index: usize, side: Side, file: &File) -> Result<String, Failure> {
         let limits = &self.versions.limits;
         // Git does not tell sizes ahead of time, so the total is also kept as files are read.
         let within_total = limits.check_total(self.bytes_read[side].load(Ordering::Relaxed));

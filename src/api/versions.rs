@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use super::Pair;
 use crate::python::{USUAL_PYTHON_FLOOR, last_part, parent_part};
 use crate::snapshot::paths::is_within;
 use crate::snapshot::{File, Limits, Snapshot};
@@ -22,7 +23,7 @@ pub enum Side {
 /// The two versions of one path.
 pub struct FilePair<'s> {
     pub path: &'s str,
-    pub files: [Option<&'s File>; 2],
+    pub files: Pair<Option<&'s File>>,
     pub same: bool,
 }
 
@@ -36,28 +37,23 @@ pub struct ModuleFiles {
 }
 
 pub struct ModuleEntry {
-    pub sides: [Option<ModuleFiles>; 2],
+    pub sides: Pair<Option<ModuleFiles>>,
     pub changed: bool,
 }
 
 impl ModuleEntry {
     pub fn exists(&self, side: Side) -> bool {
-        self.sides[side as usize].is_some()
+        self.sides[side].is_some()
     }
 
     pub fn is_package(&self) -> bool {
-        self.sides.iter().flatten().any(|files| files.is_package)
+        self.sides.present().any(|files| files.is_package)
     }
 
     /// The Python files of both versions, each once.
     pub fn files(&self) -> Vec<usize> {
-        let mut files: Vec<_> = self
-            .sides
-            .iter()
-            .flatten()
-            .flat_map(|side| [side.source, side.stub])
-            .flatten()
-            .collect();
+        let mut files: Vec<_> =
+            self.sides.present().flat_map(|side| [side.source, side.stub]).flatten().collect();
         files.sort_unstable();
         files.dedup();
         files
@@ -65,7 +61,7 @@ impl ModuleEntry {
 }
 
 pub struct Versions<'s> {
-    pub snapshots: [&'s Snapshot; 2],
+    pub snapshots: Pair<&'s Snapshot>,
     pub files: Vec<FilePair<'s>>,
     /// By dotted name, sorted.
     pub modules: IndexMap<String, ModuleEntry, FxBuildHasher>,
@@ -78,16 +74,16 @@ pub struct Versions<'s> {
 
 impl<'s> Versions<'s> {
     pub fn new(old: &'s Snapshot, new: &'s Snapshot, limits: Limits) -> Result<Self> {
-        let mut by_path: IndexMap<&str, [Option<&File>; 2], FxBuildHasher> = IndexMap::default();
+        let mut by_path: IndexMap<&str, Pair<Option<&File>>, FxBuildHasher> = IndexMap::default();
         by_path.reserve(new.files.len());
-        for (side, snapshot) in [old, new].into_iter().enumerate() {
+        for (side, snapshot) in [(Side::Old, old), (Side::New, new)] {
             for file in &snapshot.files {
                 by_path.entry(&file.path).or_default()[side] = Some(file);
             }
         }
         // A module that git ignores is compared only if the other version has it too.
-        let mut ignored: IndexMap<&str, [Option<&File>; 2], FxBuildHasher> = IndexMap::default();
-        for (side, snapshot) in [old, new].into_iter().enumerate() {
+        let mut ignored: IndexMap<&str, Pair<Option<&File>>, FxBuildHasher> = IndexMap::default();
+        for (side, snapshot) in [(Side::Old, old), (Side::New, new)] {
             for file in &snapshot.ignored {
                 let pairs = if by_path.contains_key(file.path.as_str()) {
                     &mut by_path
@@ -97,14 +93,17 @@ impl<'s> Versions<'s> {
                 pairs.entry(&file.path).or_default()[side] = Some(file);
             }
         }
-        by_path.extend(ignored.into_iter().filter(|(_, files)| files.iter().all(Option::is_some)));
+        by_path.extend(ignored.into_iter().filter(|(_, files)| files.transpose().is_some()));
         for unseen in old.unseen.keys().chain(new.unseen.keys()) {
             by_path.retain(|path, _| !is_within(path, unseen));
         }
         by_path.sort_keys();
-        let compare = |(path, files): (&'s str, [Option<&'s File>; 2])| {
-            let same =
-                if let [Some(old), Some(new)] = files { old.same_bytes(new)? } else { false };
+        let compare = |(path, files): (&'s str, Pair<Option<&'s File>>)| {
+            let same = if let Some(Pair { old, new }) = files.transpose() {
+                old.same_bytes(new)?
+            } else {
+                false
+            };
             Ok(FilePair { path, files, same })
         };
         let files: Vec<Result<_>> = Vec::from_iter(by_path).into_par_iter().map(compare).collect();
@@ -121,7 +120,14 @@ impl<'s> Versions<'s> {
         let has_real_package = modules
             .keys()
             .any(|name| !name.contains('.') && !BESIDE_PACKAGE.contains(&name.as_str()));
-        Ok(Self { snapshots: [old, new], modules, files, limits, python_floor, has_real_package })
+        Ok(Self {
+            snapshots: Pair { old, new },
+            modules,
+            files,
+            limits,
+            python_floor,
+            has_real_package,
+        })
     }
 
     /// Whether `module` is the package's own, though it may not exist.
@@ -168,15 +174,15 @@ pub fn is_in_test_suite(module: &str) -> bool {
 
 fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHasher> {
     let mut modules: IndexMap<String, ModuleEntry, FxBuildHasher> = IndexMap::default();
-    let blank = || ModuleEntry { sides: [None; 2], changed: false };
+    let blank = || ModuleEntry { sides: Pair::default(), changed: false };
     for (index, pair) in files.iter().enumerate() {
-        let Some(path) = pair.files.iter().flatten().next().and_then(|file| file.module_path())
-        else {
+        let Some(path) = pair.files.present().next().and_then(|file| file.module_path()) else {
             continue;
         };
         let package = path.strip_suffix("/__init__");
         let name = package.unwrap_or(path).replace("-stubs", "").replace('/', ".");
-        let sides = || (0..2).filter(|side| pair.files[*side].is_some());
+        let sides =
+            || [Side::Old, Side::New].into_iter().filter(|side| pair.files[*side].is_some());
         let mut folder = parent_part(&name);
         while !folder.is_empty()
             && modules
@@ -201,7 +207,7 @@ fn index_modules(files: &[FilePair]) -> IndexMap<String, ModuleEntry, FxBuildHas
         entry.changed |= !pair.same && crate::snapshot::is_python(pair.path);
     }
     for entry in modules.values_mut() {
-        entry.changed |= entry.sides[0] != entry.sides[1];
+        entry.changed |= entry.sides.differs();
     }
     modules.sort_keys();
     modules

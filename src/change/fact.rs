@@ -233,6 +233,11 @@ impl Fact {
         if self.noun == Noun::ReturnType { self.path.as_str() } else { self.path.parent_text() }
     }
 
+    /// What a reader looks it up by: its resource, its function or its class.
+    pub fn owner_text(&self) -> &str {
+        self.owner.as_ref().map_or(self.holder(), ApiPath::as_str)
+    }
+
     /// Empty for a return type.
     pub fn name(&self) -> &str {
         if self.noun == Noun::ReturnType { "" } else { self.path.name() }

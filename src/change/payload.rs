@@ -168,7 +168,7 @@ impl<'p> Shown<'p> {
 }
 
 impl Payload {
-    pub fn old(&self) -> Option<Shown<'_>> {
+    pub fn old_side(&self) -> Option<Shown<'_>> {
         match self {
             Self::Revalued { old, .. } | Self::Lost(old) | Self::ClaimedFrom(old) => {
                 Some(Shown::code(old))
@@ -183,7 +183,7 @@ impl Payload {
         }
     }
 
-    pub fn now(&self) -> Option<Shown<'_>> {
+    pub fn new_side(&self) -> Option<Shown<'_>> {
         Some(match self {
             Self::Moved { to: module } | Self::Exported { from: module } => {
                 Shown::code(module.as_str())
@@ -216,7 +216,7 @@ impl Payload {
 
     /// The old and the new, which two facts must share to be told in one sentence.
     pub fn sides(&self) -> [Option<Shown<'_>>; 2] {
-        [self.old(), self.now()]
+        [self.old_side(), self.new_side()]
     }
 
     pub fn retyping(&self) -> Option<&Retyping> {

@@ -3,7 +3,7 @@
 use crate::text::{one_line, shortened};
 
 const MAX_CHARS: usize = 220;
-/// Generators open descriptions with these, and they say nothing of the thing itself.
+/// Schemas open descriptions with these, and they say nothing of the thing itself.
 const LABELS: &[&str] = &[
     "(Output)",
     "(Updatable)",

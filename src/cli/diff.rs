@@ -70,7 +70,7 @@ pub(super) fn run(arguments: &Diff, settings: &Settings, console: &Console) -> R
         });
     }
     let markers = settings.options()?.example_markers.filter(|_| arguments.hide_cosmetic);
-    let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: markers.as_ref() };
+    let style = DiffStyle { colored: Console::is_colored(), cosmetic_markers: markers.as_ref() };
     let heading = format!("{} {} → {}", after.package(), title(old), title(new));
     console.print(&format!("{}\n", name_line(&heading)))?;
     for batch in changed.chunks(BATCH) {
@@ -106,7 +106,7 @@ fn diff_of(pair: &FilePair, style: DiffStyle, limits: &Limits) -> Result<String>
             .and_then(|bytes| String::from_utf8(bytes).ok())
             .filter(|text| !text.contains('\0'))),
     };
-    Ok(match (text(pair.files[0])?, text(pair.files[1])?) {
+    Ok(match (text(pair.files.old)?, text(pair.files.new)?) {
         (Some(old), Some(new)) => file_diff(pair.path, [&old, &new], style),
         _ => format!("\n{}\n\n(changed, but not text that can be shown)\n", name_line(pair.path)),
     })

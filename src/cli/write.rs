@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::arguments::Gen;
 use super::console::Console;
 use super::files::{self, from_here};
-use crate::document::{self, Entry, Kept, Markup, Obstacle, Standing};
+use crate::document::{self, Kept, Markup, Obstacle, ReleaseNotes, Standing};
 use crate::plan::{ChangelogFile, Observer, Plan};
 use crate::release::Release;
 use crate::render::{DiffStyle, file_diff};
@@ -16,7 +16,7 @@ use crate::text::{capped_series, counted};
 use crate::version::Version;
 
 /// A release without its notes yet.
-fn entry(release: &Release, arguments: &Gen) -> Entry {
+fn entry(release: &Release, arguments: &Gen) -> ReleaseNotes {
     let heading = &release.heading;
     let standing = if heading.is_past {
         Standing::Past
@@ -27,7 +27,7 @@ fn entry(release: &Release, arguments: &Gen) -> Entry {
     };
     let (version, date, since) =
         (heading.version.clone(), heading.date.clone(), heading.since.clone());
-    Entry { version, date, since, notes: String::new(), standing }
+    ReleaseNotes { version, date, since, notes: String::new(), standing }
 }
 
 /// `2.1.0.dev0` in a project's files stands for unreleased work, and gets no section of its own.
@@ -69,7 +69,7 @@ pub(super) fn sections(
     let unchanged = || format!("cannot update {name}, which is unchanged");
     let markup = ChangelogFile::markup_of(file, &before).unwrap_or(Markup::Markdown);
     releases.iter_mut().for_each(forget_development_version);
-    let mut entries: Vec<Entry> =
+    let mut entries: Vec<ReleaseNotes> =
         releases.iter().map(|release| entry(release, arguments)).collect();
     let written = document::written(&before, markup, &entries).with_context(unchanged)?;
     for ((entry, release), written) in entries.iter_mut().zip(releases).zip(written) {
@@ -90,7 +90,7 @@ pub(super) fn sections(
         let state = if update.kept.is_empty() { "up to date" } else { "unchanged" };
         console.notice(&format!("{name} is {state}"));
     } else if arguments.dry_run {
-        let style = DiffStyle { colored: Console::is_colored(), hide_cosmetic: None };
+        let style = DiffStyle { colored: Console::is_colored(), cosmetic_markers: None };
         console.print(&file_diff(&name, [&before, &update.text], style).replacen('\n', "", 1))?;
     } else {
         // An editor takes no lock.
@@ -101,7 +101,7 @@ pub(super) fn sections(
     Ok(())
 }
 
-fn report_unmentioned(name: &str, breaks: Vec<String>, entry: &Entry, console: &Console) {
+fn report_unmentioned(name: &str, breaks: Vec<String>, entry: &ReleaseNotes, console: &Console) {
     const MOST_NAMED: usize = 10;
     if breaks.is_empty() {
         return;

@@ -4,6 +4,7 @@ mod engine;
 mod findings;
 mod manual;
 mod prominence;
+mod remembered;
 pub mod rules;
 mod subject;
 mod words;
@@ -53,7 +54,11 @@ pub fn compare_library<'a>(library: &'a Library<'a>, options: &'a Options) -> Re
 }
 
 fn has_source_and_stub(module: &ModuleEntry) -> bool {
-    module.sides.iter().all(|side| side.is_some_and(|files| files.stub.and(files.source).is_some()))
+    module
+        .sides
+        .both()
+        .iter()
+        .all(|side| side.is_some_and(|files| files.stub.and(files.source).is_some()))
 }
 
 /// What only the stubs say matters only to type checkers.

@@ -27,7 +27,7 @@ pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
         let versions = apis.new.versions();
         let names = incidental.iter().flat_map(|fact| fact.paths()).flat_map(ApiPath::members);
         let manual = Manual::read(
-            versions.snapshots[1],
+            versions.snapshots.new,
             &names.filter(|name| !name.is_empty()).collect(),
             &versions.limits,
         );
@@ -48,7 +48,7 @@ struct Known {
     /// Whether a top-level module offers nothing.
     bare_levels: Memo<(Side, usize), bool>,
     /// Whether a class, by its address, documents any member.
-    customs: Memo<usize, bool>,
+    documenting_classes: Memo<usize, bool>,
 }
 
 impl<'a> Judge<'a, '_> {
@@ -85,18 +85,21 @@ impl<'a> Judge<'a, '_> {
             return is_documented(found);
         }
         // Where a class documents nothing, a missing docstring is no sign.
-        let has_custom = || {
+        let documents_members = || {
             let names = class.defined_classes().flat_map(|owner| owner.class.members.keys());
             let mut public =
                 names.filter(|name| !name.starts_with('_')).filter_map(|name| class.member(name));
-            self.known.customs.get(class.class.address(), || {
+            self.known.documenting_classes.get(class.class.address(), || {
                 public.any(|member| is_documented(member.definition))
             })
         };
         let is_data = matches!(noun, Noun::Field | Noun::EnumMember | Noun::Class)
             || is_dunder(member) && member != "__eq__";
         self.offers(scope, name, definition)
-            && (is_data || is_documented(found) || self.manual.names(member) || !has_custom())
+            && (is_data
+                || is_documented(found)
+                || self.manual.names(member)
+                || !documents_members())
     }
 
     fn offers(self, scope: Scope<'a>, name: &str, definition: Option<Definition<'a>>) -> bool {

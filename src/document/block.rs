@@ -29,7 +29,7 @@ pub(super) enum Marker {
     End,
 }
 
-/// What a start marker says. Those of format version 1 say nothing.
+/// What a start marker says. Those that 0.1.0 wrote say nothing.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub since: Option<String>,

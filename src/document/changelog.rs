@@ -56,6 +56,10 @@ impl Section {
     }
 
     /// The line of the heading that has its words.
+    pub(super) fn first_line(&self) -> &str {
+        self.body.trim_start().split(['\r', '\n']).next().unwrap_or_default()
+    }
+
     pub(super) fn title(&self) -> &str {
         let mut lines = self.heading.split(['\r', '\n']);
         let line = lines.rfind(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();

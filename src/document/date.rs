@@ -91,12 +91,7 @@ pub(super) fn like(model: &str, [year, month, day]: Date) -> String {
         };
         edits.push((old.start()..old.end() + ending.len(), digits(day) + ending));
     }
-    edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-    let mut text = model.to_owned();
-    for (span, part) in edits {
-        text.replace_range(span, &part);
-    }
-    text
+    text::edited(model, edits)
 }
 
 /// `text` with any name of a weekday changed to that of `day`, which is written as ISO 8601 has it.

@@ -1,7 +1,7 @@
 //! What a heading names: a release, a series of releases, the unreleased work, or none of them.
 
 use super::date::{self, Date};
-use crate::version::Version;
+use crate::version::{FIRST_YEAR, Version};
 
 /// Whole headings that projects put above the work of their next release.
 const PENDING: &[&str] = &[
@@ -36,8 +36,6 @@ const PENDING: &[&str] = &[
 const TOPICS: &[&str] =
     &["before", "from", "migrating", "migration", "python", "to", "upgrade", "upgrading"];
 const LABELS: &[&str] = &["release", "released", "unreleased", "version", "yanked"];
-/// No version but a calendar's starts with so high a number.
-const FIRST_YEAR: u64 = 1900;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Name {

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::changelog::{Changelog, Section};
 use super::heading::Name;
 use super::notes::{Notes, label};
-use super::{Entry, Standing, placement, spacing};
+use super::{ReleaseNotes, Standing, placement, spacing};
 use crate::text;
 use crate::version::Version;
 
@@ -58,7 +58,10 @@ pub(super) fn take_for_foot(
 }
 
 /// Starts the link of the unreleased work at the new release, and gives the part that it loses.
-pub(super) fn move_unreleased_on(changelog: &mut Changelog, entry: &Entry) -> Option<String> {
+pub(super) fn move_unreleased_on(
+    changelog: &mut Changelog,
+    entry: &ReleaseNotes,
+) -> Option<String> {
     let version = entry.version.as_ref()?;
     if entry.standing == Standing::Past || !placement::is_newest(changelog, entry) {
         return None;
@@ -86,7 +89,7 @@ pub(super) fn move_unreleased_on(changelog: &mut Changelog, entry: &Entry) -> Op
 pub(super) fn define(
     changelog: &mut Changelog,
     section: &Section,
-    entry: &Entry,
+    entry: &ReleaseNotes,
     address: Option<String>,
 ) {
     let label = format!("[{}]", label(entry));

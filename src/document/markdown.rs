@@ -65,7 +65,7 @@ pub(super) fn hidden_markers(text: &str) -> usize {
     written.saturating_sub(scan(text).markers)
 }
 
-pub(super) fn is_comment(text: &str) -> bool {
+fn is_comment(text: &str) -> bool {
     text.starts_with("<!--") && text.ends_with("-->")
 }
 

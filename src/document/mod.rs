@@ -29,7 +29,7 @@ use heading::Name;
 use notes::Notes;
 
 /// One release's rendered notes.
-pub struct Entry {
+pub struct ReleaseNotes {
     pub version: Option<Version>,
     pub date: Option<String>,
     /// The version or the branch that it was compared with.
@@ -76,7 +76,7 @@ pub struct Update {
 }
 
 /// For each entry, what people wrote in the section that it goes to, without the headings.
-pub fn written(text: &str, markup: Markup, entries: &[Entry]) -> Result<Vec<String>> {
+pub fn written(text: &str, markup: Markup, entries: &[ReleaseNotes]) -> Result<Vec<String>> {
     let changelog = Changelog::read(text, markup)?;
     let each = entries.iter().map(|entry| {
         let own = placement::section_of(&changelog, entry);
@@ -91,7 +91,7 @@ pub fn written(text: &str, markup: Markup, entries: &[Entry]) -> Result<Vec<Stri
 }
 
 /// Writes `entries`, which are newest first. With `force`, no obstacle protects a block.
-pub fn update(text: &str, markup: Markup, entries: &[Entry], force: bool) -> Result<Update> {
+pub fn update(text: &str, markup: Markup, entries: &[ReleaseNotes], force: bool) -> Result<Update> {
     let mut changelog = Changelog::read(text, markup)?;
     let mut kept = Vec::new();
     // Oldest first, so that each new section finds the one below it in place.
@@ -116,7 +116,7 @@ pub fn update(text: &str, markup: Markup, entries: &[Entry], force: bool) -> Res
 /// Writes one entry, or gives the heading of the section that stands in its way, and why.
 fn write(
     changelog: &mut Changelog,
-    entry: &Entry,
+    entry: &ReleaseNotes,
     force: bool,
 ) -> Result<Option<(String, Obstacle)>> {
     let mut notes = Notes::split(entry);
@@ -163,7 +163,7 @@ fn write(
 }
 
 /// The file's own pattern of headings replaces ours, but not that of someone's template.
-fn new_section(changelog: &Changelog, entry: &Entry, title: &str) -> Result<Section> {
+fn new_section(changelog: &Changelog, entry: &ReleaseNotes, title: &str) -> Result<Section> {
     let (level, model) =
         (placement::level_for(changelog, entry), placement::model_for(changelog, entry));
     let is_ours = title == notes::default_title(entry);

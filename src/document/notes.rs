@@ -1,6 +1,6 @@
 //! Rendered notes, cut into the parts that may go to different places in a changelog.
 
-use super::{Entry, markdown};
+use super::{ReleaseNotes, markdown};
 
 /// The level of a category's heading in rendered notes.
 pub(super) const CATEGORY_LEVEL: usize = 3;
@@ -23,7 +23,7 @@ pub(super) struct Category<'e> {
 }
 
 impl<'e> Notes<'e> {
-    pub(super) fn split(entry: &'e Entry) -> Self {
+    pub(super) fn split(entry: &'e ReleaseNotes) -> Self {
         let text = entry.notes.trim();
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
         let (title, text) = match first.strip_prefix("## ").or_else(|| first.strip_prefix("# ")) {
@@ -51,11 +51,11 @@ impl<'e> Notes<'e> {
 }
 
 /// What stands in brackets in the heading, and in the definition of its link.
-pub(super) fn label(entry: &Entry) -> &str {
+pub(super) fn label(entry: &ReleaseNotes) -> &str {
     entry.version.as_ref().map_or("Unreleased", crate::version::Version::as_str)
 }
 
-pub(super) fn default_title(entry: &Entry) -> String {
+pub(super) fn default_title(entry: &ReleaseNotes) -> String {
     let date = entry.date.as_ref().map(|date| format!(" - {date}")).unwrap_or_default();
     format!("[{}]{date}", label(entry))
 }

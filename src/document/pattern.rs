@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::changelog::Section;
-use super::{Entry, date};
+use super::{ReleaseNotes, date};
 use crate::text;
 use crate::version::Version;
 
@@ -17,7 +17,7 @@ const ADDRESS_MARK: &str = "\u{1}";
 const CLOSERS: [char; 9] = [')', ']', '>', '`', '_', '*', '\u{1}', '(', '<'];
 
 /// `None` where the heading of `model` cannot be followed.
-pub(super) fn title_like(model: &Section, entry: &Entry) -> Option<String> {
+pub(super) fn title_like(model: &Section, entry: &ReleaseNotes) -> Option<String> {
     let (title, old) = (model.title(), model.name.version()?);
     let Some(new) = &entry.version else {
         return Some(
@@ -51,7 +51,7 @@ pub(super) fn title_like(model: &Section, entry: &Entry) -> Option<String> {
         .map_or(version.end, |dated| dated.end.max(version.end))
         .max(title.find(ADDRESS_MARK).unwrap_or(0));
     let closers = title[end..].len() - title[end..].trim_start_matches(CLOSERS).len();
-    let mut title = title[..end + closers].to_owned();
+    let title = title[..end + closers].to_owned();
     let mut edits = vec![(version, new.to_string())];
     if let Some(span) = dated {
         edits.push(match entry.date.as_deref().and_then(date::parse) {
@@ -62,10 +62,7 @@ pub(super) fn title_like(model: &Section, entry: &Entry) -> Option<String> {
             None => return None,
         });
     }
-    edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-    for (span, text) in edits {
-        title.replace_range(span, &text);
-    }
+    let title = text::edited(&title, edits);
     let title = entry.date.as_deref().map_or(title.clone(), |day| date::with_weekday(&title, day));
     Some(title.replacen(ADDRESS_MARK, &address.unwrap_or_default(), 1))
 }
@@ -84,7 +81,7 @@ fn without_date(title: &str, date_start: usize) -> usize {
 }
 
 /// The address of the `old` release's page or comparison, for the `new` one.
-fn address_like(address: &str, old: &Version, new: &Version, entry: &Entry) -> String {
+fn address_like(address: &str, old: &Version, new: &Version, entry: &ReleaseNotes) -> String {
     let address = address
         .rsplit_once(old.as_str())
         .map_or(address.to_owned(), |(before, after)| format!("{before}{new}{after}"));
@@ -107,8 +104,8 @@ fn address_like(address: &str, old: &Version, new: &Version, entry: &Entry) -> S
 }
 
 /// A line such as "Released 2024-01-05", where the text of `model` opens with one.
-pub(super) fn dateline_like(model: &Section, entry: &Entry) -> Option<String> {
-    let line = model.body.trim_start().split(['\r', '\n']).next()?.trim_end();
+pub(super) fn dateline_like(model: &Section, entry: &ReleaseNotes) -> Option<String> {
+    let line = model.first_line().trim_end();
     let (span, _) = date::find_all(line).into_iter().next()?;
     let words =
         line[..span.start].split_whitespace().count() + line[span.end..].split_whitespace().count();

@@ -3,14 +3,14 @@
 use super::changelog::{Changelog, Section};
 use super::fill::without_blocks;
 use super::heading::Name;
-use super::{Entry, Standing, date, pattern, placement};
+use super::{ReleaseNotes, Standing, date, pattern, placement};
 use crate::version::Version;
 
 /// How sections without news say so.
 const PLACEHOLDERS: &[&str] = &["n/a", "no changes", "no changes yet", "none", "nothing", "tbd"];
 
 /// The pending section, if its text describes `entry`. Its heading stays for the next release.
-pub(super) fn released_by(changelog: &Changelog, entry: &Entry) -> Option<usize> {
+pub(super) fn released_by(changelog: &Changelog, entry: &ReleaseNotes) -> Option<usize> {
     let index = changelog.pending()?;
     let version = entry.version.as_ref()?;
     if entry.standing == Standing::Past || !placement::is_newest(changelog, entry) {
@@ -68,7 +68,7 @@ fn is_placeholder(line: &str) -> bool {
 }
 
 /// Gives a heading such as `1.2.0 (unreleased)` the version and the date that the user named.
-pub(super) fn settle_heading(changelog: &Changelog, section: &mut Section, entry: &Entry) {
+pub(super) fn settle_heading(changelog: &Changelog, section: &mut Section, entry: &ReleaseNotes) {
     const WORD: &str = "unreleased";
     let (Standing::Named, Some(version), Some(date)) =
         (entry.standing, &entry.version, &entry.date)
@@ -103,8 +103,7 @@ pub(super) fn settle_heading(changelog: &Changelog, section: &mut Section, entry
         let heading = changelog.new_section(section.level, section.title(), None).heading;
         section.heading.replace_range(drawn.., &heading);
     }
-    let status =
-        section.body.trim_start().split(['\r', '\n']).next().unwrap_or_default().to_owned();
+    let status = section.first_line().to_owned();
     let dateline = placement::model_for(changelog, entry)
         .and_then(|model| pattern::dateline_like(model, entry));
     if let Some(dateline) = dateline.filter(|_| status.trim().eq_ignore_ascii_case(WORD)) {

@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 
 use super::changelog::{Changelog, Section};
 use super::heading::{Name, says_unreleased};
-use super::{Entry, Standing, date};
+use super::{ReleaseNotes, Standing, date};
 use crate::version::Version;
 
 const USUAL_LEVEL: usize = 2;
 
 /// The section that the changelog already has for `entry`.
-pub(super) fn section_of(changelog: &Changelog, entry: &Entry) -> Option<usize> {
+pub(super) fn section_of(changelog: &Changelog, entry: &ReleaseNotes) -> Option<usize> {
     let sections = &changelog.sections;
     let Some(version) = &entry.version else {
         return changelog.pending().or_else(|| numbered_but_unreleased(changelog));
@@ -37,13 +37,13 @@ pub(super) fn section_of(changelog: &Changelog, entry: &Entry) -> Option<usize> 
 fn numbered_but_unreleased(changelog: &Changelog) -> Option<usize> {
     let index = changelog.sections.iter().position(|section| section.name.version().is_some())?;
     let section = &changelog.sections[index];
-    let first_line = section.body.trim_start().split(['\r', '\n']).next().unwrap_or_default();
+    let first_line = section.first_line();
     let is_status = first_line.split_whitespace().count() <= 2 && says_unreleased(first_line);
     (says_unreleased(section.title()) || is_status).then_some(index)
 }
 
 /// Whether `entry` belongs above all other releases.
-pub(super) fn is_newest(changelog: &Changelog, entry: &Entry) -> bool {
+pub(super) fn is_newest(changelog: &Changelog, entry: &ReleaseNotes) -> bool {
     let mut outline = Outline::of(changelog);
     // A higher pre-release may have been abandoned, or be on another branch.
     let is_prerelease = |index: &usize| {
@@ -61,17 +61,17 @@ pub(super) fn is_newest(changelog: &Changelog, entry: &Entry) -> bool {
     group.all(|index| compare(&changelog.sections[index].name, entry).is_le())
 }
 
-pub(super) fn has_older(changelog: &Changelog, entry: &Entry) -> bool {
+pub(super) fn has_older(changelog: &Changelog, entry: &ReleaseNotes) -> bool {
     let mut releases = changelog.sections.iter().filter(|section| section.name.version().is_some());
     releases.any(|section| compare(&section.name, entry).is_lt())
 }
 
-pub(super) fn level_for(changelog: &Changelog, entry: &Entry) -> usize {
+pub(super) fn level_for(changelog: &Changelog, entry: &ReleaseNotes) -> usize {
     Outline::of(changelog).place(entry).level
 }
 
 /// The release whose heading a new one follows: the nearest earlier one, or else the oldest.
-pub(super) fn model_for<'c>(changelog: &'c Changelog, entry: &Entry) -> Option<&'c Section> {
+pub(super) fn model_for<'c>(changelog: &'c Changelog, entry: &ReleaseNotes) -> Option<&'c Section> {
     let is_other = |section: &&Section| match &entry.version {
         Some(version) => section.name.version_like(version).is_some_and(|other| other != version),
         None => section.name.version().is_some(),
@@ -89,7 +89,7 @@ pub(super) fn model_for<'c>(changelog: &'c Changelog, entry: &Entry) -> Option<&
         .or_else(|| releases().min_by_key(|section| section.name.version()))
 }
 
-pub(super) fn insert(changelog: &mut Changelog, entry: &Entry, section: Section) {
+pub(super) fn insert(changelog: &mut Changelog, entry: &ReleaseNotes, section: Section) {
     let place = Outline::of(changelog).place(entry);
     let series = place
         .series_like
@@ -109,7 +109,7 @@ fn next_series(changelog: &Changelog, like: &Section, version: &Version) -> Opti
 }
 
 /// How what a heading names relates to `entry` in time.
-fn compare(name: &Name, entry: &Entry) -> Ordering {
+fn compare(name: &Name, entry: &ReleaseNotes) -> Ordering {
     let Some(version) = &entry.version else { return Ordering::Less };
     if let Name::Series(numbers) = name {
         return numbers.iter().cmp(version.triple().iter().take(numbers.len()));
@@ -196,7 +196,7 @@ impl<'c> Outline<'c> {
         steps.map(|step| step as i64).sum::<i64>() > 0
     }
 
-    fn place(&self, entry: &Entry) -> Place {
+    fn place(&self, entry: &ReleaseNotes) -> Place {
         let Some(last) = self.tops.last() else {
             let pending = self.changelog.pending();
             let level = pending.map_or(USUAL_LEVEL, |index| self.section(index).level);
@@ -222,7 +222,7 @@ impl<'c> Outline<'c> {
         Place { index, level: self.section(*model.unwrap_or(&neighbour)).level, series_like: None }
     }
 
-    fn nested_place(&self, entry: &Entry) -> Option<Place> {
+    fn nested_place(&self, entry: &ReleaseNotes) -> Option<Place> {
         let version = entry.version.as_ref()?;
         let parent = *self.tops.iter().find(|top| holds(&self.section(**top).name, version))?;
         if self.nested.is_empty() && self.section(parent).name.version().is_some() {
@@ -242,7 +242,7 @@ impl<'c> Outline<'c> {
         &self,
         siblings: &[usize],
         is_oldest_first: bool,
-        entry: &Entry,
+        entry: &ReleaseNotes,
     ) -> Option<usize> {
         let order = |index: usize| compare(&self.section(index).name, entry);
         if is_oldest_first {

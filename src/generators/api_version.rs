@@ -29,8 +29,7 @@ pub(super) fn compare(library: &Library) -> Option<Fact> {
                 && Generator::of_file(library, *index) == *generator
         });
         let files: Vec<usize> = files.map(|(index, _)| index).collect();
-        let place =
-            library.versions.files[*files.first()?].files.iter().flatten().last()?.location();
+        let place = library.versions.files[*files.first()?].files.present().last()?.location();
         let pattern = text::pattern(pattern);
         let versions = Pair { old: Side::Old, new: Side::New }.map(|side| {
             let texts = files.iter().filter_map(|file| library.store.text(*file, side));
@@ -43,7 +42,7 @@ pub(super) fn compare(library: &Library) -> Option<Fact> {
             versions.as_ref().zip(versions.as_ref().swapped()).try_map(|(own, other)| {
                 own.difference(other).last().map(|version| (*version).to_owned())
             })?;
-        let package = ApiPath::label(library.versions.snapshots[Side::New as usize].package());
+        let package = ApiPath::label(library.versions.snapshots.new.package());
         let fact = Fact::new(Kind::ApiVersionChanged, Noun::Package, package);
         Some(Fact {
             place: Some(Place::in_file(place.to_owned(), 1)),

@@ -10,6 +10,8 @@ mod stainless;
 mod stripe;
 pub(crate) mod twins;
 
+pub(crate) use pulumi::program;
+
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -22,7 +24,7 @@ use crate::change::Fact;
 use crate::diff::{self, Findings, Options};
 
 /// The names of packages, without their parents', that occur in the clients that the notes are for.
-pub(crate) type Spelled<'v> = FxHashSet<&'v str>;
+pub(crate) type UsedPackages<'v> = FxHashSet<&'v str>;
 
 /// What made the code of a package, or of one file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +52,7 @@ const HEADER_BYTES: usize = 4096;
 
 impl Generator {
     /// The code is the image of a schema, and its descriptions are the users' manual.
-    pub(crate) fn makes_sdk(self) -> bool {
+    pub(crate) fn makes_schema_sdk(self) -> bool {
         self == Self::Pulumi
     }
 
@@ -109,11 +111,11 @@ pub(crate) fn store<'a>(versions: &'a Versions<'a>, options: &Options) -> Store<
 pub(crate) fn compare<'a>(
     library: &'a Library<'a>,
     options: &'a Options,
-    spelled: impl FnOnce() -> Option<Spelled<'a>>,
+    used: impl FnOnce() -> Option<UsedPackages<'a>>,
 ) -> Result<(Findings, Generator)> {
     let versions = library.versions;
     let (python, generator) = if pulumi::recognises(library) {
-        (pulumi::compare(library.store, options, spelled().as_ref())?, Generator::Pulumi)
+        (pulumi::compare(library.store, options, used().as_ref())?, Generator::Pulumi)
     } else {
         let mut found = diff::compare_library(library, options)?;
         let generator = refine_by_file(library, &mut found);
@@ -129,9 +131,8 @@ fn refine_by_file<'a>(library: &'a Library<'a>, found: &mut Findings) -> Generat
     let places = found.facts.iter().filter_map(|fact| fact.place.as_ref());
     let with_facts: FxHashSet<&str> = places.map(|place| place.file.as_str()).collect();
     let files = library.versions.files.iter().enumerate();
-    let locations = files.flat_map(|(index, pair)| {
-        pair.files.iter().flatten().map(move |file| (file.location(), index))
-    });
+    let locations = files
+        .flat_map(|(index, pair)| pair.files.present().map(move |file| (file.location(), index)));
     let locations: Vec<_> =
         locations.filter(|(location, _)| with_facts.contains(location)).collect();
     let generators: FxHashMap<&str, Generator> = locations

@@ -6,6 +6,7 @@ use super::twins::plain_name;
 use crate::api::{Api, Pair};
 use crate::change::{Category, Fact, Kind, Link, Noun, link_by};
 use crate::python::last_part;
+use crate::text::{without_case, without_number};
 
 pub(super) fn refine(apis: Pair<Api>, facts: &mut [Fact]) {
     clients::enforce_schema(facts);
@@ -39,8 +40,7 @@ fn model_of(path: &str) -> String {
 /// The keys of `completion_create_params.py` are the parameters of `Completions.create`.
 fn link_keys_to_parameters(facts: &mut [Fact]) {
     let key = |fact: &Fact, resource: &str, method: &str| {
-        let resource = resource.replace('_', "").to_lowercase();
-        let singular = resource.trim_end_matches(['s', 'e', 'i', 'y']).to_owned();
+        let singular = without_number(&without_case(resource)).to_owned();
         let highlight =
             fact.payload.highlight().filter(|_| fact.category == Category::Docs).cloned();
         (singular, method.to_owned(), fact.name().to_owned(), fact.category, fact.breaks, highlight)

@@ -41,12 +41,12 @@ pub(super) struct Edit {
 }
 
 /// Tells the role of a path in either version of a project.
-pub(super) struct Layout<'s> {
+pub(super) struct Roles<'s> {
     snapshots: [&'s Snapshot; 2],
     locations: Vec<String>,
 }
 
-impl<'s> Layout<'s> {
+impl<'s> Roles<'s> {
     pub(super) fn new(snapshots: [&'s Snapshot; 2]) -> Self {
         Self { snapshots, locations: snapshots.into_iter().flat_map(Snapshot::locations).collect() }
     }
@@ -103,12 +103,11 @@ impl<'s> Layout<'s> {
 pub(super) fn list(
     repository: &Arc<Repository>,
     units: &[Unit],
-    layout: &Layout,
+    roles: &Roles,
 ) -> (Vec<Edit>, Option<String>) {
-    let each =
-        || (0..units.len()).map(|index| list_of(repository, units, index..index + 1, layout));
+    let each = || (0..units.len()).map(|index| list_of(repository, units, index..index + 1, roles));
     // One missing tree stops git, and must not hide the units after it.
-    let (edits, mut failure) = match list_of(repository, units, 0..units.len(), layout) {
+    let (edits, mut failure) = match list_of(repository, units, 0..units.len(), roles) {
         Ok(edits) => (edits, None),
         Err(error) => (each().flatten().flatten().collect(), Some(error)),
     };
@@ -122,13 +121,13 @@ fn list_of(
     repository: &Arc<Repository>,
     units: &[Unit],
     wanted: Range<usize>,
-    layout: &Layout,
+    roles: &Roles,
 ) -> Result<Vec<Edit>> {
     let parts: Vec<(usize, &[String; 2])> =
         wanted.flat_map(|index| units[index].parts.iter().map(move |part| (index, part))).collect();
     let input: String =
         parts.iter().flat_map(|(_, [commit, parent])| [commit, " ", parent, "\n"]).collect();
-    let arguments: Vec<&str> = DIFF.split(' ').chain(layout.places()).collect();
+    let arguments: Vec<&str> = DIFF.split(' ').chain(roles.places()).collect();
     let listing = repository.run_with_input(&arguments, &input)?;
     let (mut records, mut upcoming) = (listing.split_terminator('\0'), parts.iter());
     let (mut edits, mut unit) = (Vec::new(), 0);
@@ -141,7 +140,7 @@ fn list_of(
         };
         let path = records.next().unwrap_or_default();
         if let (Some(role), [_, mode, before, after, ..]) =
-            (layout.role(path), &facts.split(' ').collect::<Vec<_>>()[..])
+            (roles.role(path), &facts.split(' ').collect::<Vec<_>>()[..])
         {
             // A second name for a fragment is a link, which holds only the first name.
             if role == Role::Fragment && *mode == LINK_MODE {

@@ -16,27 +16,17 @@ struct Step {
     behaviour: Pair<u64>,
 }
 
-/// The most that is left of one unit's edits, the least first.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    #[default]
-    Elsewhere,
-    Cosmetic,
-    Undone,
-    Sequel,
-    Behaviour,
-}
-
+/// The most that is left of one unit's edits.
 #[derive(Clone, Default)]
 struct Remains {
-    reach: Reach,
+    effect: Effect,
     /// The public definitions that it changed.
     names: Vec<String>,
 }
 
 impl Remains {
-    fn raise(&mut self, reach: Reach) {
-        self.reach = self.reach.max(reach);
+    fn raise(&mut self, effect: Effect) {
+        self.effect = self.effect.max(effect);
     }
 }
 
@@ -52,7 +42,7 @@ pub(super) fn decide(
     weigh_files(&mut remains, edits, touches, snapshots);
     for edit in packaging {
         let Some(is_gain) = edit.adds_or_drops_python() else { continue };
-        remains[edit.unit].raise(Reach::Behaviour);
+        remains[edit.unit].raise(Effect::Behaviour);
         if is_gain && units[edit.unit].title.words.contains("3.") {
             units[edit.unit].intent = Intent::Feature;
         }
@@ -60,13 +50,7 @@ pub(super) fn decide(
     for (unit, mut remains) in units.iter_mut().zip(remains) {
         remains.names.sort_unstable();
         remains.names.dedup();
-        unit.effect = match remains.reach {
-            Reach::Elsewhere => Effect::Elsewhere,
-            Reach::Cosmetic => Effect::Cosmetic,
-            Reach::Undone => Effect::Undone,
-            Reach::Sequel => Effect::Sequel,
-            Reach::Behaviour => Effect::Behaviour(remains.names),
-        };
+        (unit.effect, unit.changed_names) = (remains.effect, remains.names);
     }
 }
 
@@ -82,7 +66,7 @@ fn weigh_definitions(remains: &mut [Remains], units: &[Unit], touches: &Touches)
             let mut chain =
                 chains.remove(&(touch.files.old.as_str(), &touch.thing)).unwrap_or_default();
             if touch.behaviour().differs() {
-                remains[unit].raise(Reach::Undone);
+                remains[unit].raise(Effect::Undone);
                 chain.push(Step { unit, behaviour: touch.behaviour() });
             }
             chains.entry((&touch.files.new, &touch.thing)).or_default().append(&mut chain);
@@ -114,7 +98,7 @@ fn weigh_definitions(remains: &mut [Remains], units: &[Unit], touches: &Touches)
             let is_sequel = step.unit != steps[0].unit
                 && begins_feature(&steps[0])
                 && !matches!(units[step.unit].intent, Intent::Feature | Intent::Security);
-            remains.raise(if is_sequel { Reach::Sequel } else { Reach::Behaviour });
+            remains.raise(if is_sequel { Effect::Sequel } else { Effect::Behaviour });
             remains.names.extend(public_name.map(ToString::to_string));
         }
     }
@@ -142,19 +126,19 @@ fn weigh_files(
     snapshots: [&Snapshot; 2],
 ) {
     let released = snapshots.map(by_location);
-    let mut verdicts: FxHashMap<&str, Reach> = FxHashMap::default();
+    let mut verdicts: FxHashMap<&str, Effect> = FxHashMap::default();
     let is_of_package = |edit: &&Edit| matches!(edit.role, Role::Module | Role::Stub | Role::Data);
     for edit in edits.iter().filter(is_of_package) {
         let by_bytes = || match released.each_ref().map(|files| files.get(edit.path.as_str())) {
-            [Some(old), Some(new)] if old.same_bytes(new).unwrap_or(false) => Reach::Undone,
-            _ => Reach::Behaviour,
+            [Some(old), Some(new)] if old.same_bytes(new).unwrap_or(false) => Effect::Undone,
+            _ => Effect::Behaviour,
         };
         let is_read = edit.role != Role::Data && !touches.is_unread[edit.unit];
-        let reach = if is_read {
-            Reach::Cosmetic
+        let effect = if is_read {
+            Effect::Cosmetic
         } else {
             *verdicts.entry(&edit.path).or_insert_with(by_bytes)
         };
-        remains[edit.unit].raise(reach);
+        remains[edit.unit].raise(effect);
     }
 }

@@ -7,6 +7,9 @@ use crate::snapshot::is_fragment_folder;
 use crate::snapshot::paths::{file_name, parent};
 use crate::text::one_line;
 
+/// The form of the time that starts the name of a scriv fragment.
+const STAMP: &str = "20240105_101500";
+
 pub(super) struct Fragment {
     /// The issue or pull request that its name gives.
     pub number: Option<u64>,
@@ -27,8 +30,8 @@ pub(super) fn read(path: &str, text: &str) -> Option<Fragment> {
     if name.starts_with(['.', '_']) || is_form {
         return None;
     }
-    let is_stamped =
-        name.len() > 15 && name.bytes().take(15).all(|byte| byte.is_ascii_digit() || byte == b'_');
+    let is_stamped = name.len() > STAMP.len()
+        && name.bytes().take(STAMP.len()).all(|byte| byte.is_ascii_digit() || byte == b'_');
     let is_in_scriv_folder =
         stem.is_some_and(|stem| !stem.contains('.')) && parent(path).ends_with("changelog.d");
     if is_stamped || is_in_scriv_folder {

@@ -11,6 +11,7 @@ mod items;
 mod likeness;
 mod log;
 mod merges;
+mod message;
 mod news;
 mod packaging;
 mod reverts;
@@ -24,9 +25,10 @@ use anyhow::Result;
 use regex::Regex;
 
 pub use intent::Intent;
+pub use message::Request;
 pub use news::News;
 pub use title::{Title, numbers_in};
-pub use unit::{Effect, Request, Unit};
+pub use unit::{Effect, Unit};
 
 use crate::snapshot::git::Repository;
 use crate::snapshot::{Limits, Snapshot};
@@ -71,7 +73,7 @@ impl History {
         let is_in_force = reverts::in_force(repository, &mut commits)?;
         let mut units = copies::join(merges::units(&commits, &is_in_force), &released);
 
-        let (edits, gap) = edits::list(repository, &units, &edits::Layout::new(snapshots));
+        let (edits, gap) = edits::list(repository, &units, &edits::Roles::new(snapshots));
         let (touches, packaging) = rayon::join(
             || touches::read(&edits, units.len(), snapshots, limits),
             || packaging::read(&edits, limits),

@@ -83,9 +83,12 @@ pub(super) fn add_changelog(
         let requested = |unit: &&mut Unit| {
             unit.request.is_some_and(|request| numbers.contains(&request.number))
         };
-        if units.iter_mut().filter(requested).map(|unit| unit.news.push(news_of(&item))).count()
-            == 0
-        {
+        let mut is_claimed = false;
+        for unit in units.iter_mut().filter(requested) {
+            unit.news.push(news_of(&item));
+            is_claimed = true;
+        }
+        if !is_claimed {
             unclaimed.push(item);
         }
     }

@@ -82,7 +82,7 @@ impl<'p> Lineage<'p> {
         self.tags.binary_search_by(|tag| tag.version.cmp(version)).is_ok()
     }
 
-    /// The last of the releases that `target` builds on, or more of them.
+    /// As [`Self::before`], but only the last where it leads straight to `target`, which is quicker to learn.
     pub(super) fn nearest(&self, target: Target) -> Result<Vec<&'p Tag>> {
         let highest = self.tags.iter().rfind(|tag| target.is_above(tag));
         match highest.filter(|tag| !tag.version.is_prerelease() && !target.commit.is_empty()) {

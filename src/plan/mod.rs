@@ -8,6 +8,7 @@ mod input;
 mod lineage;
 mod pip;
 mod planner;
+mod prefixes;
 mod project;
 mod published;
 mod remote;

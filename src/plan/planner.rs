@@ -44,7 +44,8 @@ impl Planner<'_> {
                 specs.extend(archives.into_iter().map(Spec::Archive));
             }
         }
-        let is_listed = specs.len() > 2 || specs.len() > self.request.inputs.len() && !is_range;
+        let is_version_list =
+            specs.len() > 2 || specs.len() > self.request.inputs.len() && !is_range;
         let project = self.project(&specs)?;
         let mut steps = match (&specs[..], &project) {
             ([] | [Spec::Directory(_)], Some(project)) => self.work_tree(project)?,
@@ -57,7 +58,7 @@ impl Planner<'_> {
                 self.chain(
                     inputs,
                     is_range || self.request.keep_order,
-                    is_listed,
+                    is_version_list,
                     project.as_deref(),
                 )?
             }
@@ -162,7 +163,7 @@ impl Planner<'_> {
         &self,
         inputs: Vec<Input>,
         keep_order: bool,
-        is_listed: bool,
+        is_version_list: bool,
         project: Option<&Project>,
     ) -> Result<Vec<Step>> {
         let mut inputs: Vec<Arc<Input>> = inputs.into_iter().map(Arc::new).collect();
@@ -177,11 +178,11 @@ impl Planner<'_> {
             }
             // A build folder has several files of one version; a wheel speaks for them.
             released.sort_by_key(|input| {
-                (input.version.clone(), is_listed && !input.label.ends_with(".whl"))
+                (input.version.clone(), is_version_list && !input.label.ends_with(".whl"))
             });
             places.into_iter().zip(released).for_each(|(place, input)| inputs[place] = input);
         }
-        if is_listed {
+        if is_version_list {
             let packages: Vec<_> = inputs
                 .iter()
                 .filter(|input| matches!(input.origin, Origin::Archive(_)))

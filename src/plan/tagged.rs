@@ -80,7 +80,7 @@ impl Planner<'_> {
             ensure_new(lineage, &lineage.nearest(Target { version: None, ..target })?, release)?;
         }
         let version = self.request.release.clone().or_else(|| input.version.clone());
-        let declared_new = if_new(declared.clone(), lineage, &before);
+        let declared_new = declared_if_unreleased(declared.clone(), lineage, &before);
         if let (None, Some(declared)) = (&version, &declared_new) {
             project.ensure_untagged(declared)?;
         }
@@ -172,7 +172,11 @@ fn versions(lineage: &Lineage) -> Vec<Version> {
 }
 
 /// A project's files keep the last release's number until someone raises it.
-fn if_new(declared: Option<Version>, lineage: &Lineage, before: &[&Tag]) -> Option<Version> {
+fn declared_if_unreleased(
+    declared: Option<Version>,
+    lineage: &Lineage,
+    before: &[&Tag],
+) -> Option<Version> {
     declared.filter(|declared| {
         !lineage.is_tagged(declared) && before.last().is_none_or(|last| last.version < *declared)
     })

@@ -5,7 +5,8 @@ use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::expression::{callee_name, dotted};
-use super::namespace::{Namespace, docstring, elements};
+use super::namespace::Namespace;
+use super::syntax::{docstring, elements};
 use super::{
     Binding, Clause, Expr, Form, Getattr, Item, Name, Origin, Variable, class, deprecation, exports,
 };

@@ -10,6 +10,7 @@ use rustc_hash::FxHasher;
 
 use super::expression::{callee_name, dotted};
 use super::last_part;
+use super::syntax::is_cast;
 
 pub(super) fn of_statements(statements: &[Stmt]) -> u64 {
     let mut hasher = BehaviourHasher::default();
@@ -73,7 +74,7 @@ fn narrows_type(test: &Expr) -> bool {
 fn cast_value(expression: &Expr) -> Option<&Expr> {
     let call = expression.as_call_expr()?;
     let [_, value] = &call.arguments.args[..] else { return None };
-    matches!(dotted(&call.func)?.as_str(), "cast" | "t.cast" | "typing.cast").then_some(value)
+    is_cast(&call.func).then_some(value)
 }
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Stmt};
 
 use super::expression::{callee_name, dotted};
-use super::function::{each_statement, has_return};
 use super::imports::imports;
+use super::syntax::{each_statement, has_return};
 use super::{Ending, ExtraKeywords, Name, Raise, deprecation};
 
 /// `body` is without its docstring.
@@ -116,7 +116,7 @@ fn plain_wrapper(node: &ast::StmtFunctionDef) -> Option<Vec<Name>> {
             && uses.callees.iter().all(|callee| callee.as_deref() == Some(wrapped))
     };
     let is_plain =
-        only_hands_on(&positionals) && only_hands_on(&keywords) && !positionals.has_company;
+        only_hands_on(&positionals) && only_hands_on(&keywords) && !positionals.has_other_arguments;
     is_plain.then_some(keywords.stored)
 }
 
@@ -134,7 +134,7 @@ pub(super) fn forwarded_to(
     // An override may adjust some keywords on their way up.
     let may_adjust = callee.starts_with("super().");
     let hands_on = |uses: &Uses| {
-        !uses.has_company
+        !uses.has_other_arguments
             && (may_adjust || uses.mentions == 1)
             && uses.callees.iter().all(|other| other.as_ref() == Some(callee))
             && !uses.callees.is_empty()
@@ -163,7 +163,7 @@ pub(super) struct Uses {
     /// The keys that it sets.
     stored: Vec<Name>,
     /// A call that gets it unpacked gets named arguments too.
-    has_company: bool,
+    has_other_arguments: bool,
     /// It looks at single items, or counts them.
     is_taken_apart: bool,
     /// The calls that get it unpacked. `None` for one that has no plain name.
@@ -208,7 +208,7 @@ impl Uses {
         let unpacked =
             keywords.iter().filter(|keyword| keyword.arg.is_none()).map(|keyword| &keyword.value);
         if starred.chain(unpacked).any(|value| self.is_it(value)) {
-            self.has_company |= args.iter().any(|argument| !argument.is_starred_expr())
+            self.has_other_arguments |= args.iter().any(|argument| !argument.is_starred_expr())
                 || keywords.iter().any(|keyword| keyword.arg.is_some());
             self.callees.push(dotted(&call.func).or_else(|| inherited_method(&call.func)));
         }

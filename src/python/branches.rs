@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Stmt};
 
 use super::condition::{World, is_never_taken};
 use super::namespace::Namespace;
+use super::syntax::clauses;
 use super::{Absence, Expr, Item, Name, Origin};
 
 /// One of several alternatives.
@@ -76,13 +77,11 @@ impl Namespace<'_> {
     }
 
     fn read_if(&mut self, node: &ast::StmtIf) {
-        let clauses =
-            node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let running = World::at_run_time(self.source.python_floor);
         let (mut preferred, mut fallbacks, mut is_settled) = (Vec::new(), Vec::new(), false);
         let ends = World::at_both_ends(self.source.python_floor);
         let mut is_taken = [false; 2];
-        for (test, body) in std::iter::once((Some(&*node.test), &node.body[..])).chain(clauses) {
+        for (test, body) in clauses(node) {
             if test.is_some_and(is_never_taken) {
                 continue;
             }

@@ -4,8 +4,9 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
 use super::expression::dotted;
-use super::function::{each_statement, type_parameters};
-use super::namespace::{Namespace, docstring, elements};
+use super::function::type_parameters;
+use super::namespace::Namespace;
+use super::syntax::{docstring, each_statement, elements};
 use super::{Class, Code, Expr, Item, Name, Origin, Prose, Variable, deprecation, last_part};
 
 pub(super) fn read(outer: &mut Namespace, node: &ast::StmtClassDef) -> Class {

@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, BoolOp, CmpOp};
 
 use super::expression::dotted;
 use super::last_part;
-use super::namespace::elements;
+use super::syntax::{elements, is_main_test};
 
 /// The minor version that stands for any Python yet to come.
 const NEWEST: u64 = 99;
@@ -98,13 +98,7 @@ impl World {
 pub(super) fn is_never_taken(test: &ast::Expr) -> bool {
     match test {
         ast::Expr::BooleanLiteral(constant) => !constant.value,
-        ast::Expr::Compare(test) if *test.ops == [CmpOp::Eq] => {
-            let is_main = |side: &ast::Expr| {
-                side.as_string_literal_expr().is_some_and(|text| text.value.to_str() == "__main__")
-            };
-            is_main(&test.left) || is_main(&test.comparators[0])
-        }
-        _ => numbers(test).is_some_and(|numbers| numbers == [0]),
+        _ => is_main_test(test) || numbers(test).is_some_and(|numbers| numbers == [0]),
     }
 }
 

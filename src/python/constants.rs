@@ -5,6 +5,8 @@ use ruff_python_parser::Mode;
 use rustc_hash::FxHashMap;
 
 use super::expression::dotted;
+use super::imports::imports;
+use super::syntax::is_main_test;
 use super::{Failure, Source, last_part, parser};
 
 const MAX_DEPTH: usize = 40;
@@ -140,12 +142,10 @@ impl Constants {
                 Stmt::Delete(delete) => {
                     delete.targets.iter().for_each(|target| self.forget(target));
                 }
-                Stmt::Import(import) => {
-                    import.names.iter().for_each(|alias| self.import(alias, ""));
-                }
-                Stmt::ImportFrom(import) => {
-                    let module = self.absolute_module(import);
-                    import.names.iter().for_each(|alias| self.import(alias, &module));
+                Stmt::Import(_) | Stmt::ImportFrom(_) => {
+                    for (name, import) in imports(statement, &self.package) {
+                        self.bind(name, Constant::Imported(import.path().into()));
+                    }
                 }
                 _ => self.run_compound(statement, is_sure),
             }
@@ -172,23 +172,6 @@ impl Constants {
             }
             _ => {}
         }
-    }
-
-    fn absolute_module(&self, import: &ast::StmtImportFrom) -> String {
-        let mut parts: Vec<&str> = self.package.split('.').collect();
-        let levels_up = (import.level as usize).checked_sub(1).unwrap_or(parts.len());
-        parts.truncate(parts.len().saturating_sub(levels_up));
-        parts.extend(import.module.as_deref());
-        parts.join(".")
-    }
-
-    fn import(&mut self, alias: &ast::Alias, module: &str) {
-        let name = match &alias.asname {
-            None => alias.name.split('.').next().unwrap_or_default(),
-            Some(_) => alias.name.as_str(),
-        };
-        let path = if module.is_empty() { name.to_owned() } else { format!("{module}.{name}") };
-        self.bind(alias.asname.as_deref().unwrap_or(name), Constant::Imported(path));
     }
 
     fn bind(&mut self, name: &str, value: Constant) {
@@ -338,13 +321,6 @@ fn setup_call(statement: &Stmt) -> Option<&ast::ExprCall> {
     value
         .as_call_expr()
         .filter(|call| dotted(&call.func).is_some_and(|name| last_part(&name) == "setup"))
-}
-
-/// `__name__ == "__main__"`, which holds when a build runs the file.
-fn is_main_test(test: &Expr) -> bool {
-    test.as_compare_expr()
-        .and_then(|test| dotted(&test.left))
-        .is_some_and(|name| name == "__name__")
 }
 
 /// A call among lists, as in `find_packages() + ["extra"]`, stands for the items that it gives.

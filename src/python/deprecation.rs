@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::Ranged;
 
 use super::expression::{callee_name, dotted};
-use super::function::has_return;
+use super::syntax::{clauses, has_return};
 use super::{ConditionalWarning, Docstring, Parameter, Prose, Signature, last_part};
 
 /// Words in a decorator's name or a message that point at a parameter, not at the function.
@@ -47,10 +47,7 @@ struct Guard<'n> {
 }
 
 fn guards(chain: &ast::StmtIf) -> impl Iterator<Item = Guard<'_>> {
-    let others = chain.elif_else_clauses.iter();
-    let others =
-        others.filter_map(|clause| Some(Guard { test: clause.test.as_ref()?, body: &clause.body }));
-    std::iter::once(Guard { test: &chain.test, body: &chain.body }).chain(others)
+    clauses(chain).filter_map(|(test, body)| Some(Guard { test: test?, body }))
 }
 
 pub(super) fn unconditional_warning(body: &[Stmt]) -> Option<Box<str>> {

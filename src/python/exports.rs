@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Operator};
 
 use super::Export;
 use super::expression::dotted;
-use super::namespace::elements;
+use super::syntax::elements;
 
 /// Adds the names of a list expression.
 pub(super) fn extend(all: &mut Vec<Export>, list: &ast::Expr) {

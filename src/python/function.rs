@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::body::{self, Uses};
 use super::expression::callee_name;
-use super::namespace::{Namespace, docstring};
+use super::namespace::Namespace;
+use super::syntax::{docstring, each_statement};
 use super::{
     Function, Item, Name, Parameter, Passing, Prose, Signature, TypeParameter, Variadics,
     deprecation, is_dunder, is_transform_mark,
@@ -150,40 +151,4 @@ fn yields(body: &[Stmt]) -> bool {
         }
     });
     found
-}
-
-pub(super) fn has_return(body: &[Stmt]) -> bool {
-    let mut found = false;
-    each_statement(body, &mut |statement| found |= statement.is_return_stmt());
-    found
-}
-
-/// Visits the statements of a body at any depth, but not those of the definitions in it.
-pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n Stmt)) {
-    for statement in body {
-        visit(statement);
-        let mut descend = |body| each_statement(body, visit);
-        match statement {
-            Stmt::If(node) => {
-                descend(&node.body);
-                node.elif_else_clauses.iter().for_each(|clause| descend(&clause.body));
-            }
-            Stmt::For(ast::StmtFor { body, orelse, .. })
-            | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
-                descend(body);
-                descend(orelse);
-            }
-            Stmt::With(node) => descend(&node.body),
-            Stmt::Match(node) => node.cases.iter().for_each(|case| descend(&case.body)),
-            Stmt::Try(node) => {
-                descend(&node.body);
-                node.handlers
-                    .iter()
-                    .for_each(|ast::ExceptHandler::ExceptHandler(handler)| descend(&handler.body));
-                descend(&node.orelse);
-                descend(&node.finalbody);
-            }
-            _ => {}
-        }
-    }
 }

@@ -5,10 +5,9 @@ use ruff_python_ast::{self as ast, Stmt};
 
 use super::deprecation::unconditional_warning;
 use super::expression::dotted;
-use super::function::{each_statement, has_return};
 use super::imports::imports;
-use super::namespace::elements;
-use super::{Clause, Getattr};
+use super::syntax::{each_statement, elements, has_return};
+use super::{Clause, Getattr, syntax};
 
 pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
     let Some(asked) =
@@ -35,9 +34,7 @@ pub(super) fn read(node: &ast::StmtFunctionDef, package: &str) -> Getattr {
             rest.visit_stmt(statement);
             continue;
         };
-        let others =
-            chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        for (test, body) in std::iter::once((Some(&*chain.test), &chain.body[..])).chain(others) {
+        for (test, body) in syntax::clauses(chain) {
             let mut branch = Lookups { asked, clause: Clause::default(), forwards: false };
             if let Some(test) = test {
                 branch.visit_expr(test);

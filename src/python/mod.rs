@@ -25,6 +25,7 @@ mod reduced;
 mod search;
 mod self_targets;
 mod stand_in;
+mod syntax;
 mod text;
 pub mod usage;
 
@@ -34,7 +35,7 @@ pub use docstring::Docstring;
 pub use expression::{Expr, is_identifier, same_code};
 pub use locals::{Local, locals};
 pub use model::*;
-pub use names::{is_dotted, is_dunder, is_word, last_part, parent_part};
+pub use names::{and_parents, is_dotted, is_dunder, is_word, last_part, parent_part};
 pub use outline::{Aspect, Outline, Outlined, Outlines, Revision};
 pub use parser::Failure;
 pub use search::{count_word, find_in_code, find_word, is_quoted};

@@ -220,6 +220,13 @@ pub struct Import {
     pub explicit: bool,
 }
 
+impl Import {
+    /// The full name of what it brings.
+    pub fn path(&self) -> Name {
+        self.name.as_ref().map_or(self.module.clone(), |name| self.module.clone() + "." + name)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Variable {
     /// Empty for a field that a call such as `namedtuple` declares without a type.

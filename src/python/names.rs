@@ -28,3 +28,10 @@ pub fn is_dotted(code: &str) -> bool {
 pub fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
+
+/// `a.b.c`, `a.b` and `a`.
+pub fn and_parents(dotted: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(dotted), |name| {
+        Some(parent_part(name)).filter(|parent| !parent.is_empty())
+    })
+}

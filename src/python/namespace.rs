@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use ruff_python_ast::{self as ast, Mod, Stmt};
+use ruff_python_ast::{Mod, Stmt};
 use ruff_python_parser::Mode;
 use ruff_text_size::{Ranged, TextRange};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::expression::dotted;
 use super::parser::{self, Failure, count_lines};
+use super::syntax::docstring;
 use super::{
     Absence, Binding, Code, Ending, Form, Item, Module, Name, Origin, Piece, Source, Variable,
     class, exports, function, getattr, is_dotted, last_part, stand_in,
@@ -207,23 +208,11 @@ impl<'a> Namespace<'a> {
         let (is_from_other_branch, conditional) =
             (self.is_from_other_branch(name), !self.other_branches.is_empty());
         if let Some(earlier) = self.module.bindings.get_mut(name) {
-            // The first branch speaks for the others, and a definition says more than an import of its fast twin.
-            let says_more = if earlier.typing_only {
-                // An alias for type checkers only stands in for what runs.
-                is_alias(earlier) && (binding.form.is_definition() || is_alias(&binding))
-            } else {
-                let mocks_import = earlier.form == Form::Import && is_hollow(&binding);
-                binding.form.is_definition() && !earlier.form.is_definition() && !mocks_import
-            };
-            let has_value = earlier
-                .variable()
-                .is_some_and(|variable| variable.value.as_deref() != Some("None"));
-            let says_less = conditional
-                && (earlier.form.is_definition() && !binding.form.is_definition()
-                    || has_value && binding.form == Form::Import);
+            let keeps_earlier = is_from_other_branch && !says_more(&binding, earlier)
+                || conditional && says_less(&binding, earlier);
             binding.typing_only &= earlier.typing_only;
             binding.absence = binding.absence.and(earlier.absence);
-            if is_from_other_branch && !says_more || says_less {
+            if keeps_earlier {
                 (earlier.typing_only, earlier.absence) = (binding.typing_only, binding.absence);
                 return;
             }
@@ -288,6 +277,24 @@ impl<'a> Namespace<'a> {
     }
 }
 
+/// The first branch speaks for the others, unless a later one describes the name better.
+fn says_more(later: &Binding, earlier: &Binding) -> bool {
+    if earlier.typing_only {
+        // An alias for type checkers only stands in for what runs.
+        return is_alias(earlier) && (later.form.is_definition() || is_alias(later));
+    }
+    // A definition says more than an import of its fast twin.
+    let mocks_import = earlier.form == Form::Import && is_hollow(later);
+    later.form.is_definition() && !earlier.form.is_definition() && !mocks_import
+}
+
+/// Whether a binding that may not run would only hide what is known of the name.
+fn says_less(later: &Binding, earlier: &Binding) -> bool {
+    let has_value = earlier.variable().is_some() && earlier.value() != Some("None");
+    earlier.form.is_definition() && !later.form.is_definition()
+        || has_value && later.form == Form::Import
+}
+
 /// Whether a definition only holds the place of one that cannot be imported.
 fn is_hollow(binding: &Binding) -> bool {
     match binding.parsed() {
@@ -305,17 +312,4 @@ fn is_alias(binding: &Binding) -> bool {
         !matches!(last_part(name), "Any" | "None" | "True" | "False" | "")
             && !name.starts_with(|first: char| first.is_ascii_digit())
     })
-}
-
-pub(super) fn elements(node: &ast::Expr) -> Option<&[ast::Expr]> {
-    match node {
-        ast::Expr::Tuple(ast::ExprTuple { elts, .. })
-        | ast::Expr::List(ast::ExprList { elts, .. })
-        | ast::Expr::Set(ast::ExprSet { elts, .. }) => Some(elts),
-        _ => None,
-    }
-}
-
-pub(super) fn docstring(body: &[Stmt]) -> Option<Box<str>> {
-    Some(body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?.value.to_str().into())
 }

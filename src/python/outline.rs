@@ -13,9 +13,8 @@ use super::behaviour::{
     is_for_type_checkers, is_inert, is_typing_decorator, of_expressions, of_statements,
 };
 use super::expression::{callee_name, dotted};
-use super::function::each_statement;
 use super::imports::imports;
-use super::namespace::{docstring, elements};
+use super::syntax::{docstring, each_statement, elements, is_main_test};
 use super::{Failure, Name, Piece, is_dunder, last_part, parser, reduced};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -93,22 +92,24 @@ impl Revision {
     }
 
     /// Its outlines, without most of those that are equal in `other`.
-    fn outlines_beside(&self, other: &Self, max_nesting: usize) -> Result<Outlines, Failure> {
-        let cut = Failure::Syntax { line: 1, reason: "it cannot be cut".into() };
-        let (pieces, other_pieces) = self.pieces.as_ref().zip(other.pieces.as_ref()).ok_or(cut)?;
-        outlines(
-            &reduced::without_shared((&self.text, pieces), (&other.text, other_pieces)),
-            max_nesting,
-        )
+    /// `None` if either cannot be cut, or was cut wrongly.
+    fn outlines_beside(&self, other: &Self, max_nesting: usize) -> Option<Outlines> {
+        let (own, other) = (
+            (self.text.as_str(), self.pieces.as_deref()?),
+            (other.text.as_str(), other.pieces.as_deref()?),
+        );
+        outlines(&reduced::without_shared(own, other), max_nesting).ok()
     }
 
     /// The outlines before and after an edit. Both hold at least all that differs.
     pub fn compare(old: &Self, new: &Self, max_nesting: usize) -> Result<[Outlines; 2], Failure> {
-        let in_pieces =
-            || Ok([old.outlines_beside(new, max_nesting)?, new.outlines_beside(old, max_nesting)?]);
-        in_pieces().or_else(|_: Failure| {
-            Ok([outlines(&old.text, max_nesting)?, outlines(&new.text, max_nesting)?])
-        })
+        let in_pieces = || {
+            Some([old.outlines_beside(new, max_nesting)?, new.outlines_beside(old, max_nesting)?])
+        };
+        match in_pieces() {
+            Some(both) => Ok(both),
+            None => Ok([outlines(&old.text, max_nesting)?, outlines(&new.text, max_nesting)?]),
+        }
     }
 }
 
@@ -201,9 +202,7 @@ impl Outliner<'_> {
     }
 
     fn read_if(&mut self, statement: &Stmt, node: &ast::StmtIf, class: &str, runs: bool) {
-        let is_script = dotted(node.test.as_compare_expr().map_or(&node.test, |test| &test.left))
-            .is_some_and(|name| name == "__name__");
-        if is_script {
+        if is_main_test(&node.test) {
             return;
         }
         let is_typing = is_for_type_checkers(&node.test);

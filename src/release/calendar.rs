@@ -2,11 +2,10 @@
 
 use jiff::civil::Date;
 
-use crate::version::{Bump, Version};
+use crate::version::{Bump, FIRST_YEAR, Version};
 
 /// Older tags may follow an earlier pattern.
 const RECENT_TAGS: usize = 8;
-const FIRST_FULL_YEAR: u64 = 1990;
 
 /// What follows the year.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +24,7 @@ pub(super) struct Calendar {
 
 /// Whether a version starts with a year. Two digits could be any major version, so the date must agree.
 pub(super) fn looks_like_date(version: &Version, tags: &[(Version, Date)]) -> bool {
-    version.triple()[0] >= FIRST_FULL_YEAR
+    version.triple()[0] >= FIRST_YEAR
         || tags.iter().any(|(tag, date)| tag == version && is_year_of(tag, *date))
 }
 

@@ -211,8 +211,8 @@ fn from_title(unit: &Unit, caused: &[&Fact], has_strong_fact: bool) -> Option<Li
         caused.iter().filter(is_note).filter_map(|fact| Some((fact, fact.description.as_ref()?)));
     let note = notes.next().filter(|(_, first)| notes.all(|(_, other)| other == *first));
     let is_about_packaging = caused.iter().any(|fact| !fact.is_about_code());
-    let names = match &unit.effect {
-        Effect::Behaviour(names) => &names[..],
+    let names = match unit.effect {
+        Effect::Behaviour => &unit.changed_names[..],
         _ if has_strong_fact || is_about_packaging => &[],
         _ => return None,
     };

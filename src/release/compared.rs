@@ -59,11 +59,11 @@ fn compare_in(
         versions.files.iter().filter(|pair| !pair.same && options.excludes(pair)).count();
     let sources = clients.par_iter().map(|client| Sources::read(client, versions));
     let sources = sources.collect::<Result<Vec<_>>>()?;
-    let spelled = || {
-        let each = sources.iter().flat_map(|client| client.spelled_packages(versions));
+    let used = || {
+        let each = sources.iter().flat_map(|client| client.used_packages(versions));
         (!sources.is_empty()).then(|| each.collect())
     };
-    let (found, generator) = generators::compare(&library, options, spelled)?;
+    let (found, generator) = generators::compare(&library, options, used)?;
     let skipped_packages = found.skipped_packages;
     let (mut facts, layout) =
         (found.into_facts(package), Layout::new(generator, versions.root_depth()));

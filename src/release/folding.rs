@@ -17,25 +17,25 @@ pub(super) fn fold(facts: Vec<Fact>, layout: Layout) -> Vec<Entry> {
         facts.iter().filter_map(|fact| fact.link).map(Link::target).collect();
     let ids: FxHashSet<FactId> =
         facts.iter().map(|fact| fact.id).filter(|id| targets.contains(id)).collect();
-    let mut folder = Folder { linked: FxHashMap::default(), layout };
+    let mut folding = Folding { linked: FxHashMap::default(), layout };
     let mut leaders = Vec::new();
     for entry in facts.into_iter().map(Entry::new) {
         // The settings may have left out the fact that it is linked to.
         match entry.link.map(Link::target).filter(|target| ids.contains(target)) {
-            Some(target) => folder.linked.entry(target).or_default().push(entry),
+            Some(target) => folding.linked.entry(target).or_default().push(entry),
             None => leaders.push(entry),
         }
     }
-    under_aliases(folder.fold(leaders))
+    under_aliases(folding.fold(leaders))
 }
 
-struct Folder {
+struct Folding {
     /// The entries that wait for their place, by the fact that they are linked to.
     linked: FxHashMap<FactId, Vec<Entry>>,
     layout: Layout,
 }
 
-impl Folder {
+impl Folding {
     fn fold(&mut self, entries: Vec<Entry>) -> Vec<Entry> {
         let mut entries = by_inheritance(entries);
         // A schema has no async copies, and its generator has linked the others.

@@ -26,54 +26,104 @@ pub const MOST_UNGROUPED_BREAKS: usize = 30;
 
 pub(super) fn group(mut entries: Vec<Entry>, layout: Layout) -> Vec<Entry> {
     entries.par_sort_by(|left, right| order(left, right));
-    let entries = gather_sweeps(entries);
-    let is_by_resource = layout.is_generated
-        && entries.iter().filter(|entry| entry.is_runtime_break()).count() > MOST_UNGROUPED_BREAKS;
-    // Readers then look under their own resource, so a break leaves it only for a wide sweep.
-    let at_least = |least: usize| {
-        move |group: &[Entry]| {
-            let owners = || {
-                group.iter().map(|entry| {
-                    entry.owner.as_ref().map_or(entry.holder(), |owner| owner.as_str())
-                })
-            };
-            let is_narrow = || (2..WIDE_SWEEP).contains(&owners().collect::<FxHashSet<_>>().len());
-            group.len() >= least && !(is_by_resource && group[0].is_runtime_break() && is_narrow())
-        }
-    };
-    let is_retyped =
-        |fact: &Fact| fact.kind.is(Trait::Retyping) || fact.kind == Kind::DefaultChanged;
-    // An API client describes one field anew for each request and response.
-    let is_client = layout.is_generated && !layout.is_sdk;
-    let part_name = |fact: &Fact| {
-        let is_member = layout.is_generated
-            && matches!(fact.noun, Noun::Attribute | Noun::Property | Noun::Method);
-        let is_part = fact.owner.is_some() || fact.noun == Noun::Field || is_member;
-        (is_part && !fact.name().is_empty() && fact.kind != Kind::FieldNested)
-            .then(|| (fact.name().to_owned(), fact.description.clone().filter(|_| !is_client)))
-    };
-
-    let entries = gather_alike(entries, at_least(2), |fact| {
-        (fact.category == Category::Deprecated && fact.advice.is_some()).then_some(())
-    });
-    let entries = gather_alike(entries, at_least(SWEEP), |fact| {
-        let may_sweep =
-            is_retyped(fact) && (layout.is_sdk || !fact.is_breaking()) && !fact.acts_on_stacks();
-        (may_sweep || fact.kind == Kind::ArgumentsShifted).then_some(())
-    });
-    let entries = gather_alike(entries, at_least(if is_client { 2 } else { SAME_NAME }), part_name);
-    let entries = gather_alike(entries, at_least(SAME_NAME), |fact| {
-        Some((part_name(fact)?, fact.owner.clone().filter(|_| is_by_resource)?))
-    });
-    let entries = gather_alike(entries, at_least(2), |fact| {
-        (layout.is_sdk && is_retyped(fact)).then(|| fact.holder().to_owned())
-    });
-    let mut entries = gather_alike(entries, at_least(2), |fact| {
-        let is_type = matches!(fact.noun, Noun::InputType | Noun::OutputType);
-        (is_type || fact.kind == Kind::ApiVersionChanged).then(|| fact.module.clone())
-    });
+    let mut entries = gather_sweeps(entries);
+    let breaks = entries.iter().filter(|entry| entry.is_runtime_break()).count();
+    let passes =
+        Passes { layout, is_by_resource: layout.is_generated && breaks > MOST_UNGROUPED_BREAKS };
+    entries = passes.by_deprecation_message(entries);
+    entries = passes.by_new_type_or_default(entries);
+    entries = passes.by_part_name(entries);
+    entries = passes.by_holder(entries);
+    entries = passes.by_module(entries);
     entries.par_sort_by(|left, right| order(left, right));
     entries
+}
+
+/// Each pass groups the entries that read the same and share one more thing.
+#[derive(Clone, Copy)]
+struct Passes {
+    layout: Layout,
+    is_by_resource: bool,
+}
+
+impl Passes {
+    fn by_deprecation_message(self, entries: Vec<Entry>) -> Vec<Entry> {
+        self.gather(entries, 2, |fact| {
+            (fact.category == Category::Deprecated && fact.advice.is_some()).then_some(())
+        })
+    }
+
+    fn by_new_type_or_default(self, entries: Vec<Entry>) -> Vec<Entry> {
+        self.gather(entries, SWEEP, |fact| {
+            let may_sweep = is_retyped(fact)
+                && (self.layout.is_sdk || !fact.is_breaking())
+                && !fact.acts_on_stacks();
+            (may_sweep || fact.kind == Kind::ArgumentsShifted).then_some(())
+        })
+    }
+
+    /// Parameters or fields of one name: in all the package, and then in one resource.
+    fn by_part_name(self, entries: Vec<Entry>) -> Vec<Entry> {
+        let Layout { is_generated, is_sdk, .. } = self.layout;
+        // An API client describes one field anew for each request and response.
+        let is_client = is_generated && !is_sdk;
+        let part_name = |fact: &Fact| {
+            let is_member = is_generated
+                && matches!(fact.noun, Noun::Attribute | Noun::Property | Noun::Method);
+            let is_part = fact.owner.is_some() || fact.noun == Noun::Field || is_member;
+            (is_part && !fact.name().is_empty() && fact.kind != Kind::FieldNested)
+                .then(|| (fact.name().to_owned(), fact.description.clone().filter(|_| !is_client)))
+        };
+        let entries = self.gather(entries, if is_client { 2 } else { SAME_NAME }, part_name);
+        self.gather(entries, SAME_NAME, |fact| {
+            Some((fact.owner.clone().filter(|_| self.is_by_resource)?, part_name(fact)?))
+        })
+    }
+
+    fn by_holder(self, entries: Vec<Entry>) -> Vec<Entry> {
+        self.gather(entries, 2, |fact| {
+            (self.layout.is_sdk && is_retyped(fact)).then(|| fact.holder().to_owned())
+        })
+    }
+
+    fn by_module(self, entries: Vec<Entry>) -> Vec<Entry> {
+        self.gather(entries, 2, |fact| {
+            let is_type = matches!(fact.noun, Noun::InputType | Noun::OutputType);
+            (is_type || fact.kind == Kind::ApiVersionChanged).then(|| fact.module.clone())
+        })
+    }
+
+    /// Makes peers of `least` or more entries that read the same and have the same key.
+    fn gather<K: Hash + Eq + Send>(
+        self,
+        entries: Vec<Entry>,
+        least: usize,
+        key: impl Fn(&Fact) -> Option<K> + Sync,
+    ) -> Vec<Entry> {
+        let with_wording = |fact: &Fact| {
+            let key = key(fact)?;
+            let sides = fact.told_sides().map(|side| Some(side?.text.into_owned()));
+            Some((key, sides, fact.advice.clone(), fact.is_incidental))
+        };
+        gather(
+            entries,
+            |group| group.len() >= least && !self.stays_with_resources(group),
+            with_wording,
+            None,
+        )
+    }
+
+    /// Readers look under their own resource, so a break leaves it only for a wide sweep.
+    fn stays_with_resources(self, group: &[Entry]) -> bool {
+        let owners = || group.iter().map(|entry| entry.owner_text()).collect::<FxHashSet<_>>();
+        self.is_by_resource
+            && group[0].is_runtime_break()
+            && (2..WIDE_SWEEP).contains(&owners().len())
+    }
+}
+
+fn is_retyped(fact: &Fact) -> bool {
+    fact.kind.is(Trait::Retyping) || fact.kind == Kind::DefaultChanged
 }
 
 fn gather_sweeps(mut entries: Vec<Entry>) -> Vec<Entry> {
@@ -118,20 +168,6 @@ fn advice_pattern(fact: &Fact) -> Option<String> {
     let advice = fact.advice.as_deref().filter(|_| fact.category == Category::Deprecated)?;
     (!fact.name().is_empty() && advice.contains(fact.name()))
         .then(|| advice.replace(fact.name(), ""))
-}
-
-/// Makes peers of entries that read the same and have the same key.
-fn gather_alike<K: Hash + Eq + Send>(
-    entries: Vec<Entry>,
-    is_enough: impl Fn(&[Entry]) -> bool,
-    key: impl Fn(&Fact) -> Option<K> + Sync,
-) -> Vec<Entry> {
-    let with_wording = |fact: &Fact| {
-        let key = key(fact)?;
-        let sides = fact.told_sides().map(|side| Some(side?.text.into_owned()));
-        Some((key, sides, fact.advice.clone(), fact.is_incidental))
-    };
-    gather(entries, is_enough, with_wording, None)
 }
 
 fn gather<K: Hash + Eq + Send>(

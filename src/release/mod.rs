@@ -85,7 +85,7 @@ impl Layout {
     fn new(generator: Generator, root_depth: usize) -> Self {
         Self {
             is_generated: generator != Generator::None,
-            is_sdk: generator.makes_sdk(),
+            is_sdk: generator.makes_schema_sdk(),
             root_depth,
             has_short_paths: generator.has_short_paths(),
         }

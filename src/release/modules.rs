@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use crate::change::{ApiPath, Category, Fact, FactId, Kind, Link, Noun, Payload, link_by};
-use crate::python::parent_part;
+use crate::python::and_parents;
 
 /// The index of each module's fact, by the module's name.
 type Modules = BTreeMap<String, usize>;
@@ -60,10 +60,8 @@ fn link_files_to_names(facts: &mut [Fact], names: &[usize], modules: &mut Module
 
 fn link_to_outermost(facts: &mut [Fact], names: &[usize], modules: &Modules) {
     for index in modules.values().chain(names) {
-        let enclosing = std::iter::successors(Some(home(&facts[*index])), |module| {
-            Some(parent_part(module)).filter(|parent| !parent.is_empty())
-        });
-        let outermost = enclosing.filter_map(|module| modules.get(module)).last();
+        let outermost =
+            and_parents(home(&facts[*index])).filter_map(|module| modules.get(module)).last();
         facts[*index].link = outermost.map(|module| Link::Follows(facts[*module].id));
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::Wording;
-use super::naming::{self, is_long};
+use super::naming::is_long;
 use super::text::code;
 use crate::change::{ApiPath, Category, Kind, Noun, Payload};
 use crate::generators::twins::is_async;
@@ -157,7 +157,7 @@ impl Wording {
         let sites = || {
             entries.iter().filter(|entry| entry.category.is_news()).flat_map(|entry| &entry.sites)
         };
-        let named: IndexSet<&str> = entries.iter().map(|entry| naming::owner(entry)).collect();
+        let named: IndexSet<&str> = entries.iter().map(|entry| entry.owner_text()).collect();
         let blocks = sites().filter(|site| named.len() == 1 && named.contains(site.owner.as_str()));
         let blocks = blocks.filter_map(|site| {
             site.path.parent_text().strip_prefix(site.owner.as_str())?.strip_prefix('.')

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::Wording;
 use super::lines::{self, Item, siblings};
 use super::notes::Group;
-use super::{Wording, naming};
 use crate::change::{Kind, Noun};
 use crate::release::Entry;
 use crate::text::series;
@@ -22,7 +22,7 @@ pub(super) fn groups(entries: &[&Entry], wording: Wording) -> Vec<Group> {
     for entry in entries.iter().copied() {
         let is_wide = entry.sweep.is_some()
             || entry.kind == Kind::ModelsRebased
-            || entry.peers.iter().any(|peer| naming::owner(peer) != naming::owner(entry));
+            || entry.peers.iter().any(|peer| peer.owner_text() != entry.owner_text());
         if entry.acts_on_stacks() || has_moved_resources(entry) {
             stacks.push(entry);
         } else if is_wide && !matches!(entry.noun, Noun::InputType | Noun::OutputType)
@@ -78,7 +78,7 @@ fn of_module(mut entries: Vec<&Entry>, wording: Wording) -> Vec<Item> {
             let names = series(
                 &owners
                     .iter()
-                    .map(|entries| wording.name(naming::owner(entries[0])))
+                    .map(|entries| wording.name(entries[0].owner_text()))
                     .collect::<Vec<_>>(),
             );
             items.push(match &lines[..] {

@@ -10,8 +10,8 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use serde_json::json;
 
+use super::citing::Citing;
 use super::notes::{Notes, topic_of};
-use super::stories::Citing;
 use super::{Template, Wording, text};
 use crate::change::{ApiPath, Category, Noun, Payload};
 use crate::release::{Entry, Release};

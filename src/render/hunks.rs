@@ -10,12 +10,16 @@ use super::text::{name_line, printable, without_command};
 
 const CONTEXT_LINES: usize = 3;
 const LONGEST_HEADER: usize = 80;
+const BOLD: &str = "1";
+const RED: &str = "31";
+const GREEN: &str = "32";
+const CYAN: &str = "36";
 
 #[derive(Clone, Copy, Default)]
 pub struct DiffStyle<'r> {
     pub colored: bool,
     /// Hide the edits that only re-wrap docstrings or move these example markers.
-    pub hide_cosmetic: Option<&'r Regex>,
+    pub cosmetic_markers: Option<&'r Regex>,
 }
 
 /// The lines that one edit removes and adds.
@@ -34,13 +38,13 @@ pub fn file_diff(path: &str, texts: [&str; 2], style: DiffStyle) -> String {
     let edits: Vec<Edit> = edits.collect();
     let mut hunks: Vec<&[Edit]> =
         edits.chunk_by(|left, right| right[0].start - left[0].end <= 2 * CONTEXT_LINES).collect();
-    if let Some(markers) = style.hide_cosmetic {
+    if let Some(markers) = style.cosmetic_markers {
         let sides = [0, 1].map(|side| Side::new(texts[side], &lines[side]));
         hunks.retain(|edits| !is_cosmetic(edits, &sides, markers));
     }
     let mut writer = Writer { out: String::new(), colored: style.colored };
     if !hunks.is_empty() {
-        writer.line("1", "\n", &name_line(path));
+        writer.line(BOLD, "\n", &name_line(path));
         writer.out.push('\n');
     }
     let (mut header, mut searched) = ("", 0);
@@ -61,15 +65,15 @@ pub fn file_diff(path: &str, texts: [&str; 2], style: DiffStyle) -> String {
         };
         let header = &header[..header.floor_char_boundary(LONGEST_HEADER)];
         writer.line(
-            "36",
+            CYAN,
             "",
             format!("@@ -{} +{} @@ {header}", place(&old), place(&new)).trim_end(),
         );
         let mut position = old.start;
         for [removed, added] in edits {
             writer.lines("", " ", &lines[0][position..removed.start]);
-            writer.lines("31", "-", &lines[0][removed.clone()]);
-            writer.lines("32", "+", &lines[1][added.clone()]);
+            writer.lines(RED, "-", &lines[0][removed.clone()]);
+            writer.lines(GREEN, "+", &lines[1][added.clone()]);
             position = removed.end;
         }
         writer.lines("", " ", &lines[0][position..old.end]);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Wording;
-use super::stories::Citing;
+use super::citing::Citing;
 use crate::change::{ApiPath, Breaks, Category, FieldSummary, Highlight, Kind, Noun, Payload, Use};
 use crate::release::{Commit, Entry, Release};
 
@@ -55,7 +55,7 @@ pub(super) struct Change<'e> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     incidental: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    commits: Vec<Source<'e>>,
+    commits: Vec<Citation<'e>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     uses: &'e [Use],
     symbols: Vec<Cow<'e, ApiPath>>,
@@ -64,7 +64,7 @@ pub(super) struct Change<'e> {
 
 /// A pull request or a commit that caused a change.
 #[derive(Serialize)]
-struct Source<'e> {
+struct Citation<'e> {
     id: &'e str,
     title: &'e str,
     pull_request: Option<u64>,
@@ -72,9 +72,9 @@ struct Source<'e> {
     author: &'e str,
 }
 
-fn source(commit: &Commit) -> Source<'_> {
+fn source(commit: &Commit) -> Citation<'_> {
     let Commit { id, title, author, request, .. } = commit;
-    Source {
+    Citation {
         id,
         title,
         pull_request: request.map(|request| request.number),
@@ -130,7 +130,7 @@ fn change<'e>(entry: &'e Entry, release: &'e Release) -> Change<'e> {
     }
 }
 
-/// Readers tell the peers of a grouped entry by their kind, so its consequences of that kind go
+/// Programs tell the peers of a grouped entry by their kind, so its consequences of that kind go
 /// one level down.
 fn includes<'e>(entry: &'e Entry, release: &'e Release) -> Vec<Change<'e>> {
     let (mut includes, mut peers) =

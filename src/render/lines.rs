@@ -1,24 +1,17 @@
-//! Turns the entries of one section into lines: siblings share a sentence, and long lists are summarised.
-
-use std::collections::BTreeMap;
+//! Turns the entries of one section into lines: siblings share a sentence.
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::asides::Aside;
 use super::naming;
-use super::text::{capitalized, code};
+use super::text::code;
 use super::wording::Wording;
 use crate::change::{ApiPath, Category, Highlight, Kind, Noun, Payload, Trait};
 use crate::release::Entry;
-use crate::text::{counted, number, plural};
 
-/// Past this many lines, what was added to or changed in existing things is summarised by module.
-const MOST_LINES: usize = 120;
-const MOST_HIGHLIGHTS: usize = 20;
 /// More modules than this are named without what they hold.
 const MOST_DESCRIBED_MODULES: usize = 10;
-const MOST_DOC_EDITS: usize = 8;
 
 #[derive(Clone, Serialize)]
 pub(super) struct Item {
@@ -95,20 +88,6 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&
         entries.iter().filter(|entry| entry.noun == Noun::Module).count() <= MOST_DESCRIBED_MODULES;
     let mut runs: IndexMap<_, Vec<&Entry>> = IndexMap::new();
     for (index, entry) in entries.iter().enumerate() {
-        let is_plain_addition = entry.kind.is(Trait::PlainAddition);
-        let tells_more = entry.is_grouped()
-            || !entry.is_about_code()
-                && !matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint)
-            || entry.count().is_some()
-            || entry.noun == Noun::Module
-                && (has_few_modules || entry.is_of_schema && entry.is_breaking())
-                && !entry.consequences.is_empty()
-            || entry.kind.is(Trait::Base) && !entry.consequences.is_empty()
-            || is_plain_addition
-                && entry.owner.is_some()
-                && !entry.consequences.is_empty()
-                && entry.noun != Noun::Parameter;
-
         let shows_sides = entry.kind.row().phrase.replace("{what}", "").contains('{')
             || matches!(entry.payload, Payload::OnlyRaises(_));
         let sides = shows_sides.then(|| entry.told_sides());
@@ -140,11 +119,34 @@ pub(super) fn siblings<'c>(entries: &[&'c Entry], wording: Wording) -> Vec<Vec<&
             }
             None => entry.holder(),
         };
-        runs.entry((tells_more.then_some(index), entry.kind, entry.noun, parent, words))
-            .or_default()
-            .push(entry);
+        runs.entry((
+            stands_alone(entry, has_few_modules).then_some(index),
+            entry.kind,
+            entry.noun,
+            parent,
+            words,
+        ))
+        .or_default()
+        .push(entry);
     }
     runs.into_values().collect()
+}
+
+/// Whether an entry has more to tell than a sentence with its siblings would.
+fn stands_alone(entry: &Entry, has_few_modules: bool) -> bool {
+    let is_packaging_name = matches!(entry.noun, Noun::Extra | Noun::Command | Noun::EntryPoint);
+    let lists_consequences = match entry.noun {
+        Noun::Module => has_few_modules || entry.is_of_schema && entry.is_breaking(),
+        Noun::Parameter => false,
+        _ => {
+            entry.kind.is(Trait::Base)
+                || entry.kind.is(Trait::PlainAddition) && entry.owner.is_some()
+        }
+    };
+    entry.is_grouped()
+        || entry.count().is_some()
+        || !entry.is_about_code() && !is_packaging_name
+        || lists_consequences && !entry.consequences.is_empty()
 }
 
 pub(super) fn lines(entries: &[&Entry], wording: Wording) -> Vec<Item> {
@@ -193,109 +195,4 @@ fn under_owner(runs: &[Vec<&Entry>], wording: Wording) -> Item {
         )
     };
     Item { children: runs.iter().map(child).collect(), ..Item::new(text, &all) }
-}
-
-pub(super) fn within_budget(entries: &[&Entry], wording: Wording) -> Vec<Item> {
-    let items = lines(entries, wording);
-    if wording.full || items.iter().map(|item| 1 + item.children.len()).sum::<usize>() <= MOST_LINES
-    {
-        return items;
-    }
-    let is_headline = |entry: &&Entry| {
-        let is_top_level = entry.owner.is_none()
-            && matches!(entry.noun, Noun::Module | Noun::Resource | Noun::Class | Noun::Function)
-            && entry.category == Category::Added;
-        is_top_level
-            || !entry.is_about_code()
-            || entry.is_grouped()
-            || matches!(entry.kind, Kind::DefaultChanged | Kind::ApiVersionChanged)
-    };
-    let (mut headlines, mut details): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().copied().partition(is_headline);
-    if siblings(&headlines, wording).len() > MOST_LINES {
-        details.extend(
-            headlines.extract_if(.., |entry| entry.is_about_code() && entry.noun != Noun::Module),
-        );
-    }
-    let mut items = lines(&headlines, wording);
-    // The finest summary that fits: a line for each resource or class, or else for each module.
-    let by = |key: &dyn Fn(&Entry) -> String| {
-        let mut places: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
-        for entry in &details {
-            places.entry(key(entry)).or_default().push(entry);
-        }
-        places
-    };
-    let places = Some(by(&|entry| naming::owner(entry).to_owned()))
-        .filter(|places| places.len() <= MOST_LINES)
-        .unwrap_or_else(|| by(&|entry| wording.area(entry).to_owned()));
-    items.extend(
-        places
-            .iter()
-            .map(|(place, entries)| Item::new(summarised(place, entries, wording), entries)),
-    );
-    items
-}
-
-fn summarised(place: &str, entries: &[&Entry], wording: Wording) -> String {
-    if let [only] = entries {
-        return wording.entry(only);
-    }
-    let relative = |entry: &&Entry| {
-        entry.path.as_str().strip_prefix(place).map_or(entry.path.to_string(), |rest| {
-            rest.strip_prefix('(')
-                .map_or(rest.trim_start_matches('.'), |rest| rest.trim_end_matches(')'))
-                .to_owned()
-        })
-    };
-    let names: indexmap::IndexSet<String> =
-        entries.iter().map(relative).filter(|name| !name.is_empty()).collect();
-    let names = wording.list(names.iter().map(|name| code(name)));
-    match entries[0].category {
-        Category::Added => format!("{} gained {names}.", wording.name(place)),
-        _ => format!(
-            "{}: {} to {}.",
-            wording.name(place),
-            counted(entries.len(), "smaller change"),
-            if names.is_empty() { "it" } else { &names }
-        ),
-    }
-}
-
-/// Beside `has_news`, only the edits that change a promise are worth a line.
-pub(super) fn docs(entries: &[&Entry], wording: Wording, has_news: bool) -> Vec<Item> {
-    let (highlighted, mut edits): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().partition(|entry| entry.payload.highlight().is_some());
-    let mut runs = siblings(&highlighted, wording);
-    runs.sort_by_key(|run| matches!(run[0].payload.highlight(), Some(Highlight::Values { .. })));
-    if !wording.full {
-        edits.extend(runs.split_off(runs.len().min(MOST_HIGHLIGHTS)).concat());
-    }
-    let mut items: Vec<Item> =
-        runs.iter().map(|run| Item::new(wording.together(run), run)).collect();
-    if has_news && !wording.full {
-        return items;
-    }
-    let (examples, edits): (Vec<&Entry>, Vec<&Entry>) =
-        edits.iter().partition(|entry| entry.kind == Kind::ExampleChanged);
-    for (entries, noun) in [(edits, "description"), (examples, "example")] {
-        if wording.full || entries.len() <= MOST_DOC_EDITS {
-            items.extend(lines(&entries, wording));
-            continue;
-        }
-        let mut areas: IndexMap<&str, usize> = IndexMap::new();
-        for entry in &entries {
-            *areas.entry(wording.area(entry)).or_default() += 1;
-        }
-        areas.sort_by(|_, left, _, right| right.cmp(left));
-        let areas = wording.list(areas.keys().map(|area| wording.name(area)));
-        let other = if noun == "description" && !items.is_empty() { "other " } else { "" };
-        let text = format!(
-            "{} {other}{} changed in {areas}.",
-            number(entries.len()),
-            plural(noun, entries.len())
-        );
-        items.push(Item::new(capitalized(&text), &entries));
-    }
-    items
 }

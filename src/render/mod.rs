@@ -3,12 +3,16 @@
 mod asides;
 mod budget;
 mod by_resource;
+mod citing;
+mod docs;
+pub mod findings;
 mod html;
 mod hunks;
 mod json;
 mod lines;
 mod naming;
 mod notes;
+mod overflow;
 mod readers;
 mod stories;
 mod summary;
@@ -23,7 +27,7 @@ use serde::Serialize;
 
 pub use hunks::{DiffStyle, file_diff};
 pub use template::Template;
-pub use wording::Wording;
+use wording::Wording;
 
 use crate::release::{Heading, Readers, Release};
 use crate::settings::Settings;
@@ -65,7 +69,6 @@ impl Renderer<'_> {
 
     pub fn markdown(&self, releases: &[Release], template: &Template) -> Result<String> {
         // The built-in templates read only the notes, and a large release has far more changes than lines.
-
         let render =
             |notes: &[Notes]| template.render(&context(releases, notes, !template.is_built_in()));
         let notes = self.notes(releases);

@@ -10,7 +10,7 @@ use crate::text::{capped_series, counted, number, plural};
 
 const MOST_NAMES: usize = 8;
 /// The characters that one list may take in a line.
-pub(super) const LONGEST_LIST: usize = 240;
+const LONGEST_LIST: usize = 240;
 /// Names do not each repeat a path that takes more than this, all told.
 const MOST_REPEATED: usize = 56;
 /// Even two names do not repeat a longer path.
@@ -18,11 +18,6 @@ const LONGEST_REPEATED: usize = 24;
 
 pub(super) fn is_long(names: &[String]) -> bool {
     names.len() > 1 && names.iter().map(|name| name.len() + 2).sum::<usize>() > LONGEST_LIST
-}
-
-/// What a reader looks a change up by: its resource, its function or its class.
-pub(super) fn owner(entry: &Entry) -> &str {
-    entry.owner.as_ref().map_or(entry.holder(), ApiPath::as_str)
 }
 
 /// How the things of one sentence relate.
@@ -141,7 +136,7 @@ impl Wording {
         }
         let likeness = likeness(entries);
         let name = |entry: &&Entry| match likeness {
-            Likeness::SameName => self.name(owner(entry)),
+            Likeness::SameName => self.name(entry.owner_text()),
             Likeness::SameHolder => code(entry.name()),
             Likeness::None => self.path(entry),
         };
@@ -216,7 +211,7 @@ impl Wording {
             }
             Some(block) => {
                 let owners: IndexSet<String> =
-                    entries.iter().map(|entry| self.name(owner(entry))).collect();
+                    entries.iter().map(|entry| self.name(entry.owner_text())).collect();
 
                 format!(
                     "{} (in {} places, such as {})",

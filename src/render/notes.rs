@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::citing::Citing;
 use super::lines::{self, Item};
-use super::stories::{self, Citing};
+use super::stories::{self};
 use super::wording::Wording;
-use super::{by_resource, summary};
+use super::{by_resource, docs, overflow, summary};
 use crate::change::{Breaks, Category, Noun, Status};
 use crate::release::{Entry, MOST_UNGROUPED_BREAKS, Release, why_counted};
 use crate::settings::{Settings, Topic};
@@ -69,15 +70,13 @@ impl Contents<'_> {
         let untitled = |items| vec![Group { title: None, items }];
         let mut groups = match topic {
             Topic::Cosmetic | Topic::Internal => Vec::new(),
-            Topic::Docs => untitled(lines::docs(entries, wording, has_news)),
+            Topic::Docs => untitled(docs::items(entries, wording, has_news)),
             Topic::Breaking
                 if wording.layout.is_generated && entries.len() > MOST_UNGROUPED_BREAKS =>
             {
                 by_resource::groups(entries, wording)
             }
-            Topic::Added | Topic::Changed => {
-                by_area(lines::within_budget(entries, wording), wording)
-            }
+            Topic::Added | Topic::Changed => by_area(overflow::items(entries, wording), wording),
             _ => by_area(lines::lines(entries, wording), wording),
         };
         for item in

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::citing::Citing;
 use super::lines::{self, Item};
 use super::notes::{Group, Notes, Section, topic_of};
-use super::stories::Citing;
 use super::text::code;
 use super::{Wording, summary};
 use crate::change::{Breaks, Status, Use};

@@ -19,7 +19,7 @@ const LONGEST_SDK_TYPE: usize = 100;
 const LONGEST_ADVICE: usize = 300;
 
 #[derive(Clone, Copy)]
-pub struct Wording {
+pub(super) struct Wording {
     pub(super) layout: Layout,
     /// Never cut a list short.
     pub(super) full: bool,
@@ -30,12 +30,12 @@ pub struct Wording {
 }
 
 impl Wording {
-    pub fn new(release: &Release, full: bool) -> Self {
+    pub(super) fn new(release: &Release, full: bool) -> Self {
         Self { layout: release.layout, full, spills: false, is_under_owner: false }
     }
 
     /// One entry, with the peers that are grouped under it.
-    pub fn entry(self, entry: &Entry) -> String {
+    pub(super) fn entry(self, entry: &Entry) -> String {
         self.together(&entry.with_peers().collect::<Vec<_>>())
     }
 
@@ -92,7 +92,7 @@ impl Wording {
     }
 
     /// `entries` are of one kind, and differ in nothing that the sentence tells but their names.
-    pub fn together(self, entries: &[&Entry]) -> String {
+    pub(super) fn together(self, entries: &[&Entry]) -> String {
         let first = entries[0];
         if let Some(sentence) = self.sweep(entries) {
             return sentence;
@@ -325,8 +325,8 @@ pub(super) fn fill(phrase: &str, entry: &Entry, count: usize) -> String {
         text.push_str(before);
         match (slot, slot.trim_matches(['[', ']']).split_once('|')) {
             (_, Some((one, more))) => text.push_str(if count == 1 { one } else { more }),
-            ("{old}", _) => text.extend(entry.payload.old().as_ref().map(shown)),
-            ("{new}", _) => text.extend(entry.payload.now().as_ref().map(shown)),
+            ("{old}", _) => text.extend(entry.payload.old_side().as_ref().map(shown)),
+            ("{new}", _) => text.extend(entry.payload.new_side().as_ref().map(shown)),
             ("{difference}", _) => {
                 text.extend(types.and_then(|types| types.difference.as_deref()).map(short_code));
             }

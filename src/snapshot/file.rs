@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::git::{Blob, Repository};
 use super::{Limits, tarball, zipped};
+use crate::python::is_word;
 
 const OUT_OF_REACH: &str = "it is a link that leads nowhere or out of the input; repair it";
 
@@ -63,7 +64,7 @@ pub(super) fn module_path(path: &str) -> Option<&str> {
     // Migrations start with a digit and stub distributions end in `-stubs`; both are imported.
     let importable = |part: &str| {
         let part = part.strip_suffix("-stubs").unwrap_or(part);
-        !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+        !part.is_empty() && part.chars().all(is_word)
     };
     ((compiled || suffix == "py" || suffix == "pyi") && path.split('/').all(importable))
         .then_some(path)

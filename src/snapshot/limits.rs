@@ -14,11 +14,13 @@ pub struct Limits {
     /// The most files in one input.
     pub entries: usize,
     /// The deepest expression, in brackets and chained operators.
-    #[schemars(range(max = 100_000))]
+    #[schemars(range(max = Limits::MAX_NESTING))]
     pub nesting: usize,
 }
 
 impl Limits {
+    pub const MAX_NESTING: usize = 100_000;
+
     /// Trees are walked and dropped by recursion, so a thread's stack grows with the nesting limit.
     pub fn stack_size(&self) -> usize {
         (24 << 20) + self.nesting * if cfg!(debug_assertions) { 8192 } else { 1024 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::build::{self, BESIDE_PACKAGE, PROJECT_SCRIPTS, SourceTree};
+use super::build::{self, NOT_SHIPPED, PROJECT_SCRIPTS, SourceTree};
 use super::paths::{ancestors, file_name, parent};
 use super::wheel::is_info_folder;
 use super::{File, Limits, is_python};
@@ -17,7 +17,7 @@ pub fn is_project_file(name: &str) -> bool {
 pub fn project_folders(files: &[File]) -> Vec<String> {
     let is_ordinary = |folder: &str| {
         let is_beside = |part: &str| {
-            BESIDE_PACKAGE.contains(&part) || part.starts_with('.') || is_info_folder(part)
+            NOT_SHIPPED.contains(&part) || part.starts_with('.') || is_info_folder(part)
         };
         !folder.split('/').any(is_beside)
     };

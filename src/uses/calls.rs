@@ -1,99 +1,16 @@
 //! Judges a call: it meets a fact about its callee only if this very call is touched by it.
 
-use super::guards::Error;
+use super::binding::{BoundCall, is_shifted};
 use super::reader::Reader;
+use super::record::Error;
 use super::value::{At, Defined, Method, Value, type_of};
 use crate::api::{Callable, Pair, Type};
 use crate::change::{Fact, Kind, Noun, Payload, Status, Trait};
+use crate::python::Passing;
 use crate::python::usage::Call;
-use crate::python::{Parameter, Passing};
-
-/// A call beside the parameters that it binds to.
-#[derive(Clone, Copy)]
-pub(super) struct Binding<'b> {
-    pub call: &'b Call,
-    pub parameters: &'b [Parameter],
-}
-
-impl<'b> Binding<'b> {
-    /// The signature that the call is meant for: the first that takes it, or else the first.
-    fn of(call: &'b Call, callable: &'b Callable) -> Self {
-        let signatures = callable.explicit().map_or(callable.advertised(), std::slice::from_ref);
-        let mut each =
-            signatures.iter().map(|signature| Self { call, parameters: &signature.parameters });
-        each.clone()
-            .find(|binding| binding.binds())
-            .or_else(|| each.next())
-            .unwrap_or(Self { call, parameters: &[] })
-    }
-
-    /// The parameters that the positional arguments go to.
-    pub(super) fn by_position(self) -> impl Iterator<Item = &'b Parameter> {
-        self.parameters
-            .iter()
-            .take_while(|parameter| parameter.by_position())
-            .take(self.call.positional.len())
-    }
-
-    fn has_by_position(self, name: &str) -> bool {
-        self.by_position().any(|parameter| parameter.name == name)
-    }
-
-    fn has(self, name: &str) -> bool {
-        self.has_by_position(name) || self.call.keywords.get(name).is_some()
-    }
-
-    fn is_positional(self, name: &str) -> bool {
-        self.parameters.iter().any(|parameter| parameter.name == name && parameter.by_position())
-    }
-
-    fn surely_lacks(self, name: &str) -> bool {
-        let may_be_starred = self.call.has_star && self.is_positional(name);
-        !(self.has(name) || self.call.keywords.is_open || may_be_starred)
-    }
-
-    fn takes(self, passing: Passing) -> bool {
-        self.parameters.iter().any(|parameter| parameter.passing == passing)
-    }
-
-    fn has_extra_positionals(self) -> bool {
-        self.by_position().count() < self.call.positional.len()
-    }
-
-    fn has_extra_keywords(self) -> bool {
-        let is_named = |name: &str| {
-            self.parameters.iter().any(|parameter| parameter.by_keyword() && parameter.name == name)
-        };
-        self.call.keywords.named.iter().any(|keyword| !is_named(&keyword.name))
-    }
-
-    pub(super) fn binds(self) -> bool {
-        let is_twice = self.by_position().any(|parameter| {
-            parameter.by_keyword() && self.call.keywords.get(&parameter.name).is_some()
-        });
-        !is_twice
-            && (self.takes(Passing::Positionals) || !self.has_extra_positionals())
-            && (self.takes(Passing::Keywords) || !self.has_extra_keywords())
-            && !self
-                .parameters
-                .iter()
-                .any(|parameter| parameter.is_required() && self.surely_lacks(&parameter.name))
-    }
-}
-
-/// Whether a positional argument now goes to another parameter. One that was only renamed is the same.
-fn is_shifted(Pair { old, new }: Pair<Binding>) -> bool {
-    let is_known = |binding: Binding, name: &str| {
-        binding.parameters.iter().any(|parameter| parameter.name == name)
-    };
-    let mut pairs = old.by_position().zip(new.by_position());
-    pairs.any(|(before, after)| {
-        before.name != after.name && (is_known(new, &before.name) || is_known(old, &after.name))
-    }) || old.has_extra_positionals() && new.by_position().count() > old.by_position().count()
-}
 
 /// `None` if the call is not touched by the fact.
-fn status_of_call(fact: &Fact, bindings: Pair<Binding>) -> Option<Status> {
+fn status_of_call(fact: &Fact, bindings: Pair<BoundCall>) -> Option<Status> {
     let Pair { old, new } = bindings;
     let (name, call) = (fact.name(), old.call);
     let by_keyword = call.keywords.get(name).is_some();
@@ -141,7 +58,7 @@ fn status_of_call(fact: &Fact, bindings: Pair<Binding>) -> Option<Status> {
 }
 
 /// Whether the position of an old parameter now belongs to a new one.
-fn is_replaced(Pair { old, new }: Pair<Binding>, name: &str) -> bool {
+fn is_replaced(Pair { old, new }: Pair<BoundCall>, name: &str) -> bool {
     old.by_position().zip(new.by_position()).any(|(before, _)| before.name == name)
 }
 
@@ -169,7 +86,7 @@ impl<'a> Reader<'_, '_, 'a> {
         }
     }
 
-    pub(super) fn construct(&mut self, at: At, class: &Defined<'a>, call: &Call) {
+    fn construct(&mut self, at: At, class: &Defined<'a>, call: &Call) {
         let found = self.ledger.about(class);
         let classes = class.sides.try_map(|side| self.ledger.interface(side));
         let Some(classes) = classes else { return self.meet_replacement(at, class) };
@@ -264,7 +181,7 @@ impl<'a> Reader<'_, '_, 'a> {
             .as_ref()
             .zip(callees.as_ref())
             .map(|(own, callee)| callee.as_ref().unwrap_or(own));
-        let bindings = callables.map(|callable| Binding::of(call, callable));
+        let bindings = callables.map(|callable| BoundCall::of(call, callable));
         // Code that is written for the new version alone has nothing to fear from it.
         if !bindings.old.binds() && bindings.new.binds() {
             return;

@@ -100,6 +100,7 @@ impl Sources {
 
         let top_levels = versions
             .snapshots
+            .both()
             .iter()
             .flat_map(|snapshot| snapshot.top_levels())
             .collect::<Vec<_>>();
@@ -141,7 +142,7 @@ impl Sources {
     }
 
     /// The last parts of the packages' names that occur in any file.
-    pub fn spelled_packages<'v>(&self, versions: &'v Versions) -> FxHashSet<&'v str> {
+    pub fn used_packages<'v>(&self, versions: &'v Versions) -> FxHashSet<&'v str> {
         let packages = versions.modules.iter().filter(|(_, module)| module.is_package());
         let names: Vec<&str> = packages.map(|(name, _)| python::last_part(name)).collect();
         let Some(finder) = finder(&names) else { return FxHashSet::default() };

@@ -27,11 +27,6 @@ pub(super) struct Ledger<'c, 'a> {
     interfaces: FxHashMap<(Side, Identity<'a>, u32), Rc<Interface<'a>>>,
 }
 
-/// Two names are one in a schema, which takes `dbName` for `db_name`.
-pub(super) fn plain(name: &str) -> String {
-    name.chars().filter(|letter| *letter != '_').flat_map(char::to_lowercase).collect()
-}
-
 impl<'c, 'a> Ledger<'c, 'a> {
     pub(super) fn new(
         comparison: &'c Comparison<'a>,

@@ -1,9 +1,9 @@
 //! Judges the arguments that are written out: constants by their parameter's type, and dictionaries
 //! key by key, down the `TypedDict`s that describe them.
 
-use super::calls::Binding;
-use super::guards::Error;
+use super::binding::BoundCall;
 use super::reader::Reader;
+use super::record::Error;
 use super::value::{At, Defined, classes_of, item_type};
 use crate::api::{Callable, Definition, Fit, Flavor, Pair, Type};
 use crate::change::{Kind, Status, Trait};
@@ -19,7 +19,7 @@ impl<'a> Reader<'_, '_, 'a> {
         &mut self,
         at: At,
         facts: &[usize],
-        bindings: Pair<Binding>,
+        bindings: Pair<BoundCall>,
         callables: Pair<&Callable<'a>>,
     ) {
         let call = bindings.old.call;

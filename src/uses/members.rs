@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::guards::Error;
 use super::names::status_of_reading;
 use super::reader::Reader;
+use super::record::Error;
 use super::value::{At, Defined, Method, Value, classes_of, item_type, type_of};
 use crate::api::{Definition, MemberKind, Pair, Type};
 use crate::change::{Fact, Kind, Noun, Payload, Status, Thing};
@@ -187,7 +187,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     /// An attribute of an unknown receiver may be a member that is gone, if nothing else has its name.
-    pub(super) fn check_strays(&mut self) {
+    pub(super) fn check_unknown_receivers(&mut self) {
         let is_lost_member = |fact: &Fact, name: &str| {
             let is_removal = matches!(
                 fact.kind,
@@ -200,7 +200,7 @@ impl<'a> Reader<'_, '_, 'a> {
                 fact.path.members().count() > 1 && fact.noun != Noun::Input && !fact.is_of_schema;
             is_removal && is_member && fact.is_runtime_break() && fact.path.name() == name
         };
-        for at in std::mem::take(&mut self.strays) {
+        for at in std::mem::take(&mut self.unknown_receivers) {
             let Shape::Attribute { name, .. } = &self.term(at).shape else { continue };
             let lost = self
                 .ledger

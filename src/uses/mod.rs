@@ -1,5 +1,6 @@
 //! Finds the changes that a client's code meets, and where. The client is read, and never run.
 
+mod binding;
 mod calls;
 mod client;
 mod conditions;
@@ -9,7 +10,9 @@ mod literals;
 mod members;
 mod names;
 mod own;
+mod probes;
 mod reader;
+mod record;
 mod schema;
 mod subclasses;
 mod value;

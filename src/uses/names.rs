@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::Coverage;
-use super::guards::Error;
 use super::reader::Reader;
+use super::record::Error;
 use super::value::{At, Value};
 use crate::api::{Definition, Pair, Presence, Scope, Side, Target};
 use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
 use crate::python::usage::{Access, Shape};
-use crate::python::{Form, Prose, is_quoted, parent_part};
+use crate::python::{Form, Prose, and_parents, is_quoted};
 
 /// Whether code that only names a thing, or reads it, meets a fact about it.
 pub(super) fn status_of_reading(fact: &Fact) -> Option<Status> {
@@ -66,10 +66,7 @@ impl<'a> Reader<'_, '_, 'a> {
     /// Importing a module imports those above it too.
     pub(super) fn meet_module(&mut self, at: At, id: usize, error: Error) {
         let name = self.apis.new.module_name(id);
-        let upwards = std::iter::successors(Some(name), |name| {
-            Some(parent_part(name)).filter(|parent| !parent.is_empty())
-        });
-        let paths = upwards
+        let paths = and_parents(name)
             .take(if error == Error::ModuleNotFound { usize::MAX } else { 1 })
             .map(ApiPath::module);
         let mut facts: Vec<usize> = paths.flat_map(|path| self.ledger.at_path(&path)).collect();
@@ -112,7 +109,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     /// Records what naming `path` meets, and says whether any of that is a break.
-    pub(super) fn meet_name(&mut self, at: At, path: &ApiPath) -> bool {
+    fn meet_name(&mut self, at: At, path: &ApiPath) -> bool {
         let (error, mut breaks) = (self.error_of(at), false);
         for index in self.ledger.at_path(path) {
             let fact = &self.ledger.facts[index];

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::reader::Reader;
-use super::value::{At, Own, Value};
+use super::value::{At, ClientItem, Value};
 use crate::python::usage::{Access, Call, Class, Function, Keywords};
 use crate::python::{Passing, is_dunder};
 use crate::snapshot::paths;
@@ -14,16 +14,16 @@ const MOST_ANCESTORS: usize = 200;
 
 /// A class that one of the client's inherits from.
 pub(super) enum Base<'a> {
-    Own(Own),
+    Own(ClientItem),
     Package(Value<'a>),
 }
 
 impl<'r, 'a> Reader<'r, '_, 'a> {
-    pub(super) fn own_class(&self, class: Own) -> &'r Class {
+    pub(super) fn own_class(&self, class: ClientItem) -> &'r Class {
         &self.usage(class.file).classes[class.index]
     }
 
-    pub(super) fn own_function(&self, function: Own) -> &'r Function {
+    pub(super) fn own_function(&self, function: ClientItem) -> &'r Function {
         &self.usage(function.file).functions[function.index]
     }
 
@@ -66,9 +66,9 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
     }
 
     /// The ancestors of a class of the client, up to the first in the package on each line.
-    pub(super) fn bases(&mut self, class: Own) -> Vec<Base<'a>> {
+    pub(super) fn bases(&mut self, class: ClientItem) -> Vec<Base<'a>> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([class]));
-        let bases_of = |reader: &Self, class: Own| {
+        let bases_of = |reader: &Self, class: ClientItem| {
             reader
                 .own_class(class)
                 .bases
@@ -90,7 +90,7 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
         found
     }
 
-    fn bound_in(&mut self, class: Own, name: &str) -> Option<Value<'a>> {
+    fn bound_in(&mut self, class: ClientItem, name: &str) -> Option<Value<'a>> {
         let term = *self.own_class(class).members.get(name)?;
         Some(match self.value(At { file: class.file, term }) {
             Value::OwnFunction(getter) if self.own_function(getter).is_property => {
@@ -103,7 +103,7 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
     pub(super) fn own_member(
         &mut self,
         at: At,
-        class: Own,
+        class: ClientItem,
         name: &str,
         access: Access,
         is_bound: bool,
@@ -116,7 +116,7 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
     pub(super) fn inherited(
         &mut self,
         at: At,
-        class: Own,
+        class: ClientItem,
         name: &str,
         access: Access,
         is_bound: bool,
@@ -125,19 +125,26 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
         bases.iter().enumerate().find_map(|(place, base)| match base {
             Base::Own(base) => self.bound_in(*base, name),
             Base::Package(Value::Defined(base)) if self.has_member(base.sides.old, name) => {
-                // A later base may step in for a member that this one lost.
-                let steps_in = |later: &Base| matches!(later, Base::Own(own) if self.own_class(*own).members.contains_key(name));
-                let is_covered = bases[place..].iter().any(steps_in) && !self.has_member(base.sides.new, name);
+                let is_covered = !self.has_member(base.sides.new, name)
+                    && self.is_bound_in_any(&bases[place..], name);
                 (!is_covered).then(|| self.member(at, base.clone(), name, access, is_bound))
             }
             // A generated constructor is no member, and may still be called.
-            Base::Package(base @ (Value::Defined(_) | Value::Schema(_))) if name == "__init__" => Some(base.clone()),
+            Base::Package(base) if name == "__init__" => Some(base.clone()),
             Base::Package(Value::Schema(path)) => Some(self.schema_step(at, path, name)),
             Base::Package(_) => None,
         })
     }
 
-    pub(super) fn construct_own(&mut self, at: At, class: Own, call: &Call) -> Value<'a> {
+    /// A later base of the client's may step in for a member that the package's base lost.
+    fn is_bound_in_any(&self, bases: &[Base], name: &str) -> bool {
+        bases.iter().any(|base| match base {
+            Base::Own(own) => self.own_class(*own).members.contains_key(name),
+            Base::Package(_) => false,
+        })
+    }
+
+    pub(super) fn construct_own(&mut self, at: At, class: ClientItem, call: &Call) -> Value<'a> {
         // A decorator, or the package's own metaclass, may add the class's fields to its constructor.
         let may_add_fields = self.own_class(class).is_decorated
             || self.bases(class).iter().any(|base| match base {
@@ -155,7 +162,7 @@ impl<'r, 'a> Reader<'r, '_, 'a> {
     }
 
     /// The keywords that a function does not name go on to the callee that gets its `**kwargs`.
-    pub(super) fn call_own(&mut self, at: At, function: Own, call: &Call) -> Value<'a> {
+    pub(super) fn call_own(&mut self, at: At, function: ClientItem, call: &Call) -> Value<'a> {
         let (mut current, mut named) = (function, call.keywords.named.clone());
         for _ in 0..MAX_HOPS {
             let Function { parameters, picked, passes_keywords_to: Some(callee), .. } =

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::client::Sources;
 use super::ledger::Ledger;
-use super::value::{At, Own, Value};
+use super::value::{At, ClientItem, Value};
 use crate::api::{Api, Pair};
 use crate::python::usage::{Access, Shape, Term, Usage};
 use crate::python::{Name, is_dunder};
@@ -25,9 +25,9 @@ pub(super) struct Reader<'r, 'c, 'a> {
     /// The files that import the package, or take from another what came from it.
     pub involved: FxHashSet<usize>,
     /// The uses whose guards are still to be weighed.
-    pub pending: Vec<super::guards::Pending>,
+    pub pending: Vec<super::record::Pending>,
     /// The attributes of receivers that are not known.
-    pub strays: Vec<At>,
+    pub unknown_receivers: Vec<At>,
     /// Where the client sets a name on one of the package's modules or classes.
     pub patches: FxHashMap<Name, Vec<At>>,
 }
@@ -42,7 +42,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
             depth: 0,
             involved: FxHashSet::default(),
             pending: Vec::new(),
-            strays: Vec::new(),
+            unknown_receivers: Vec::new(),
             patches: FxHashMap::default(),
         }
     }
@@ -72,7 +72,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
             wave.dedup();
         }
         self.check_subclasses(&read);
-        self.check_strays();
+        self.check_unknown_receivers();
         self.settle_guards();
         !self.involved.is_empty()
     }
@@ -89,7 +89,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
         };
         let mut names: Vec<&str> =
             usage.globals.iter().filter(carries).map(|(name, _)| name.as_str()).collect();
-        // What a star brings is passed on under any name.
+        // What a star brings is passed on under any name, so the word that every importer has stands in.
         for star in &usage.stars {
             let module = self.value(At { file, term: *star });
             names.extend(self.carries_package(&module, 0).then_some("import"));
@@ -138,7 +138,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
     }
 
     fn work_out(&mut self, at: At) -> Value<'a> {
-        let own = |index: &usize| Own { file: at.file, index: *index };
+        let own = |index: &usize| ClientItem { file: at.file, index: *index };
         match &self.term(at).shape {
             Shape::Unknown => Value::Unknown,
             Shape::Literal(_)
@@ -226,7 +226,7 @@ impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
                 self.inherited(at, *class, name, access, true).unwrap_or_default()
             }
             Value::Unknown => {
-                self.strays.extend((access != Access::Written).then_some(at));
+                self.unknown_receivers.extend((access != Access::Written).then_some(at));
                 Value::Unknown
             }
             Value::Foreign | Value::Method(_) | Value::OwnFunction(_) | Value::Many(_) => {

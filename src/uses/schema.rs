@@ -3,14 +3,15 @@
 
 use std::rc::Rc;
 
-use super::guards::Error;
-use super::ledger::plain;
 use super::literals::MOST_STEPS;
 use super::names::status_of_reading;
 use super::reader::Reader;
+use super::record::Error;
 use super::value::{At, Value};
 use crate::change::{ApiPath, Category, Fact, FactId, Kind, Noun, Status, Trait};
+use crate::generators::program;
 use crate::python::usage::{Call, Keywords, Shape, TermId};
+use crate::text::without_case;
 
 /// No schema's path is deeper.
 const MAX_DEPTH: usize = 64;
@@ -55,7 +56,7 @@ impl<'a> Reader<'_, '_, 'a> {
             self.ledger.facts[fact].paths().filter(is_same_root).map(move |other| {
                 let steps =
                     other.members().skip(1).chain(other.is_parameter().then(|| other.name()));
-                Below { fact, steps: steps.map(plain).collect() }
+                Below { fact, steps: steps.map(without_case).collect() }
             })
         });
         each.collect()
@@ -81,7 +82,7 @@ impl<'a> Reader<'_, '_, 'a> {
         if path.members().count() > MAX_DEPTH {
             return Value::Unknown;
         }
-        let steps: Vec<String> = path.members().skip(1).map(plain).collect();
+        let steps: Vec<String> = path.members().skip(1).map(without_case).collect();
         for Below { fact, .. } in self.below(&path).into_iter().filter(|below| below.steps == steps)
         {
             let found = &self.ledger.facts[fact];
@@ -101,25 +102,22 @@ impl<'a> Reader<'_, '_, 'a> {
             return Value::Unknown;
         };
         match self.value(method.to(*of)) {
-            output @ Value::Schema(_) if name == "apply" => output,
+            output @ Value::Schema(_) if name == program::TRANSFORM => output,
             _ => Value::Unknown,
         }
     }
 
     pub(super) fn schema_call(&mut self, at: At, path: &Rc<ApiPath>, call: &Call) -> Value<'a> {
-        let start: Vec<String> = path.members().skip(1).map(plain).collect();
+        let start: Vec<String> = path.members().skip(1).map(without_case).collect();
         match path.name() {
-            // An existing resource is looked up, and declares nothing.
-            "get" if start.len() == 1 => return Value::Schema(Rc::new(path.parent())),
-            "apply" if !start.is_empty() => return Value::Unknown,
+            program::LOOKUP if start.len() == 1 => return Value::Schema(Rc::new(path.parent())),
+            program::TRANSFORM if !start.is_empty() => return Value::Unknown,
             _ => {}
         }
-        // A resource takes its name by position, and its fields may all be in one object after that.
-        let named_positions = usize::from(path.name().starts_with(char::is_uppercase));
         let mut keywords = call.keywords.clone();
         keywords.is_open |= call.has_star
-            || call.positional.len() > named_positions
-            || keywords.get("args").is_some();
+            || call.positional.len() > program::leading_arguments(path.name())
+            || keywords.get(program::ALL_FIELDS).is_some();
         let line = self.term(at).line;
         for Below { fact, steps } in self.below(path) {
             let Some(steps) = steps.strip_prefix(&start[..]) else { continue };
@@ -156,7 +154,7 @@ impl<'a> Reader<'_, '_, 'a> {
         visits: &mut usize,
     ) {
         let Some((step, rest)) = steps.split_first() else { return };
-        let Some(key) = block.named.iter().find(|key| plain(&key.name) == *step) else {
+        let Some(key) = block.named.iter().find(|key| without_case(&key.name) == *step) else {
             return found
                 .extend((rest.is_empty() && !block.is_open).then_some(Given::Missing(line)));
         };
@@ -194,15 +192,14 @@ impl<'a> Reader<'_, '_, 'a> {
         let status = if let Some(types) =
             fact.payload.retyping().filter(|_| fact.category == Category::Breaking)
         {
-            let [was_list, is_list] =
-                [&types.old, &types.new].map(|side| side.starts_with("list["));
+            let [was_list, is_list] = [&types.old, &types.new].map(|side| program::is_list(side));
             match value {
                 Shape::List(_) | Shape::Dict(_) if matches!(value, Shape::List(_)) != is_list => {
                     Some(Status::Certain)
                 }
                 // A class that only has a new name takes the same dictionary, and a plain input the same constant.
                 Shape::Dict(_) => None,
-                Shape::Literal(_) if types.old.starts_with("Input[") => None,
+                Shape::Literal(_) if program::takes_outputs(&types.old) => None,
                 Shape::List(_) => Some(Status::Possible),
                 _ if was_list != is_list || types.are_disjoint => Some(Status::Certain),
                 _ => Some(Status::Possible),

@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::calls::Binding;
-use super::guards::Error;
+use super::binding::BoundCall;
 use super::own::Base;
 use super::reader::Reader;
-use super::value::{At, Defined, Own, Value};
+use super::record::Error;
+use super::value::{At, ClientItem, Defined, Value};
 use crate::api::Pair;
 use crate::change::{Fact, Kind, Status, Trait};
 use crate::python::usage::{Call, Function, Keyword, UNKNOWN};
@@ -17,12 +17,12 @@ impl<'a> Reader<'_, '_, 'a> {
     pub(super) fn check_subclasses(&mut self, files: &IndexSet<usize>) {
         let counts =
             files.iter().filter_map(|file| Some((*file, self.client.usage(*file)?.classes.len())));
-        let classes: Vec<Own> = counts
-            .flat_map(|(file, count)| (0..count).map(move |index| Own { file, index }))
+        let classes: Vec<ClientItem> = counts
+            .flat_map(|(file, count)| (0..count).map(move |index| ClientItem { file, index }))
             .collect();
         let lineages: Vec<Vec<Base>> = classes.iter().map(|class| self.bases(*class)).collect();
         let own = |base: &Base| if let Base::Own(own) = base { Some(*own) } else { None };
-        let extended: FxHashSet<Own> = lineages.iter().flatten().filter_map(own).collect();
+        let extended: FxHashSet<ClientItem> = lineages.iter().flatten().filter_map(own).collect();
         for (class, bases) in classes.into_iter().zip(&lineages) {
             for base in bases {
                 let Base::Package(Value::Defined(base)) = base else { continue };
@@ -50,7 +50,7 @@ impl<'a> Reader<'_, '_, 'a> {
         }
     }
 
-    fn check_overrides(&mut self, class: Own, base: &Defined<'a>) {
+    fn check_overrides(&mut self, class: ClientItem, base: &Defined<'a>) {
         for (name, term) in &self.own_class(class).members {
             let at = At { file: class.file, term: *term };
             let Value::OwnFunction(method) = self.value(at) else { continue };
@@ -125,5 +125,5 @@ fn takes(method: &Function, signature: &Signature, passes: fn(&Parameter) -> boo
             call.positional.push(UNKNOWN);
         }
     }
-    Binding { call: &call, parameters: &method.parameters }.binds()
+    BoundCall { call: &call, parameters: &method.parameters }.binds()
 }

@@ -23,7 +23,7 @@ impl At {
 
 /// A class or a function of the client.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Own {
+pub(super) struct ClientItem {
     pub file: usize,
     pub index: usize,
 }
@@ -45,11 +45,11 @@ pub(super) enum Value<'a> {
     Schema(Rc<ApiPath>),
     /// By its path without a suffix.
     OwnModule(Rc<str>),
-    OwnClass(Own),
-    OwnInstance(Own),
+    OwnClass(ClientItem),
+    OwnInstance(ClientItem),
     /// `super()` in a method of the class.
-    Super(Own),
-    OwnFunction(Own),
+    Super(ClientItem),
+    OwnFunction(ClientItem),
     Many(Rc<Value<'a>>),
 }
 

@@ -1,13 +1,13 @@
 //! Where `gen --write` puts notes in changelogs of many styles.
 
-use api_changelog::document::{Entry, Markup, Standing, update};
+use api_changelog::document::{Markup, ReleaseNotes, Standing, update};
 use api_changelog::version::Version;
 use regex::Regex;
 
 const NOTES: &str = "Summary.\n\n### Added\n\n- New.";
 
-fn entry(version: &str, standing: Standing) -> Entry {
-    Entry {
+fn entry(version: &str, standing: Standing) -> ReleaseNotes {
+    ReleaseNotes {
         version: Version::parse(version),
         date: Version::parse(version).map(|_| "2024-05-06".into()),
         since: Some("1.0.0".into()),
@@ -18,7 +18,7 @@ fn entry(version: &str, standing: Standing) -> Entry {
 
 /// In `after`, `«` and `»` stand for the markers, and `@` for the whole block of the usual notes.
 #[track_caller]
-fn assert_updated(before: &str, entry: Entry, after: &str) {
+fn assert_updated(before: &str, entry: ReleaseNotes, after: &str) {
     let start = Regex::new(r"<!-- api-changelog:start since=1.0.0 digest=\w{8} -->").unwrap();
     let expected = after.replace('@', &format!("«\n\n{NOTES}\n\n»"));
     let entries = [entry];
@@ -257,7 +257,7 @@ fn keep_a_changelog_stays_whole() {
 [1.0.0]: https://example.com/1
 ";
     let notes = format!("{NOTES}\n\n### Fixed\n\n- Mended.\n\n_Counted._");
-    assert_updated(before, Entry { notes, ..entry("1.1.0", Standing::Named) }, after);
+    assert_updated(before, ReleaseNotes { notes, ..entry("1.1.0", Standing::Named) }, after);
 }
 
 #[test]

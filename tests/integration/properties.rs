@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use api_changelog::api::Strategy as Loading;
 use api_changelog::diff::Options;
-use api_changelog::document::{self, Entry, Markup, Standing};
+use api_changelog::document::{self, Markup, ReleaseNotes, Standing};
 use api_changelog::release::{Heading, Release};
 use api_changelog::render::Renderer;
 use api_changelog::settings::Settings;
@@ -281,7 +281,7 @@ fn writing_twice_equals_once_and_keeps_every_line() {
         ),
         |(lines, end, version)| {
             let before = lines.join("\n").replace('\n', end);
-            let entries = [Entry {
+            let entries = [ReleaseNotes {
                 version: Version::parse(version),
                 date: None,
                 notes: "### Added\n\n- New.\n".into(),

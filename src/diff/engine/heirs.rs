@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Comparison, Kept, impact};
-use crate::api::{DefinedClass, Definition, Identity, Interface, Pair};
+use super::{Comparison, Kept, borrowing};
+use crate::api::{DefinedClass, Definition, Identity, Interface, Pair, borrowed_name};
 use crate::python::is_dunder;
 
 /// Fewer heirs of one base are quicker to compare than to sort.
@@ -45,11 +45,11 @@ impl<'a> Comparison<'a> {
             !definitions.map(|class| (class.identity(), class.binding.hash)).differs()
                 && !kept.is_unnamed
                 && self.means_the_same(scopes, text)
-                && !impact::may_forward(text);
+                && !borrowing::may_forward(text);
         let classes = definitions.try_map(|class| Some(class).filter(|_| is_unchanged)?.class())?;
         let base = classes.try_map(|class| class.bases().next()?.defined())?;
         let is_same_base = !base.map(|base| base.definition.identity()).differs();
-        (is_same_base && classes.both().into_iter().all(is_plain)).then_some(Heir {
+        (is_same_base && classes.both().into_iter().all(differs_only_by_members)).then_some(Heir {
             kept,
             class: classes.new,
             base,
@@ -58,11 +58,11 @@ impl<'a> Comparison<'a> {
 }
 
 /// Whether only its members' names tell a class from another subclass of its base.
-fn is_plain(DefinedClass { definition, class }: DefinedClass) -> bool {
+fn differs_only_by_members(DefinedClass { definition, class }: DefinedClass) -> bool {
     let Definition { scope, name, .. } = definition;
     // A nested class has bases of its own, and an assignment may borrow a function.
     let is_self_contained = |member: &crate::python::Binding| match member.variable() {
-        Some(variable) => !variable.value.as_deref().is_some_and(impact::may_borrow),
+        Some(variable) => variable.value.as_deref().and_then(borrowed_name).is_none(),
         None => member.form == crate::python::Form::Function,
     };
     class.bases.len() == 1

@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Scope, Strategy};
+use super::borrowing::{callees, lenders};
+use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Pair, Scope, Strategy};
 use crate::diff::words::{places_as_attribute, places_of};
-use crate::python::{Binding, Form, is_dotted, is_word, last_part};
+use crate::python::{Binding, Form, is_word, last_part};
 
 /// A module and a top-level name in it.
 type Key<'a> = (usize, &'a str);
@@ -32,7 +32,7 @@ pub(super) struct Impact<'a> {
 struct Link<'a> {
     module: usize,
     name: &'a str,
-    ends: [Identity<'a>; 2],
+    ends: Pair<Identity<'a>>,
 }
 
 fn key<'a>(identity: &Identity<'a>) -> Option<Key<'a>> {
@@ -44,12 +44,14 @@ fn key<'a>(identity: &Identity<'a>) -> Option<Key<'a>> {
 }
 
 impl<'a> Impact<'a> {
-    pub(super) fn new([old, new]: [Api<'a>; 2], modules: &[usize]) -> Self {
+    pub(super) fn new(Pair { old, new }: Pair<Api<'a>>, modules: &[usize]) -> Self {
         if new.library.store.strategy == Strategy::ParseEverything {
             return Self { everything: true, ..Self::default() };
         }
-        let scopes: Vec<[Scope; 2]> =
-            modules.iter().filter_map(|id| Some([old.scope(*id)?, new.scope(*id)?])).collect();
+        let scopes: Vec<Pair<Scope>> = modules
+            .iter()
+            .filter_map(|id| Some(Pair { old: old.scope(*id)?, new: new.scope(*id)? }))
+            .collect();
         let links: Vec<Link> = scopes.par_iter().flat_map_iter(|pair| links(*pair)).collect();
         let mut shifts = Shifts {
             altered: FxHashSet::default(),
@@ -57,7 +59,9 @@ impl<'a> Impact<'a> {
             global: FxHashSet::default(),
         };
         let mut edited = Vec::new();
-        for [old, new] in scopes.iter().filter(|[old, new]| !std::ptr::eq(old.module, new.module)) {
+        for Pair { old, new } in
+            scopes.iter().filter(|Pair { old, new }| !std::ptr::eq(old.module, new.module))
+        {
             for (name, binding) in &new.module.bindings {
                 match old.module.bindings.get(name) {
                     Some(before) if before.hash == binding.hash => {}
@@ -71,7 +75,7 @@ impl<'a> Impact<'a> {
         shifts.spread_through_aliases(&scopes, &links);
         let mut impact = Self::default();
         let hits: Vec<_> =
-            scopes.par_iter().map(|pair| (pair[1].id, shifts.reached_in(*pair))).collect();
+            scopes.par_iter().map(|pair| (pair.new.id, shifts.reached_in(*pair))).collect();
         for (module, (words, names)) in hits {
             impact.shifted_words.insert(module, words);
             edited.extend(names.into_iter().map(|name| (module, name)));
@@ -80,7 +84,7 @@ impl<'a> Impact<'a> {
         impact
     }
 
-    fn spread_through_bases(&mut self, scopes: &[[Scope<'a>; 2]], mut pending: Vec<Key<'a>>) {
+    fn spread_through_bases(&mut self, scopes: &[Pair<Scope<'a>>], mut pending: Vec<Key<'a>>) {
         let edges: Vec<_> = scopes.par_iter().flat_map_iter(|pair| inheritance(*pair)).collect();
         let mut heirs: FxHashMap<Key, Vec<Key>> = FxHashMap::default();
         for (base, heir) in edges {
@@ -134,8 +138,8 @@ fn alias_value(binding: &Binding) -> Option<&str> {
     .then_some(value)
 }
 
-fn links<'a>(pair: [Scope<'a>; 2]) -> impl Iterator<Item = Link<'a>> {
-    let [old, new] = pair;
+fn links<'a>(pair: Pair<Scope<'a>>) -> impl Iterator<Item = Link<'a>> {
+    let Pair { old, new } = pair;
     let dropped = old
         .module
         .bindings
@@ -163,26 +167,27 @@ struct Shifts<'a> {
 }
 
 impl<'a> Shifts<'a> {
-    fn is_shifted(&self, [old, new]: &[Identity<'a>; 2]) -> bool {
+    fn is_shifted(&self, Pair { old, new }: &Pair<Identity<'a>>) -> bool {
         old != new || key(new).is_some_and(|key| self.altered.contains(&key))
     }
 
-    fn spread_through_aliases(&mut self, scopes: &[[Scope<'a>; 2]], links: &[Link<'a>]) {
+    fn spread_through_aliases(&mut self, scopes: &[Pair<Scope<'a>>], links: &[Link<'a>]) {
         // Longer chains of aliases are not expanded when types are read, either.
         for round in 0..=MAX_TYPE_DEPTH {
             let shifted: Vec<&Link> =
                 links.iter().filter(|link| self.is_shifted(&link.ends)).collect();
-            let is_own =
-                |link: &&&Link| link.ends.iter().all(|end| matches!(end, Identity::Defined(..)));
+            let is_own = |link: &&&Link| {
+                link.ends.as_ref().both().iter().all(|end| matches!(end, Identity::Defined(..)))
+            };
             self.global = shifted.iter().filter(is_own).map(|link| link.name).collect();
             self.local.clear();
             for link in shifted {
                 self.local.entry(link.module).or_default().insert(link.name);
             }
-            let newly_altered = |pair: &[Scope<'a>; 2]| {
+            let newly_altered = |pair: &Pair<Scope<'a>>| {
                 let (pair, this) = (*pair, &*self);
-                pair[1].module.bindings.iter().filter_map(move |(name, binding)| {
-                    let key = (pair[1].id, name.as_str());
+                pair.new.module.bindings.iter().filter_map(move |(name, binding)| {
+                    let key = (pair.new.id, name.as_str());
                     let value = alias_value(binding).filter(|_| !this.altered.contains(&key))?;
                     (!this.mentions(pair, value).is_empty()).then_some(key)
                 })
@@ -192,7 +197,7 @@ impl<'a> Shifts<'a> {
                 break;
             }
             if round == MAX_TYPE_DEPTH {
-                let api = scopes[0][1].api;
+                let api = scopes[0].new.api;
                 found
                     .iter()
                     .filter_map(|(module, _)| api.scope(*module))
@@ -203,10 +208,10 @@ impl<'a> Shifts<'a> {
     }
 
     /// The places in `text` of the names that mean something else now.
-    fn mentions(&self, pair: [Scope<'a>; 2], text: &str) -> Vec<Range<usize>> {
+    fn mentions(&self, pair: Pair<Scope<'a>>, text: &str) -> Vec<Range<usize>> {
         let local =
-            self.local.get(&pair[1].id).map(|names| places_of(names, text)).unwrap_or_default();
-        let has_stars = pair.iter().any(|scope| !scope.module.stars.is_empty());
+            self.local.get(&pair.new.id).map(|names| places_of(names, text)).unwrap_or_default();
+        let has_stars = pair.both().iter().any(|scope| !scope.module.stars.is_empty());
         let search = if has_stars { places_of } else { places_as_attribute };
         let global = search(&self.global, text);
         let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
@@ -225,8 +230,8 @@ impl<'a> Shifts<'a> {
     }
 
     /// The shifted words of a module, or `None` if any may be, and the definitions that use them.
-    fn reached_in(&self, pair: [Scope<'a>; 2]) -> (Option<Vec<&'a str>>, Vec<&'a str>) {
-        let [old, new] = pair;
+    fn reached_in(&self, pair: Pair<Scope<'a>>) -> (Option<Vec<&'a str>>, Vec<&'a str>) {
+        let Pair { old, new } = pair;
         let same_stars = old.module.stars == new.module.stars;
         let mut places = self.mentions(pair, new.text);
         places.sort_unstable_by_key(|place| place.start);
@@ -247,21 +252,17 @@ impl<'a> Shifts<'a> {
 
 /// Each base, borrowed function or callee of a forwarder, and its heir. Nested classes count as the
 /// class around them. A base that is no longer the same class is `None`.
-fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
-    let new = pair[1];
-    let finder = memmem::Finder::new("class ");
-    let mut resolved: FxHashMap<&str, [Identity; 2]> = FxHashMap::default();
+fn inheritance(pair: Pair<Scope<'_>>) -> Vec<(Option<Key<'_>>, Key<'_>)> {
+    let new = pair.new;
+    let mut resolved: FxHashMap<&str, Pair<Identity>> = FxHashMap::default();
     let mut edges = Vec::new();
     for (name, binding) in
         new.module.bindings.iter().filter(|(_, binding)| binding.form.is_definition())
     {
         let text = &new.text[binding.span.clone()];
         let class = if binding.form == Form::Class { text } else { "" };
-        let bases = finder
-            .find_iter(class.as_bytes())
-            .flat_map(|at| header_names(&class[at + "class ".len()..]));
-        for base in bases.chain(borrowed_names(class)).chain(callees(text)) {
-            let [old, now] = resolved
+        for base in lenders(class).chain(callees(text)) {
+            let Pair { old, new: now } = resolved
                 .entry(base)
                 .or_insert_with(|| pair.map(|scope| scope.resolve_base(base).identity()));
             if old != now {
@@ -272,65 +273,4 @@ fn inheritance(pair: [Scope<'_>; 2]) -> Vec<(Option<Key<'_>>, Key<'_>)> {
         }
     }
     edges
-}
-
-/// The dotted names in the brackets after a class's name.
-fn header_names(header: &str) -> Vec<&str> {
-    const LONGEST_HEADER: usize = 8000;
-    let rest = header.trim_ascii_start().trim_start_matches(is_word).trim_ascii_start();
-    let rest = &rest
-        [..rest.floor_char_boundary(if rest.starts_with(['(', '[']) { LONGEST_HEADER } else { 0 })];
-    let (mut names, mut depth) = (Vec::new(), 0);
-    for line in rest.lines().map(|line| line.split('#').next().unwrap_or_default()) {
-        names.extend(
-            line.split(|letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty()),
-        );
-        depth += line.matches(['(', '[']).count().cast_signed()
-            - line.matches([')', ']']).count().cast_signed();
-        if depth <= 0 {
-            break;
-        }
-    }
-    names
-}
-
-/// The functions that a class body may take as methods: `run = _run`, `run = staticmethod(_run)`.
-fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
-    memchr::memchr_iter(b'=', class.as_bytes()).filter_map(|equals| {
-        let value = class[equals + 1..].trim_start_matches(' ');
-        let value = ["staticmethod(", "classmethod("]
-            .iter()
-            .find_map(|call| value.strip_prefix(call))
-            .unwrap_or(value);
-        let (name, after) = value.split_at(
-            value.find(|letter| !is_word(letter) && letter != '.').unwrap_or(value.len()),
-        );
-        let stands_alone =
-            || class[..equals].trim_end_matches(' ').trim_end_matches(is_word).ends_with("  ");
-        (!name.is_empty()
-            && name != "None"
-            && !after.starts_with([',', '(', '['])
-            && stands_alone())
-        .then_some(name)
-    })
-}
-
-/// The names that are called with unpacked arguments first: `run(*args, **kwargs)`.
-fn callees(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memchr_iter(b'*', text.as_bytes()).filter_map(|star| {
-        let call = text[..star].trim_ascii_end().strip_suffix('(')?;
-        let before = call.trim_end_matches(|letter| is_word(letter) || letter == '.');
-        (!before.ends_with("def ")).then(|| &call[before.len()..])
-    })
-}
-
-/// Whether a function may take its signature from another, so that its own text does not settle it.
-pub(super) fn may_forward(text: &str) -> bool {
-    callees(text).next().is_some()
-}
-
-/// Whether the value of a class attribute may be a function from elsewhere.
-pub(super) fn may_borrow(value: &str) -> bool {
-    let is_name = is_dotted(value) && !value.starts_with(|first: char| first.is_ascii_digit());
-    is_name && !matches!(value, "None" | "True" | "False") || value.contains("method(")
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Comparison, impact};
-use crate::api::{DefinedClass, Definition, Interface, Member, Pair};
+use super::Comparison;
+use crate::api::{DefinedClass, Definition, Interface, Member, Pair, borrowed_name};
 use crate::python::Name;
 
 impl<'a> Comparison<'a> {
@@ -49,10 +49,8 @@ impl<'a> Comparison<'a> {
     /// The names that may differ between two class bodies.
     fn edited_names(&self, bodies: Pair<DefinedClass<'a>>) -> Vec<&'a str> {
         let Pair { old, new } = bodies.map(|body| &body.class.members);
-        let may_borrow = |member: Definition| {
-            let value = member.binding.value();
-            value.is_some_and(impact::may_borrow)
-        };
+        let may_borrow =
+            |member: Definition| member.binding.value().and_then(borrowed_name).is_some();
         let is_edited = |name: &&Name| {
             let members = bodies.try_map(|body| body.definition.member(name));
             members.is_none_or(|members| !self.is_untouched(members) || may_borrow(members.new))

@@ -1,5 +1,6 @@
 //! Decides what is compared with what, and what can be passed over. It gives no verdict.
 
+mod borrowing;
 mod heirs;
 mod impact;
 mod members;
@@ -20,10 +21,8 @@ pub use pairing::{Kept, Pairing, Unpaired};
 pub(super) use relocation::is_same_function;
 pub(super) use spelling::Standing;
 
+use super::remembered::Remembered;
 use crate::api::{Api, Definition, FilePair, Identity, Layer, Library, Pair, Scope, Strategy};
-use crate::change::{Kind, Retyping};
-use crate::diff::rules::annotation::TypeUse;
-use crate::diff::rules::docs::DocEdit;
 use crate::memo::Memo;
 use impact::Impact;
 
@@ -40,12 +39,15 @@ pub struct Options {
 impl Options {
     pub fn excludes(&self, pair: &FilePair) -> bool {
         let by_location =
-            || pair.files.iter().flatten().any(|file| self.excluded.is_match(file.location()));
+            || pair.files.present().any(|file| self.excluded.is_match(file.location()));
         !self.excluded.is_empty() && (self.excluded.is_match(pair.path) || by_location())
     }
 }
 
 /// The comparison of some modules of two versions. Rules only read it.
+///
+/// Verdicts depend on `renamed` and `responses`, so `judge` finds the first before it applies any rule,
+/// and applies again those that met the second unset.
 pub struct Comparison<'a> {
     pub apis: Pair<Api<'a>>,
     pub(super) options: &'a Options,
@@ -57,10 +59,7 @@ pub struct Comparison<'a> {
     renamed: OnceLock<FxHashMap<Identity<'a>, Definition<'a>>>,
     /// The names that may differ in two versions of a base class, by their addresses.
     edited_bases: Memo<Pair<usize>, Arc<[&'a str]>>,
-    /// A file may repeat one annotation thousands of times, which all get one verdict.
-    pub(super) type_verdicts: Memo<TypeUse, Option<(Kind, Retyping)>>,
-    /// By the hashes of two docstrings.
-    pub(super) doc_edits: Memo<Pair<u128>, Arc<[DocEdit]>>,
+    pub(super) remembered: Remembered,
 }
 
 impl<'a> Comparison<'a> {
@@ -83,7 +82,7 @@ impl<'a> Comparison<'a> {
         let excluded = modules.iter().copied().filter(is_excluded).collect();
         library.store.preload(modules);
         let apis = library.apis(layer);
-        let impact = Impact::new(apis.both(), modules);
+        let impact = Impact::new(apis, modules);
         Self {
             apis,
             options,
@@ -93,8 +92,7 @@ impl<'a> Comparison<'a> {
             responses: OnceLock::new(),
             renamed: OnceLock::new(),
             edited_bases: Memo::default(),
-            type_verdicts: Memo::default(),
-            doc_edits: Memo::default(),
+            remembered: Remembered::default(),
         }
     }
 
@@ -108,7 +106,7 @@ impl<'a> Comparison<'a> {
         old.binding.hash == new.binding.hash
             && self.impact.means_the_same(old.scope, new.scope, new.text())
             && !self.impact.inherits_change(new)
-            && !impact::may_forward(new.text())
+            && !borrowing::may_forward(new.text())
     }
 
     /// Whether `code` surely means the same in both versions of a module.

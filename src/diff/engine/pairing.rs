@@ -109,14 +109,13 @@ impl<'a> Comparison<'a> {
 }
 
 fn public_definitions<'a>(spellings: &[Spelling<'a>]) -> Pair<FxHashSet<Identity<'a>>> {
-    let named = |side: usize| {
+    let named = |side: Side| {
         let mut found = FxHashSet::with_capacity_and_hasher(spellings.len(), FxBuildHasher);
-        let targets =
-            spellings.iter().filter_map(|spelling| spelling.targets.as_ref().both()[side].as_ref());
+        let targets = spellings.iter().filter_map(|spelling| spelling.targets[side].as_ref());
         found.extend(targets.filter_map(Target::definition).map(Definition::identity));
         found
     };
-    let (old, new) = rayon::join(|| named(Side::Old as usize), || named(Side::New as usize));
+    let (old, new) = rayon::join(|| named(Side::Old), || named(Side::New));
     Pair { old, new }
 }
 

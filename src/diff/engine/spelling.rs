@@ -81,7 +81,7 @@ impl<'a> Spelling<'a> {
                 self.targets.new = is_there.then_some(target);
             }
             Presence::Absent if after.is_none() || !new.module.may_have_any_name() => {
-                self.targets.new = None
+                self.targets.new = None;
             }
             Presence::Absent | Presence::Possible => {
                 (self.targets.new, self.standing) = (None, Standing::Unconfirmed);
@@ -154,8 +154,7 @@ impl<'a> Comparison<'a> {
         let scopes = self.apis.map(|api| api.scope(id));
         // A name of its own may hide a starred one in the other version.
         let wanted = wanted.map(|names| {
-            let bound =
-                scopes.both().into_iter().flatten().flat_map(|scope| scope.module.bindings.keys());
+            let bound = scopes.present().flat_map(|scope| scope.module.bindings.keys());
             names.iter().chain(bound).cloned().collect::<Vec<Name>>()
         });
         let offered = scopes.map(|scope| {
@@ -164,7 +163,7 @@ impl<'a> Comparison<'a> {
         let added = offered.new.keys().filter(|name| !offered.old.contains_key(*name));
         let names: Vec<&Name> = offered.old.keys().chain(added).collect();
         let each = names.into_par_iter().with_min_len(NAMES_AT_ONCE).filter_map(|name| {
-            let existing = || scopes.both().into_iter().flatten();
+            let existing = || scopes.present();
             let mut spelling = Spelling {
                 module,
                 name: name.clone(),
@@ -191,7 +190,7 @@ impl<'a> Comparison<'a> {
         let is_excluded = |target: &Target| {
             target.definition().is_some_and(|definition| !self.is_compared(definition.scope.id))
         };
-        let targets = || spelling.targets.as_ref().both().into_iter().flatten();
+        let targets = || spelling.targets.as_ref().map(Option::as_ref).present();
         targets().all(is_submodule) || targets().any(is_excluded)
     }
 }

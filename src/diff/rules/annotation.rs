@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::api::{Api, Fit, Pair, Scope, Type};
 use crate::change::{Breaks, Fact, Kind, Payload, Retyping};
+use crate::diff::remembered::TypeUse;
 use crate::diff::{Comparison, Findings, Subject};
 use crate::python::{TypeParameter, same_code};
 
@@ -35,17 +36,6 @@ impl TypeRules {
     pub fn plain(direction: Direction) -> Self {
         Self { direction, breaks: Breaks::Typing, simplify: |annotation, _| annotation }
     }
-}
-
-/// All that the verdict on two annotations depends on.
-#[derive(PartialEq, Eq, Hash)]
-pub(in crate::diff) struct TypeUse {
-    files: Pair<usize>,
-    /// Their hashes.
-    codes: Pair<u128>,
-    defaults_to_none: Pair<bool>,
-    direction: Direction,
-    breaks: Breaks,
 }
 
 /// An annotation, with what is needed to read it.
@@ -107,7 +97,7 @@ pub(super) fn compare<'a>(
             direction: rules.direction,
             breaks: rules.breaks,
         };
-        comparison.type_verdicts.get(key, judge)
+        comparison.remembered.type_verdicts.get(key, judge)
     };
     match verdict {
         Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new)
@@ -215,21 +205,7 @@ pub(super) fn judge<'a>(
         (Fit::No, Fit::Yes) => (Kind::OutputNarrowed, None),
         _ => (Kind::TypeChanged, None),
     };
-    let is_optional =
-        |side: &Type| side.members().iter().any(|member| matches!(member, Type::None));
-    let length = old.to_string().len().max(new.to_string().len());
-    let is_long = length > LONGEST_SHOWN;
-    let shares_much = !only_gains && !only_loses && lost.members().len() + 1 < old.members().len();
-    let [before, after] = [(old, &lost), (new, &gained)].map(|(whole, alone)| match () {
-        () if length > LONGEST_KEPT && alone.members().is_empty() => "…".to_owned(),
-        () if length > LONGEST_KEPT && (only_gains || only_loses) => format!("… | {alone}"),
-        () if is_long && shares_much => format!("… | {alone}"),
-        // A schema speaks of optional fields, not of unions with `None`.
-        () if rules.breaks == Breaks::Runtime && is_optional(old) && is_optional(new) => {
-            whole.clone().without_none().to_string()
-        }
-        () => whole.to_string(),
-    });
+    let [before, after] = shown(Pair { old, new }, Pair { old: &lost, new: &gained }, rules).both();
     let difference = difference.map(ToString::to_string);
     let are_disjoint = kind == Kind::TypeReplaced && api.are_disjoint(old, new);
     let Pair { old: lost, new: gained } = innermost_difference(api, Pair { old, new });
@@ -238,6 +214,26 @@ pub(super) fn judge<'a>(
         kind,
         Retyping { old: before, new: after, difference, gained, lost, are_disjoint, through_alias },
     ))
+}
+
+/// Two types as the notes show them. Long ones are cut down to what each has `alone`.
+fn shown(types: Pair<&Type>, alone: Pair<&Type>, rules: TypeRules) -> Pair<String> {
+    let whole = types.map(ToString::to_string);
+    let length = whole.old.len().max(whole.new.len());
+    let is_one_sided = alone.both().iter().any(|side| side.members().is_empty());
+    let shares_much = !is_one_sided && alone.old.members().len() + 1 < types.old.members().len();
+    if length > LONGEST_KEPT && is_one_sided || length > LONGEST_SHOWN && shares_much {
+        return alone.map(|side| {
+            if side.members().is_empty() { "…".to_owned() } else { format!("… | {side}") }
+        });
+    }
+    // A schema speaks of optional fields, not of unions with `None`.
+    let is_optional =
+        |side: &&Type| side.members().iter().any(|member| matches!(member, Type::None));
+    if rules.breaks == Breaks::Runtime && types.both().iter().all(is_optional) {
+        return types.map(|side| side.clone().without_none().to_string());
+    }
+    whole
 }
 
 /// What only each type has, inside the lists and unions that both share.

@@ -82,7 +82,7 @@ fn definitions<'a>(
             replaced(Kind::DefinitionReplaced)
         }
         [Some(Item::Class(_) | Item::Function(_)), Some(Item::Variable(new))]
-            if is_plain(new) || is_uncallable_instance(definitions.new) =>
+            if holds_literal(new) || is_uncallable_instance(definitions.new) =>
         {
             replaced(Kind::DefinitionReplaced)
         }
@@ -121,7 +121,7 @@ fn is_uncallable_instance(variable: Definition) -> bool {
 }
 
 /// Whether a variable holds a literal, which nobody can call.
-fn is_plain(variable: &Variable) -> bool {
+fn holds_literal(variable: &Variable) -> bool {
     let value = variable.value.as_deref().filter(|value| *value != "...");
     value.is_some_and(|value| matches!(Expr::parse(value), Expr::Constant(_) | Expr::Str(_)))
 }

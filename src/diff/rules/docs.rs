@@ -10,8 +10,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{highlight, version_notes};
 use crate::api::Pair;
 use crate::change::{Fact, Kind, Payload};
+use crate::diff::remembered::DocEdit;
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Docstring, Name};
+use crate::python::Docstring;
 use crate::text::one_line;
 
 pub(super) fn same_words(old: &str, new: &str) -> bool {
@@ -52,7 +53,9 @@ pub(super) fn compare_with_parts<'a>(
     let read = || Arc::from(edits(comparison, docs));
     // Each subclass has the descriptions of its base.
     let edits = match subject.inheritance {
-        Some(_) => comparison.doc_edits.get(docs.map(|doc| xxh3_128(doc.as_bytes())), read),
+        Some(_) => {
+            comparison.remembered.doc_edits.get(docs.map(|doc| xxh3_128(doc.as_bytes())), read)
+        }
         None => read(),
     };
     for DocEdit { part: name, kind, payload } in &*edits {
@@ -70,14 +73,6 @@ pub(super) fn compare_with_parts<'a>(
         }
     }
     found
-}
-
-/// One difference between two docstrings.
-pub(in crate::diff) struct DocEdit {
-    /// The parameter or attribute that it is about.
-    part: Option<Name>,
-    kind: Kind,
-    payload: Payload,
 }
 
 impl DocEdit {

@@ -66,7 +66,8 @@ pub(super) fn has_only_stub_left(apis: Pair<Api>, module: &str) -> bool {
         // In a folder, a new stub or a source for a compiler tells of an extension to come.
         let may_be_compiled = || {
             let stem = format!("{}.", module.replace('.', "/"));
-            let mut files = apis.new.versions().files.iter().filter(|pair| pair.files[1].is_some());
+            let mut files =
+                apis.new.versions().files.iter().filter(|pair| pair.files.new.is_some());
             old.stub.is_none()
                 || files.any(|pair| {
                     pair.path.starts_with(&stem) && !crate::snapshot::is_python(pair.path)

@@ -28,7 +28,7 @@ pub(in crate::diff) fn unexplained(comparison: &Comparison, found: &Findings) ->
     let places = found.facts.iter().filter_map(|fact| fact.place.as_ref());
     let explained: FxHashSet<&str> = places.map(|place| place.file.as_str()).collect();
     let is_unexplained = |index: &usize| {
-        let mut files = versions.files[*index].files.iter().flatten();
+        let mut files = versions.files[*index].files.present();
         api.library.store.text(*index, Side::Old) != api.library.store.text(*index, Side::New)
             && !files.any(|file| explained.contains(file.location()))
             && !found.accounts_for(*index)
@@ -65,11 +65,11 @@ fn unparsed_files(api: Api, id: usize) -> Result<Findings> {
         let Some((side, failure)) = api.library.store.failure(index).filter(|_| !pair.same) else {
             continue;
         };
-        let file = pair.files[side as usize].map_or("", |file| file.location()).to_owned();
+        let file = pair.files[side].map_or("", |file| file.location()).to_owned();
         let Failure::Syntax { line, .. } = failure else {
-            bail!("cannot read {file} in {}: {failure}", versions.snapshots[side as usize].label)
+            bail!("cannot read {file} in {}: {failure}", versions.snapshots[side].label)
         };
-        if !is_test && pair.files[Side::New as usize].is_some() {
+        if !is_test && pair.files.new.is_some() {
             // What could not be imported had no users to break.
             let kind = if side == Side::Old { Kind::FileMended } else { Kind::FileUnparsed };
             found.push(Fact {
@@ -89,7 +89,9 @@ fn module(comparison: &Comparison, id: usize) -> Findings {
     let prose = comparison.apis.map(|api| api.scope(id).map(|scope| &scope.module.prose));
     let docs = prose.map(|prose| prose.and_then(Prose::doc));
     let warnings = prose.map(|prose| prose.and_then(Prose::deprecation));
-    let is_only_compiled = entry.sides[Side::New as usize]
+    let is_only_compiled = entry
+        .sides
+        .new
         .is_some_and(|files| files.compiled && files.source.or(files.stub).is_none());
     match (entry.exists(Side::Old), entry.exists(Side::New)) {
         (true, false) if is_registered_by_hand(api, name) => {

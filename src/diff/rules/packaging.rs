@@ -13,7 +13,7 @@ pub fn compare(
     options: &Options,
     is_noise: impl Fn(&str) -> bool,
 ) -> Findings {
-    let metadata = Pair::from(versions.snapshots).map(|snapshot| &snapshot.metadata);
+    let metadata = versions.snapshots.map(|snapshot| &snapshot.metadata);
     let commands = metadata.try_map(|side| side.scripts.as_ref());
     let plugins = metadata.try_map(|side| side.entry_points.as_ref());
     let mut found = Findings::from_iter(python(metadata))
@@ -34,7 +34,7 @@ pub fn compare(
 }
 
 fn is_module(pair: &FilePair) -> bool {
-    is_python(pair.path) && pair.files.iter().flatten().any(|file| file.module_path().is_some())
+    is_python(pair.path) && pair.files.present().any(|file| file.module_path().is_some())
 }
 
 fn extras(metadata: Pair<&Metadata>) -> Findings {

@@ -264,26 +264,32 @@ impl Aligner<'_, '_, '_> {
             }
         }
         if self.first_shifted.is_some() && !shift_explained {
-            let [old, new] = [&self.old, &self.new].map(|side| {
-                side.positional.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>()
-            });
-            // Only the stretch that moved is of interest.
-            let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-            let end = (start..old.len())
-                .rfind(|index| old.get(*index) != new.get(*index))
-                .map_or(start, |last| last + 1);
-            let [old, new] = [old, new].map(|names| {
-                let stretch = &names[start..end.min(names.len())];
-                format!(
-                    "({}{}{})",
-                    if start > 0 { "…, " } else { "" },
-                    stretch.join(", "),
-                    if end < names.len() { ", …" } else { "" }
-                )
-            });
-            let orders = Payload::Revalued { old, new };
-            self.result.facts.push(self.subject.fact(Kind::ParametersReordered).with(orders));
+            self.result
+                .facts
+                .push(self.subject.fact(Kind::ParametersReordered).with(self.orders()));
         }
+    }
+
+    /// The old and the new order of the positional parameters.
+    fn orders(&self) -> Payload {
+        let [old, new] = [&self.old, &self.new].map(|side| {
+            side.positional.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>()
+        });
+        // Only the stretch that moved is of interest.
+        let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let end = (start..old.len())
+            .rfind(|index| old.get(*index) != new.get(*index))
+            .map_or(start, |last| last + 1);
+        let [old, new] = [old, new].map(|names| {
+            let stretch = &names[start..end.min(names.len())];
+            format!(
+                "({}{}{})",
+                if start > 0 { "…, " } else { "" },
+                stretch.join(", "),
+                if end < names.len() { ", …" } else { "" }
+            )
+        });
+        Payload::Revalued { old, new }
     }
 
     fn compare_variadics(&mut self) {

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::fold::FieldFact;
 use super::objects::Object;
+use super::placing::FieldFact;
 use super::roles::{self, Role, sibling};
 use super::{reshaping, schema};
 use crate::api::{Definition, Pair};

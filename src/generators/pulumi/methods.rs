@@ -7,6 +7,7 @@ use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::definition;
 use crate::diff::{Comparison, Findings, Kept, Subject};
 use crate::python::{Binding, Form, Item, Name};
+use crate::text::without_case;
 
 pub(super) fn compare<'a>(
     comparison: &Comparison<'a>,
@@ -46,7 +47,8 @@ fn results<'a>(
     let members = &defined.class.members;
     for (class, _) in members.iter().filter(|(_, binding)| binding.form == Form::Class) {
         let stem = class.strip_suffix("Result").unwrap_or(class);
-        let method = members.keys().find(|name| *name != class && schema::is_same_name(name, stem));
+        let method =
+            members.keys().find(|name| *name != class && without_case(name) == without_case(stem));
         let (Some(method), Some(results)) = (method, sides.try_map(|side| side.member(class)))
         else {
             continue;

@@ -1,13 +1,14 @@
 //! All that is known about Pulumi's generator.
 //!
 //! The general rules judge every field. This module tells them which classes are inputs and outputs
-//! and which are generated twins, then folds what they find under the resource that a user writes.
+//! and which are generated twins, then places what they find under the resource that a user writes.
 
 mod fields;
-mod fold;
 mod methods;
 mod moves;
 mod objects;
+mod placing;
+pub(crate) mod program;
 mod reach;
 mod reshaping;
 mod roles;
@@ -22,7 +23,7 @@ use anyhow::Result;
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::Spelled;
+use super::UsedPackages;
 use crate::api::{Layer, Library, Side, Store};
 use crate::change::{Kind, Noun};
 use crate::diff::{self, Comparison, Findings, Options};
@@ -66,10 +67,10 @@ pub(super) fn is_noise(path: &str) -> bool {
 pub(super) fn compare(
     store: &Store,
     options: &Options,
-    spelled: Option<&Spelled>,
+    used: Option<&UsedPackages>,
 ) -> Result<Findings> {
     let versions = store.versions;
-    let units = units::divide(versions, spelled);
+    let units = units::divide(versions, used);
     // Each resource has a file of its own, so none can move unless a file is gone.
     let has_lost_file = versions.modules.values().any(|module| !module.exists(Side::New));
     let compare_unit = |(index, modules): (usize, &Vec<usize>)| {

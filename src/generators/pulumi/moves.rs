@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::roles::{self, Role, role};
 use super::schema;
 use super::stack::Options;
-use crate::api::{Api, Definition, Layer, Library, Side, Store, Strategy, Versions};
+use crate::api::{Api, Definition, Layer, Library, Store, Strategy, Versions};
 use crate::change::{ApiPath, Fact, Kind, Payload};
 use crate::diff::Pairing;
 use crate::python::Name;
@@ -40,12 +40,11 @@ impl Moves {
             return;
         };
         let has_token = |id: &&usize| {
-            let source =
-                versions.modules[**id].sides[Side::New as usize].and_then(|files| files.source);
+            let source = versions.modules[**id].sides.new.and_then(|files| files.source);
             let pair = source
                 .map(|index| &versions.files[index])
                 .filter(|pair| may_hold_resource(pair.path));
-            let file = pair.and_then(|pair| pair.files[Side::New as usize]);
+            let file = pair.and_then(|pair| pair.files.new);
             let bytes = file.and_then(|file| file.read(&versions.limits).ok());
             bytes.is_some_and(|bytes| finder.is_match(&bytes))
         };

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::fold::{self, FieldFact};
+use super::placing::{self, FieldFact};
 use super::roles::{self, Role, role};
 use super::types::Unclaimed;
 use super::{fields, methods, schema, stack};
@@ -53,7 +53,7 @@ pub(super) fn take<'a>(
         facts.extend(more);
     }
     let mut unclaimed = Unclaimed::take(pairing, &mut out);
-    fold::fold(comparison, modules, facts, &mut unclaimed, &mut out);
+    placing::place_all(comparison, modules, facts, &mut unclaimed, &mut out);
     unclaimed.report(&mut out);
     out
 }

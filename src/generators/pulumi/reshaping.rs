@@ -1,10 +1,10 @@
 //! A list `ports` that becomes an object `port` of the same type is one change, and so is the
 //! reverse. No other rename is claimed.
 
-use super::fold::FieldFact;
-use super::types::without_number;
+use super::placing::FieldFact;
 use crate::api::Type;
 use crate::change::{Container, Kind, Payload};
+use crate::text::without_number;
 
 /// `facts` are those of one class.
 pub(super) fn join(facts: &mut Vec<FieldFact>) {

@@ -5,7 +5,7 @@ use memchr::memmem;
 use crate::api::{Definition, Scope};
 use crate::change::{ApiPath, Noun};
 use crate::diff::Subject;
-use crate::python::{Form, last_part};
+use crate::python::{Form, is_word, last_part};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -100,10 +100,7 @@ pub(super) fn arguments_of(resource: Definition<'_>) -> Option<Definition<'_>> {
         memmem::find_iter(text.as_bytes(), " args: ").map(|at| &text[at + " args: ".len()..]);
     let named = after.find_map(|rest| {
         let name = rest.trim_start_matches("Optional[").trim_start_matches(['\'', '"']);
-        sibling(
-            resource.scope,
-            name.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?,
-        )
+        sibling(resource.scope, name.split(|letter| !is_word(letter)).next()?)
     });
     named.or_else(|| sibling(resource.scope, &format!("{}Args", resource.name)))
 }
@@ -141,10 +138,7 @@ pub(super) fn original_of(resource: Definition<'_>) -> Option<ApiPath> {
 pub(super) fn result_of(function: Definition<'_>) -> Option<Definition<'_>> {
     let text = function.text();
     let rest = &text[memmem::find(text.as_bytes(), b"Awaitable")? + "Awaitable".len()..];
-    sibling(
-        function.scope,
-        rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?,
-    )
+    sibling(function.scope, rest.split(|letter| !is_word(letter)).next()?)
 }
 
 /// The resource, function or nested type that a definition is part of.

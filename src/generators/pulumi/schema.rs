@@ -178,14 +178,6 @@ pub(super) fn field_type<'a>(field: &Field<'a>, direction: Direction) -> Type<'a
     field.annotated().read(rules(direction)).unwrap_or(Type::Any).without_none()
 }
 
-/// Whether two names are one in the schema, which writes `dbName` for `db_name`.
-pub(super) fn is_same_name(left: &str, right: &str) -> bool {
-    let [left, right] = [left, right].map(|name| {
-        name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
-    });
-    left.eq(right)
-}
-
 /// What a constructor puts in the place of each input that is not given.
 pub(super) fn defaults(holder: Definition) -> FxHashMap<Name, Code> {
     let constructor = ["_configure", "_internal_init", "__init__"]

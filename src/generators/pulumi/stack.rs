@@ -8,6 +8,7 @@ use crate::diff::Subject;
 use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::field::Field;
 use crate::python::{Expr, Name, is_quoted};
+use crate::text::without_case;
 
 const ALIASES: &str = "aliases";
 const SECRETS: &str = "additional_secret_outputs";
@@ -139,7 +140,7 @@ fn find<'a>(
                 path = path.item();
             }
         }
-        let is_step = |name: &str| schema::is_same_name(name, step);
+        let is_step = |name: &str| without_case(name) == without_case(step);
         let field = schema::some_fields(holder?, direction, &is_step).pop()?;
         path = path.member(field.name);
         found = Some(field);

@@ -49,11 +49,6 @@ fn function_stem(name: &str) -> String {
         .collect()
 }
 
-/// The same for a field's singular and its plural: `proxy` and `proxies`.
-pub(super) fn without_number(name: &str) -> &str {
-    name.trim_end_matches(['s', 'e', 'i', 'y'])
-}
-
 fn key(definition: Definition<'_>) -> (Side, Identity<'_>) {
     (definition.scope.api.side, definition.identity())
 }

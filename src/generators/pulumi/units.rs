@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::api::{Side, Versions};
-use crate::generators::Spelled;
+use crate::generators::UsedPackages;
 use crate::python::parent_part;
 
 /// An SDK with no more modules is compared in one piece, so types that its packages share are traced.
@@ -22,7 +22,7 @@ pub(super) struct Units {
 
 /// Generated code is re-exported only by its own package, so a package without a change is read
 /// only if one that it may import is gone.
-pub(super) fn divide(versions: &Versions, spelled: Option<&Spelled>) -> Units {
+pub(super) fn divide(versions: &Versions, used: Option<&UsedPackages>) -> Units {
     let mut packages: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (id, (name, module)) in versions.modules.iter().enumerate() {
         packages
@@ -51,7 +51,7 @@ pub(super) fn divide(versions: &Versions, spelled: Option<&Spelled>) -> Units {
     units.unchanged = unchanged;
     for (name, modules) in packages {
         let mut parts = name.split('.').skip(1);
-        if spelled.is_none_or(|spelled| parts.all(|part| spelled.contains(part))) {
+        if used.is_none_or(|used| parts.all(|part| used.contains(part))) {
             units.compared.push(modules);
         } else {
             units.skipped.push(modules);

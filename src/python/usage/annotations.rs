@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 use super::walker::Walker;
 use super::{GuardKind, Shape, TermId, UNKNOWN};
 use crate::python::expression::dotted;
-use crate::python::namespace::elements;
+use crate::python::syntax::elements;
 use crate::python::{last_part, parser};
 
 const COLLECTIONS: [&str; 10] = [

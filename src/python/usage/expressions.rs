@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 use super::walker::{Owner, Walker};
 use super::{Access, Call, GuardKind, Keyword, Keywords, Shape, TermId, UNKNOWN};
 use crate::python::expression::dotted;
-use crate::python::namespace::elements;
+use crate::python::syntax::{elements, is_cast};
 use crate::python::{Name, last_part};
 
 /// A longer literal names nothing, and is no value of a `Literal` type.
@@ -245,9 +245,7 @@ impl Walker<'_> {
                 Shape::Attribute { of: *of, name: text(1)?, access: Access::Read }
             }
             ("import_module", [_]) => Shape::Module { name: text(0)?, level: 0, for_itself: true },
-            ("cast", [class, value])
-                if matches!(name.as_str(), "cast" | "typing.cast" | "t.cast") =>
-            {
+            ("cast", [class, value]) if is_cast(&node.func) => {
                 Shape::Either(vec![self.term(Shape::InstanceOf(*class), node.start()), *value])
             }
             ("pop", _) => {

@@ -9,7 +9,7 @@ use super::walker::{Bound, Walker};
 use super::{Access, GuardKind, Shape, TermId, UNKNOWN};
 use crate::python::condition::World;
 use crate::python::expression::{callee_name, dotted};
-use crate::python::namespace::elements;
+use crate::python::syntax::{clauses, elements};
 use crate::python::{Name, last_part};
 
 /// Past this many early exits in a block, more are not remembered.
@@ -166,12 +166,9 @@ impl Walker<'_> {
     }
 
     fn branches(&mut self, statement: &ast::StmtIf) -> Option<GuardKind> {
-        let others =
-            statement.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body));
-        let clauses = [(Some(&*statement.test), &statement.body)].into_iter().chain(others);
         let (outer, mut bound, mut exit) = (self.guard, Vec::new(), None);
         let mut is_exhaustive = false;
-        for (index, (test, body)) in clauses.enumerate() {
+        for (index, (test, body)) in clauses(statement).enumerate() {
             let term = test.map(|test| self.expression(test));
             let worlds = [World::at_run_time(self.source.python_floor), World::TYPICAL];
             let [at_run_time, for_checkers] = match term.map(|term| &self.usage.terms[term].shape) {

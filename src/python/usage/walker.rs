@@ -13,7 +13,7 @@ const MOST_ALTERNATIVES: usize = 8;
 pub(super) struct Walker<'s> {
     pub source: Source<'s>,
     pub usage: Usage,
-    scopes: Vec<Scope>,
+    scopes: Vec<Body>,
     line_ends: Vec<usize>,
     pub guard: Option<usize>,
     /// What functions assign to the names that they declare `global`.
@@ -23,7 +23,7 @@ pub(super) struct Walker<'s> {
 }
 
 #[derive(Default)]
-pub(super) struct Scope {
+pub(super) struct Body {
     pub names: FxHashMap<Name, TermId>,
     /// Each binding with what it replaced, so that a branch can be undone.
     log: Vec<(Name, Option<TermId>)>,
@@ -59,7 +59,7 @@ impl<'s> Walker<'s> {
         Self {
             source,
             usage: Usage { terms: vec![unknown], ..Usage::default() },
-            scopes: vec![Scope::default()],
+            scopes: vec![Body::default()],
             line_ends: memchr::memchr_iter(b'\n', source.text.as_bytes()).collect(),
             guard: None,
             late_globals: Vec::new(),
@@ -115,13 +115,13 @@ impl<'s> Walker<'s> {
         &mut self,
         owner: Owner,
         walk: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Scope) {
-        self.scopes.push(Scope { owner, ..Scope::default() });
+    ) -> (T, Body) {
+        self.scopes.push(Body { owner, ..Body::default() });
         let result = walk(self);
         (result, self.scopes.pop().unwrap_or_default())
     }
 
-    fn scope(&mut self) -> &mut Scope {
+    fn scope(&mut self) -> &mut Body {
         self.scopes.last_mut().expect("the module's scope stays")
     }
 

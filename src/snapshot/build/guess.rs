@@ -7,7 +7,7 @@ use crate::snapshot::file::module_path;
 use crate::snapshot::is_python;
 
 /// Folders beside a package that are not shipped with it.
-pub(in crate::snapshot) const BESIDE_PACKAGE: &[&str] = &[
+pub(in crate::snapshot) const NOT_SHIPPED: &[&str] = &[
     "bench",
     "benchmark",
     "benchmarks",
@@ -72,7 +72,7 @@ pub(super) fn packages_of_project(tree: &SourceTree, name: &str, known: &[&str])
         return everything_in(tree, root);
     }
     let is_ordinary = |top_level: &str| {
-        !BESIDE_PACKAGE.contains(&top_level) && !PROJECT_SCRIPTS.contains(&top_level)
+        !NOT_SHIPPED.contains(&top_level) && !PROJECT_SCRIPTS.contains(&top_level)
     };
     let is_named = |top_level: &str| {
         top_level.eq_ignore_ascii_case(&name) || name.split('_').next() == Some(top_level)
@@ -96,9 +96,8 @@ fn holds_packages(tree: &SourceTree, folder: &str) -> bool {
 
 fn everything_in(tree: &SourceTree, root: &str) -> Shipped {
     let top = TopLevels::of(tree, root);
-    let is_beside = |name: &str| {
-        BESIDE_PACKAGE.contains(&name) && name != "utils" && !top.packages.contains(name)
-    };
+    let is_beside =
+        |name: &str| NOT_SHIPPED.contains(&name) && name != "utils" && !top.packages.contains(name);
     top.ship(tree, root, &|name| !is_beside(name) && !PROJECT_SCRIPTS.contains(&name))
 }
 

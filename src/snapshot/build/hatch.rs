@@ -54,8 +54,6 @@ impl<'w> Wheel<'w> {
     }
 
     fn paths(&self, key: &str) -> Vec<String> {
-        let plain =
-            |path: &str| join("", path.trim_start_matches('/')).unwrap_or_else(|| path.to_owned());
         self.setting(key).texts().into_iter().map(plain).collect()
     }
 
@@ -125,8 +123,6 @@ impl<'w> Wheel<'w> {
 
     /// Each folder with what replaces it at the start of a path, in the order that they are tried.
     fn sources(&self, packages: &[String]) -> Vec<(String, String)> {
-        let plain =
-            |path: &str| join("", path.trim_start_matches('/')).unwrap_or_else(|| path.to_owned());
         let dropped = self.paths("sources").into_iter().map(|source| (source, String::new()));
         let replaced =
             self.setting("sources").pairs().map(|(source, target)| (plain(source), plain(target)));
@@ -174,4 +170,9 @@ fn patterns<'p>(lines: impl IntoIterator<Item = &'p str>) -> Gitignore {
 
 fn matches(patterns: &Gitignore, path: &str) -> bool {
     !path.starts_with('/') && patterns.matched_path_or_any_parents(path, false).is_ignore()
+}
+
+/// A path from the project's folder, without `./` or a leading slash.
+fn plain(path: &str) -> String {
+    join("", path.trim_start_matches('/')).unwrap_or_else(|| path.to_owned())
 }

@@ -18,7 +18,7 @@ mod version;
 
 use anyhow::Result;
 
-pub(super) use guess::{BESIDE_PACKAGE, PROJECT_SCRIPTS, packages_in_folder};
+pub(super) use guess::{NOT_SHIPPED, PROJECT_SCRIPTS, packages_in_folder};
 pub(super) use source_tree::SourceTree;
 
 use super::wheel::in_info_folder;

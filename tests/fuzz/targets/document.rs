@@ -1,11 +1,11 @@
 //! Writing to any changelog keeps all of its bytes, and writing again changes nothing.
 #![no_main]
 
-use api_changelog::document::{Entry, Markup, Standing, update};
+use api_changelog::document::{ReleaseNotes, Markup, Standing, update};
 use api_changelog::version::Version;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let entries = [Entry {
+    let entries = [ReleaseNotes {
         version: Version::parse("1.1"),
         date: None,
         notes: "- New.".into(),

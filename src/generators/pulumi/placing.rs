@@ -1,4 +1,4 @@
-//! Folds the changes to generated classes into one entry for each change to the schema.
+//! Places the changes to generated classes under their resources, as one fact for each change to the schema.
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -7,14 +7,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::reach::{Graph, Route};
 use super::roles::{self, Role, public_path};
 use super::schema::classes_in;
-use super::types::{Unclaimed, following, stem, without_number};
+use super::types::{Unclaimed, following, stem};
 use crate::api::{Definition, Identity, Pair, Type};
 use crate::change::{
-    ApiPath, Breaks, Category, Container, Fact, Kind, Link, Noun, Payload, Site, Trait,
+    ApiPath, Breaks, Category, Container, Fact, Kind, Link, Noun, Payload, Retyping, Site, Trait,
 };
 use crate::diff::rules::annotation::Direction;
 use crate::diff::{Comparison, Findings};
 use crate::python::Form;
+use crate::text::{without_case, without_number};
 
 const LONGEST_CLASS_NAME: usize = 30;
 
@@ -38,6 +39,20 @@ enum Event {
     Other(Kind),
 }
 
+impl Event {
+    fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::FieldAdded | Kind::RequiredFieldAdded => Self::Added,
+            Kind::FieldRequired
+            | Kind::InputMadeOptional
+            | Kind::OutputMadeOptional
+            | Kind::OutputMadeCertain => Self::Requirement,
+            kind if kind.is(Trait::Retyping) => Self::Retyped,
+            other => Self::Other(other),
+        }
+    }
+}
+
 struct Placed<'a> {
     change: Fact,
     name: &'a str,
@@ -45,7 +60,7 @@ struct Placed<'a> {
     /// The field's type with classes and lists of them left blank, so that a copy's is equal.
     outline: String,
     root: Option<Definition<'a>>,
-    /// It stands for an input that users never write, and only adds a spelling to an output's entry.
+    /// It stands for an input that users never write, and only adds a spelling to an output's fact.
     is_shadow: bool,
     is_of_copy: bool,
     /// The classes that the field's old and new types name.
@@ -55,7 +70,7 @@ struct Placed<'a> {
     copies: Vec<Fact>,
 }
 
-pub(super) fn fold<'a>(
+pub(super) fn place_all<'a>(
     comparison: &Comparison<'a>,
     modules: &[usize],
     facts: Vec<FieldFact<'a>>,
@@ -63,31 +78,31 @@ pub(super) fn fold<'a>(
     out: &mut Findings,
 ) {
     let routes = routes(comparison, modules, &facts);
-    let mut entries: Vec<Placed> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
+    let mut placed: Vec<Placed> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
     // Inputs lead, because their types are the ones that users write.
-    entries.sort_by_key(|entry| {
-        (entry.is_shadow, entry.change.category, entry.change.noun == Noun::Output)
+    placed.sort_by_key(|fact| {
+        (fact.is_shadow, fact.change.category, fact.change.noun == Noun::Output)
     });
     let mut by_path: IndexMap<(ApiPath, Event), Placed, FxBuildHasher> = IndexMap::default();
-    for entry in entries {
-        match by_path.entry((entry.change.path.clone(), entry.event)) {
-            indexmap::map::Entry::Occupied(mut head) => head.get_mut().absorb(entry),
-            indexmap::map::Entry::Vacant(slot) => _ = slot.insert(entry),
+    for fact in placed {
+        match by_path.entry((fact.change.path.clone(), fact.event)) {
+            indexmap::map::Entry::Occupied(mut head) => head.get_mut().absorb(fact),
+            indexmap::map::Entry::Vacant(slot) => _ = slot.insert(fact),
         }
     }
-    for mut entry in fold_copies(by_path.into_values().collect()) {
-        if entry.is_shadow && !matches!(entry.change.category, Category::Docs) {
+    for mut fact in join_copies(by_path.into_values().collect()) {
+        if fact.is_shadow && !matches!(fact.change.category, Category::Docs) {
             // No output shows this change, and no input has it, but the types that it names must go somewhere.
-            unclaimed.discard(&entry.classes, out);
-            out.count_path(Kind::PrivateCodeChanged, ApiPath::module(entry.holder.scope.name));
+            unclaimed.discard(&fact.classes, out);
+            out.count_path(Kind::PrivateCodeChanged, ApiPath::module(fact.holder.scope.name));
         } else {
-            let types = unclaimed.claim(entry.holder.name, &entry.classes);
+            let types = unclaimed.claim(fact.holder.name, &fact.classes);
             // A field whose class was renamed breaks whoever names the class.
-            let loses_class = entry.event == Event::Retyped && types.iter().any(Fact::is_breaking);
-            if loses_class && !entry.change.is_breaking() {
-                entry.change = entry.change.recast(Kind::TypeReplaced).breaking_at(Breaks::Runtime);
+            let loses_class = fact.event == Event::Retyped && types.iter().any(Fact::is_breaking);
+            if loses_class && !fact.change.is_breaking() {
+                fact.change = fact.change.recast(Kind::TypeReplaced).breaking_at(Breaks::Runtime);
             }
-            out.extend(following(entry.change.id, types).chain(entry.copies).chain([entry.change]));
+            out.extend(following(fact.change.id, types).chain(fact.copies).chain([fact.change]));
         }
     }
 }
@@ -176,15 +191,7 @@ fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
         (Direction::Input, _) => Noun::Input,
         _ => Noun::Output,
     };
-    let event = match change.kind {
-        Kind::FieldAdded | Kind::RequiredFieldAdded => Event::Added,
-        Kind::FieldRequired
-        | Kind::InputMadeOptional
-        | Kind::OutputMadeOptional
-        | Kind::OutputMadeCertain => Event::Requirement,
-        kind if kind.is(Trait::Retyping) => Event::Retyped,
-        other => Event::Other(other),
-    };
+    let event = Event::of(change.kind);
     let current = types.iter().rev().flatten().next();
     // An enum's plain values still work at run time.
     let names_enum =
@@ -196,15 +203,7 @@ fn place<'a>(routes: &Routes<'a>, fact: FieldFact<'a>) -> Placed<'a> {
         change.payload = new_field(current, object.name);
     }
     if let (Event::Retyped, Payload::Retyped(types)) = (event, &mut change.payload) {
-        let [old, new] = [&types.old, &types.new].map(|text| with_short_names(text, object.name));
-        if old != new {
-            (types.old, types.new) = (old, new);
-            for text in
-                [&mut types.difference, &mut types.gained, &mut types.lost].into_iter().flatten()
-            {
-                *text = with_short_names(text, object.name);
-            }
-        }
+        shorten_names(types, object.name);
     }
     let as_object =
         &mut |part| if matches!(part, Type::Defined(..)) { Type::Ellipsis } else { part };
@@ -236,6 +235,19 @@ fn new_field(annotation: &Type, parent: &str) -> Payload {
         _ => Container::None,
     };
     Payload::NewField { annotation: with_short_names(&annotation.to_string(), parent), container }
+}
+
+/// Names stay whole where the short ones would read the same.
+fn shorten_names(types: &mut Retyping, parent: &str) {
+    let [old, new] = [&types.old, &types.new].map(|text| with_short_names(text, parent));
+    if old != new {
+        (types.old, types.new) = (old, new);
+        for text in
+            [&mut types.difference, &mut types.gained, &mut types.lost].into_iter().flatten()
+        {
+            *text = with_short_names(text, parent);
+        }
+    }
 }
 
 /// A nested class repeats its parent's whole name, which the fact's path has told already.
@@ -282,11 +294,9 @@ impl Placed<'_> {
         self.is_shadow || self.is_of_copy || is_of_function && self.change.noun == Noun::Output
     }
 
-    /// How much of its root's name and of its path a copy shares with this entry.
+    /// How much of its root's name and of its path a copy shares with this fact.
     fn likeness(&self, copy: &Self) -> (bool, usize) {
-        let word = |entry: &Self| {
-            entry.change.owner.as_ref().map_or("", ApiPath::name).replace('_', "").to_lowercase()
-        };
+        let word = |fact: &Self| without_case(fact.change.owner.as_ref().map_or("", ApiPath::name));
         let (ours, other) = (word(self), word(copy));
         let [ours, other] =
             [&ours, &other].map(|name| name.trim_start_matches("get").trim_end_matches(['s', 'y']));
@@ -297,19 +307,19 @@ impl Placed<'_> {
 }
 
 /// Nothing in the code links a copy to its original, so within a package equal facts are taken as one.
-fn fold_copies(entries: Vec<Placed>) -> Vec<Placed> {
-    let (copies, mut originals): (Vec<_>, Vec<_>) = entries.into_iter().partition(Placed::is_copy);
-    let key = |entry: &Placed| {
+fn join_copies(placed: Vec<Placed>) -> Vec<Placed> {
+    let (copies, mut originals): (Vec<_>, Vec<_>) = placed.into_iter().partition(Placed::is_copy);
+    let key = |fact: &Placed| {
         (
-            entry.change.module.clone(),
-            without_number(entry.name).to_owned(),
-            entry.event,
-            entry.outline.clone(),
+            fact.change.module.clone(),
+            without_number(fact.name).to_owned(),
+            fact.event,
+            fact.outline.clone(),
         )
     };
     let mut by_fact: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    for (index, entry) in originals.iter().enumerate() {
-        by_fact.entry(key(entry)).or_default().push(index);
+    for (index, fact) in originals.iter().enumerate() {
+        by_fact.entry(key(fact)).or_default().push(index);
     }
     for copy in copies {
         let candidates = by_fact.entry(key(&copy)).or_default();
@@ -317,8 +327,8 @@ fn fold_copies(entries: Vec<Placed>) -> Vec<Placed> {
             let original = &originals[**index];
             let is_related = original.likeness(&copy).0;
             let same_words = copy.change.category != Category::Docs
-                || original.change.payload.now() == copy.change.payload.now();
-            // A break is never hidden under a milder entry, nor under one that users would not look at.
+                || original.change.payload.new_side() == copy.change.payload.new_side();
+            // A break is never hidden under a milder fact, nor under one that users would not look at.
             let is_told = !copy.change.is_breaking()
                 || copy.is_shadow
                 || original.change.is_breaking() && is_related;
