@@ -47,3 +47,31 @@ fn the_readme_shows_the_real_notes_of_the_example() {
         format!("{before}```markdown\n{notes}```\n{}", rest.split_once("\n```\n").unwrap().1)
     });
 }
+
+/// One version of the package that a `diff` block shows. A line such as `# pkg/a.py` starts a file.
+fn side_of(diff: &str, left_out: char) -> String {
+    let kept = diff.lines().filter(|line| !line.starts_with(left_out));
+    let lines = kept.map(|line| line.get(1..).unwrap_or_default().replace("# pkg/", "#> pkg/"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn each_edit_in_the_manual_is_followed_by_its_real_notes() {
+    for page in ["docs/public.md", "docs/rules.md"] {
+        assert_current(page, |text| {
+            let mut parts = text.split("```diff\n");
+            let mut updated = parts.next().unwrap().to_owned();
+            for part in parts {
+                let (diff, rest) = part.split_once("```\n").unwrap();
+                let (between, rest) = rest.split_once("```text\n").unwrap();
+                let scratch = Scratch::pair(&side_of(diff, '+'), &side_of(diff, '-'));
+                let notes = scratch.run(&["gen", "old", "new"]).success();
+                let sections = &notes[notes.find("### ").unwrap()..];
+                let rest = rest.split_once("```\n").unwrap().1;
+                write!(updated, "```diff\n{diff}```\n{between}```text\n{sections}```\n{rest}")
+                    .unwrap();
+            }
+            updated
+        });
+    }
+}
