@@ -90,7 +90,13 @@ fn shown_if_different(comparison: &Comparison, values: Pair<Value>) -> Option<Pa
     }
     let meanings = values.map(meaning);
     let shown = meanings.as_ref().map(|(_, shown)| one_line(shown));
-    (shown.differs() && !same_code(&meanings.old.0, &meanings.new.0)).then_some(shown)
+    let Pair { old, new } = meanings.map(|(meant, _)| meant);
+    // A constant that moved into a class or an enum is the same constant.
+    let is_member_of_name =
+        |member: &str, name: &str| member.split_once('.').is_some_and(|(_, rest)| rest == name);
+    let is_same =
+        same_code(&old, &new) || is_member_of_name(&old, &new) || is_member_of_name(&new, &old);
+    (shown.differs() && !is_same).then_some(shown)
 }
 
 fn holds_version(variable: Definition, value: &str) -> bool {
