@@ -36,9 +36,18 @@ impl Input {
         Self { version: Some(tag.version.clone()), date: Some(tag.date.clone()), ..input }
     }
 
-    /// Reads the archive now, because its metadata, not its file name, tells its version.
     pub(super) fn archive(path: &Path, limits: &Limits) -> Result<Self> {
-        let mut input = Self::new(Origin::Archive(path.to_owned()), path.display().to_string());
+        Self::labelled_archive(path, path, limits)
+    }
+
+    /// The temporary folder that it is in means nothing to the user.
+    pub(super) fn downloaded(wheel: &Path, limits: &Limits) -> Result<Self> {
+        Self::labelled_archive(wheel, wheel.file_name().map_or(wheel, Path::new), limits)
+    }
+
+    /// Reads the archive now, because its metadata, not its file name, tells its version.
+    fn labelled_archive(path: &Path, label: &Path, limits: &Limits) -> Result<Self> {
+        let mut input = Self::new(Origin::Archive(path.to_owned()), label.display().to_string());
         input.version.clone_from(&input.open(limits)?.metadata.version);
         Ok(input)
     }
@@ -50,7 +59,7 @@ impl Input {
             return Ok(snapshot);
         }
         let snapshot = Arc::new(match &self.origin {
-            Origin::Archive(path) => snapshot::open_archive(path, limits)?,
+            Origin::Archive(path) => snapshot::open_archive(path, &self.label, limits)?,
             Origin::Directory(path) => snapshot::open_directory(path, limits)?,
             Origin::Commit(project, commit) => {
                 project.checkout.open_revision(commit, &self.label, limits)?

@@ -72,7 +72,7 @@ impl Planner<'_> {
         self.observer.progress(&format!("downloading {name} {version}"));
         self.pip
             .download(name, version)?
-            .map(|wheel| Input::archive(&wheel, &self.settings.limits))
+            .map(|wheel| Input::downloaded(&wheel, &self.settings.limits))
             .transpose()
     }
 

@@ -168,8 +168,7 @@ fn locations(files: &[File]) -> Vec<String> {
 }
 
 /// Opens a wheel or an sdist. Its first bytes say which it is, so a renamed file works.
-pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
-    let label = path.display().to_string();
+pub fn open_archive(path: &Path, label: &str, limits: &Limits) -> Result<Snapshot> {
     let open = || {
         let mut start = Vec::new();
         std::fs::File::open(path)?.take(4096).read_to_end(&mut start)?;
@@ -193,7 +192,7 @@ pub fn open_archive(path: &Path, limits: &Limits) -> Result<Snapshot> {
         }
         let built = layout::select(&files, layout::Place::default(), limits)?;
         Snapshot::new(
-            label.clone(),
+            label.to_owned(),
             built,
             Papers::among(&files, vec![String::new()]),
             false,

@@ -76,7 +76,7 @@ fn the_real_backends_agree() {
         }
         Outcome::of(build.env_remove("CARGO_TARGET_DIR")).success();
         let path = scratch.path("dist").read_dir().unwrap().next().unwrap().unwrap().path();
-        let wheel = open_archive(&path, &limits).unwrap();
+        let wheel = open_archive(&path, "the wheel", &limits).unwrap();
         assert_eq!(modules(&wheel), ships, "{name}");
 
         let built = &wheel.metadata;

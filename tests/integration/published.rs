@@ -84,6 +84,7 @@ fn loading_on_demand_equals_parsing_everything() {
         let sides = [old, new].map(|version| {
             api_changelog::snapshot::open_archive(
                 published_wheel(package, version).as_ref(),
+                "the wheel",
                 &limits,
             )
             .unwrap()
