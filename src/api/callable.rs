@@ -31,11 +31,9 @@ impl<'a> Callable<'a> {
             if takes_self && signature.parameters.first().is_some_and(Parameter::by_position) {
                 signature.parameters.remove(0);
             }
-            for parameter in signature
-                .parameters
-                .iter_mut()
-                .filter(|parameter| is_operator && parameter.by_position())
-            {
+            for parameter in signature.parameters.iter_mut().filter(|parameter| {
+                is_operator && parameter.by_position() && !parameter.is_private()
+            }) {
                 parameter.passing = Passing::PositionalOnly;
             }
             if matches!(name, "__init__" | "__new__") {

@@ -4,8 +4,9 @@ use super::binding::{BoundCall, is_shifted};
 use super::reader::Reader;
 use super::record::Error;
 use super::value::{At, Defined, Method, Value, type_of};
-use crate::api::{Callable, Pair, Type};
-use crate::change::{Fact, Kind, Noun, Payload, Status, Trait};
+use crate::api::{Callable, Fate, Pair, Type};
+use crate::change::{ApiPath, Fact, Kind, Noun, Payload, Status, Trait};
+use crate::diff::Subject;
 use crate::python::Passing;
 use crate::python::usage::Call;
 
@@ -100,6 +101,7 @@ impl<'a> Reader<'_, '_, 'a> {
             .map(|(fact, _)| *fact);
         if let Some(callables) = classes.as_ref().try_map(|class| class.constructor()) {
             self.judge(at, call, &facts.collect::<Vec<_>>(), &callables);
+            self.check_forwarded_keywords(at, call, &class.path, &callables);
         }
     }
 
@@ -128,6 +130,7 @@ impl<'a> Reader<'_, '_, 'a> {
                 let facts: Vec<usize> =
                     self.ledger.about(function).iter().map(|(fact, _)| *fact).collect();
                 self.judge(at, call, &facts, &callables);
+                self.check_forwarded_keywords(at, call, &function.path, &callables);
             }
             None => self.meet_replacement(at, function),
         }
@@ -156,6 +159,7 @@ impl<'a> Reader<'_, '_, 'a> {
         }
         let facts = self.ledger.about_member(&method.class, name);
         self.judge(at, &call, &facts, &callables);
+        self.check_forwarded_keywords(at, &call, &method.class.path.member(name), &callables);
         self.result_of_method(method)
     }
 
@@ -173,6 +177,42 @@ impl<'a> Reader<'_, '_, 'a> {
             }
         });
         Value::typed(results)
+    }
+
+    /// A callee's own signature may be the same while what it hands its `**kwargs` to lost a keyword.
+    fn check_forwarded_keywords(
+        &mut self,
+        at: At,
+        call: &Call,
+        callee: &ApiPath,
+        callables: &Pair<Callable<'a>>,
+    ) {
+        // The facts tell of a callee that is nothing but a forwarder, and of the keywords that it names.
+        let forwards = |callable: &Callable| {
+            callable.takes(Passing::Keywords) && callable.as_its_callee().is_none()
+        };
+        if !callables.as_ref().both().into_iter().all(forwards) {
+            return;
+        }
+        let named = callables.old.parameter_names();
+        for keyword in
+            call.keywords.named.iter().filter(|keyword| !named.contains(keyword.name.as_str()))
+        {
+            let is_rejected = callables
+                .as_ref()
+                .map(|callable| callable.fate_of(&keyword.name) == Fate::Rejected);
+            if is_rejected.is_gained() {
+                let subject = Subject::new(
+                    vec![callee.clone()],
+                    Noun::Function,
+                    callables.new.scope.name,
+                    None,
+                );
+                let fact =
+                    self.ledger.make(subject.parameter(&keyword.name).fact(Kind::ParameterRemoved));
+                self.meet_on_line(fact, at, Some(keyword.line), Error::Type, Some(Status::Certain));
+            }
+        }
     }
 
     fn judge(&mut self, at: At, call: &Call, facts: &[usize], callables: &Pair<Callable<'a>>) {

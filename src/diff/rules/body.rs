@@ -34,6 +34,14 @@ pub(super) fn raising(subject: &Subject, definitions: Pair<Definition>) -> Optio
         Noun::Method => (Kind::MethodRemoved, Kind::MethodAdded),
         _ => (Kind::AttributeRemoved, Kind::AttributeAdded),
     };
+    // A call that does not bind raises the same as one that does.
+    let refuses_calls =
+        |side| only_raises(side).is_some_and(|raise| raise.exception == "TypeError");
+    if definitions.map(|side| side.binding.hash).differs()
+        && definitions.both().into_iter().all(refuses_calls)
+    {
+        return Some(Findings::counting(Kind::ImplementationChanged, subject));
+    }
     // A helper's body is no part of the function's text, and equal text is never looked at.
     if !functions.map(|function| function.body_hash).differs() || definitions.old.scope.is_stub() {
         return None;

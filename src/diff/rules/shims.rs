@@ -85,6 +85,12 @@ fn may_be_shimmed(fact: &Fact, callables: Pair<&Callable>) -> bool {
                 || names_it(decorators)
         }
         Kind::ParameterRemoved => names_it(decorators),
+        // A body that warns of some values of the new parameter takes them for the one that it displaced.
+        Kind::ParameterInserted => {
+            let mut warnings =
+                new.implementation.iter().flat_map(|signature| &signature.conditional_warnings);
+            warnings.any(|warning| warning.parameter == fact.parameter())
+        }
         Kind::ParameterMadeKeywordOnly => now_reads(Passing::Positionals),
         _ => false,
     }
