@@ -10,6 +10,7 @@ use super::edits::{Edit, Role};
 use super::items::{self, Item};
 use super::likeness::Titles;
 use super::{Intent, Unit, caseless, fragments, numbers_in, title};
+use crate::snapshot::paths::file_name;
 use crate::snapshot::{File, Limits, Paper, Snapshot};
 use crate::text::{sentence_case, whole_sentences, without_emphasis};
 use crate::version::Version;
@@ -180,6 +181,8 @@ pub(super) fn add_fragments(
     for edit in edits.iter().filter(|edit| edit.role == Role::Fragment) {
         if let Some(file) = &edit.files[1] {
             found.entry(&edit.path).or_insert((Some(edit.unit), file)).1 = file;
+        } else if is_withdrawn(edit, edits) {
+            found.shift_remove(edit.path.as_str());
         }
     }
     for file in new.papers.of_sort(Paper::Fragment) {
@@ -234,4 +237,16 @@ pub(super) fn pass_over_small_commits(units: &mut [Unit]) {
             && matches!(unit.intent, Intent::Unclear | Intent::Speed)
     };
     units.iter_mut().filter(is_small).for_each(|unit| unit.intent = Intent::Housekeeping);
+}
+
+/// A release deletes all fragments. Work that deletes one, and rewrites another of the same issue, takes it back.
+fn is_withdrawn(deletion: &Edit, edits: &[Edit]) -> bool {
+    let issue = |edit: &Edit| file_name(&edit.path).split('.').next().map(str::to_owned);
+    let first = edits.partition_point(|edit| edit.unit < deletion.unit);
+    let mut of_unit = edits[first..].iter().take_while(|edit| edit.unit == deletion.unit);
+    of_unit.any(|edit| {
+        edit.role == Role::Fragment
+            && edit.files.iter().all(Option::is_some)
+            && issue(edit) == issue(deletion)
+    })
 }

@@ -46,6 +46,7 @@ impl Wording {
             [only] => self.contents(only),
             _ => Vec::new(),
         };
+        asides.extend(lost_attributes(entries));
         asides.extend(self.other_classes(entries));
         asides.extend(self.other_sites(entries));
         asides.retain(|aside| !aside.names.is_empty());
@@ -204,4 +205,16 @@ fn changed_methods(entry: &Entry) -> Vec<Aside> {
 
 fn class_of(entry: &Entry) -> Option<&ApiPath> {
     Some(&entry.inheritance.as_ref()?.class)
+}
+
+/// The attributes that went with a constructor's parameters of the same names.
+fn lost_attributes(entries: &[&Entry]) -> Option<Aside> {
+    let parameters = entries.iter().filter(|entry| entry.kind == Kind::ParameterRemoved);
+    let attributes = parameters
+        .flat_map(|entry| &entry.consequences)
+        .filter(|entry| entry.kind == Kind::AttributeRemoved);
+    let names =
+        Vec::from_iter(attributes.map(|attribute| code(attribute.name())).collect::<IndexSet<_>>());
+    let opening = if names.len() == 1 { "So was the attribute" } else { "So were the attributes" };
+    (!names.is_empty()).then(|| Aside { opening: opening.to_owned(), names, must_be_whole: true })
 }

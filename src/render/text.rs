@@ -63,6 +63,9 @@ pub fn prose(text: &str) -> String {
             .filter(|after| !after.starts_with(char::is_alphanumeric));
         match (after_link, role) {
             (Some(_), _) => push_words(&mut out, span),
+            (None, Some(_)) if let Some(series) = numbered_series(before) => {
+                push_words(&mut out, &format!("{series} {span}"));
+            }
             (None, Some(_)) => push_code(&mut out, span.trim_start_matches(['~', '.', '!'])),
             (None, None) => push_code(&mut out, span),
         }
@@ -77,6 +80,14 @@ pub fn prose(text: &str) -> String {
         _ => {}
     }
     out
+}
+
+/// `PEP` for the text before the number in :pep:`657`.
+fn numbered_series(before: &str) -> Option<&'static str> {
+    [(":pep:", "PEP"), (":rfc:", "RFC")]
+        .into_iter()
+        .find(|(role, _)| before.ends_with(role))
+        .map(|(_, series)| series)
 }
 
 fn next_span(text: &str) -> Option<(&str, &str, &str)> {
@@ -172,5 +183,6 @@ fn markup_becomes_words_and_code_stays_code() {
         prose(text),
         "Note: see the guide, `a.B`, `c` or `<b>#12</b>` by `@me`. \\*x\\* snake_case"
     );
+    assert_eq!(prose("Partial :pep:`657` support"), "Partial PEP 657 support");
     assert_eq!(code("a`b"), "`` a`b ``");
 }

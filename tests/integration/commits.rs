@@ -74,3 +74,15 @@ fn a_footer_ends_at_the_next() {
         &["- Count anew (", "). Apples are gone. Pears too.\n"],
     );
 }
+
+#[test]
+fn a_fragment_that_was_taken_back_is_not_told() {
+    let scratch = Scratch::repository("def f(): return 1");
+    scratch.write("changelog.d/7.feature.rst", "Calls now fail loudly.");
+    scratch.write("changelog.d/7.bugfix.rst", "Calls warn.");
+    scratch.package(".", "def f(): return 2").commit("Rework the calls");
+    scratch.git(&["rm", "-q", "changelog.d/7.feature.rst"]);
+    scratch.write("changelog.d/7.bugfix.rst", "Calls now give a warning.").commit("Only warn");
+    let notes = scratch.run(&["gen"]).success();
+    assert!(notes.contains("Calls now give a warning") && !notes.contains("loudly"), "{notes}");
+}
