@@ -9,6 +9,7 @@ Every figure is a whole process, the best of several runs with warm caches. Need
 
 import argparse
 import shutil
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -24,15 +25,31 @@ from wheels import wheel
 Pair = tuple[str, str, str]
 Command = Sequence[str | Path]
 
-PAIRS: list[Pair] = [
-    ("click", "8.0.4", "8.1.0"),
-    ("httpx", "0.27.2", "0.28.0"),
+# The code was tuned on these, slow ones on purpose.
+PROFILED: list[Pair] = [
     ("Django", "5.1", "5.2"),
+    ("SQLAlchemy", "2.0.30", "2.0.36"),
     ("pulumi-gcp", "10.1.1", "10.2.0"),
     ("pulumi-gcp", "7.13.0", "7.14.1"),
     ("pulumi-oci", "1.36.0", "1.37.0"),
-    ("pulumi-aws", "6.66.0", "6.67.0"),
     ("pulumi-azure-native", "3.4.0", "3.5.0"),
+    ("pulumi-cloudflare", "5.49.1", "6.0.0"),
+    ("pulumi-aws", "6.83.0", "7.0.0"),
+    ("stripe", "11.6.0", "12.0.0"),
+    ("azure-mgmt-storage", "24.0.1", "25.0.0"),
+]
+# These were chosen before they were timed. Tuning on them would spoil them.
+UNPROFILED: list[Pair] = [
+    ("pandas", "2.1.4", "2.2.0"),
+    ("scipy", "1.13.1", "1.14.0"),
+    ("matplotlib", "3.8.4", "3.9.0"),
+    ("ansible-core", "2.16.7", "2.17.0"),
+    ("pulumi-azure", "6.10.0", "6.11.0"),
+    ("pulumi-alicloud", "3.62.0", "3.63.0"),
+    ("pulumi-kubernetes", "4.18.0", "4.19.0"),
+    ("azure-mgmt-network", "27.0.0", "28.0.0"),
+    ("google-cloud-aiplatform", "1.70.0", "1.71.0"),
+    ("cloudflare", "4.0.0", "4.1.0"),
 ]
 INTERFACE_PAIRS: list[Pair] = [("Django", "5.1", "5.2"), ("pulumi-gcp", "10.1.1", "10.2.0")]
 HISTORY = "6.7 7.0 7.1 7.1.1 7.1.2 8.0.0 8.0.1 8.0.2 8.0.3 8.0.4 8.1.0 8.1.1 8.1.2 8.1.3 8.1.4 8.1.5 8.1.6 8.1.7 8.1.8 8.2.0 8.2.1"
@@ -75,17 +92,30 @@ def clear(folder: Path, *names: str) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def against_others(binary: Path, pair: Pair, folder: Path, with_griffe: bool) -> str:
+def against_others(binary: Path, pair: Pair, folder: Path, with_griffe: bool) -> tuple[str, float]:
+    """A row of the table, and how many times faster than unzip and diff we are."""
     package, *versions = pair
     wheels = [wheel(package, version) for version in versions]
     ours = measure([binary, "gen", *wheels], folder, runs=7)
     baseline = measure(["sh", "-c", BASELINE, *wheels], folder, 3, lambda: clear(folder, "old", "new"))
-    row = f"| {package} {' to '.join(versions)} | {ours} | {baseline.seconds * 1000:,.0f} ms "
-    row += f"| {baseline.seconds / ours.seconds:.1f}x |"
-    if not with_griffe:
-        return row + " | |"
-    griffe = measure([sys.executable, "-c", GRIFFE, package.lower().replace("-", "_")], folder, runs=1)
-    return row + f" {griffe} | {griffe.seconds / ours.seconds:,.0f}x |"
+    ratio = baseline.seconds / ours.seconds
+    row = f"| {package} {' to '.join(versions)} | {ours} | {baseline.seconds * 1000:,.0f} ms | {ratio:.1f}x |"
+    if with_griffe:
+        griffe = measure([sys.executable, "-c", GRIFFE, package.lower().replace("-", "_")], folder, runs=1)
+        row += f" {griffe} | {griffe.seconds / ours.seconds:,.0f}x |"
+    return row, ratio
+
+
+def print_pairs(binary: Path, pairs: Sequence[Pair], with_griffe: bool) -> None:
+    others = ["unzip + diff", "Ratio", *(["griffe", "Ratio"] if with_griffe else [])]
+    print(f"| Wheels | changelog | {' | '.join(others)} |\n|---|---:|{'---:|' * len(others)}")
+    ratios = []
+    for pair in pairs:
+        with tempfile.TemporaryDirectory() as folder:
+            row, ratio = against_others(binary, pair, Path(folder), with_griffe)
+        print(row, flush=True)
+        ratios.append(ratio)
+    print(f"\nGeometric mean of {len(ratios)}: {statistics.geometric_mean(ratios):.1f}x")
 
 
 def git(folder: Path, *arguments: str) -> None:
@@ -197,11 +227,9 @@ def main() -> None:
         for clone, revisions, package_folder in arguments.release:
             print(against_git_cliff(arguments.binary, Path(clone), revisions, package_folder), flush=True)
         return
-    print("| Wheels | changelog | unzip + diff | Ratio | griffe | Ratio |\n|---|---:|---:|---:|---:|---:|")
-    for pair in arguments.pair or PAIRS:
-        if arguments.only in pair[0]:
-            with tempfile.TemporaryDirectory() as folder:
-                print(against_others(arguments.binary, pair, Path(folder), arguments.griffe), flush=True)
+    pairs = [pair for pair in arguments.pair or PROFILED + UNPROFILED if arguments.only in pair[0]]
+    if pairs:
+        print_pairs(arguments.binary, pairs, arguments.griffe)
     if arguments.pair or arguments.only not in ("", "interfaces"):
         return
     columns = []
