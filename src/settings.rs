@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_yaml::Value;
 
 use crate::boundary::Boundary;
-use crate::change::{Breaks, Category, Kind};
+use crate::change::{Breaks, Category, KINDS, Kind};
 use crate::diff::Options;
 use crate::snapshot::Limits;
 
@@ -139,7 +139,7 @@ pub struct Check {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a `path` and a `reason`")]
 pub struct Accepted {
     /// The path that `changelog check` prints; `*` stands for any text.
     pub path: String,
@@ -210,17 +210,12 @@ impl Settings {
 
     pub fn parse(text: &str) -> Result<Self> {
         let mut merged: Value = serde_yaml::from_str(DEFAULTS)?;
-        overlay(&mut merged, serde_yaml::from_str(text)?, "");
+        let written = serde_yaml::from_str(text).map_err(|error| {
+            anyhow!("{error}; indent with spaces, not tabs, and quote a value that starts with `*`")
+        })?;
+        overlay(&mut merged, written, "");
         let settings: Self = serde_path_to_error::deserialize(merged).map_err(|error| {
-            let cause = error.inner().to_string();
-            // The full list of kinds would bury the name that is wrong.
-            let cause = match cause.split_once(", expected one of `security-fixed`") {
-                Some((unknown, _)) => {
-                    format!("{}; docs/kinds.md lists the kinds", unknown.replace("variant", "kind"))
-                }
-                None => cause.replace("unknown field", "unknown key"),
-            };
-            anyhow!("at `{}`: {cause}", error.path())
+            anyhow!("at `{}`: {}", error.path(), reworded(&error.inner().to_string()))
         })?;
         settings.options()?;
         ensure!(
@@ -305,4 +300,20 @@ fn overlay(base: &mut Value, over: Value, key: &str) {
         }
         (base, over) => *base = over,
     }
+}
+
+/// The full list of kinds would bury the name that is wrong, so only the nearest is shown.
+fn reworded(cause: &str) -> String {
+    let Some((unknown, _)) = cause.split_once(", expected one of `security-fixed`") else {
+        return cause.replace("unknown field", "unknown key");
+    };
+    let written = unknown.split('`').nth(1).unwrap_or_default();
+    let nearest = KINDS
+        .iter()
+        .min_by_key(|row| strsim::levenshtein(written, row.id))
+        .map_or("", |row| row.id);
+    format!(
+        "{}; the nearest is `{nearest}`, and docs/kinds.md lists them all",
+        unknown.replace("variant", "kind")
+    )
 }

@@ -9,7 +9,7 @@ use super::console::Console;
 use crate::plan::Plan;
 use crate::release::Gate;
 use crate::settings::Settings;
-use crate::version::Bump;
+use crate::version::{Bump, Version};
 
 pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) -> Result<ExitCode> {
     let request = arguments.request();
@@ -31,5 +31,13 @@ pub(super) fn run(arguments: &Inputs, settings: &Settings, console: &Console) ->
             newest.bump.name()
         )
     })?;
+    let declared = newest.heading.version.as_ref().filter(|_| newest.heading.is_only_declared);
+    if let Some(declared) =
+        declared.filter(|declared| Version::parse(&next).is_some_and(|next| next < **declared))
+    {
+        console.warn(&format!(
+            "the project's files already declare {declared}, which is higher than the changes need"
+        ));
+    }
     console.print(&format!("{next}\n")).map(|_| ExitCode::SUCCESS)
 }

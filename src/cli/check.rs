@@ -12,7 +12,9 @@ use crate::plan::{Observer, Plan, Request};
 use crate::release::{Entry, Gate, Hidden, Release};
 use crate::render::findings::{self, ACCEPT, Style};
 use crate::settings::Settings;
-use crate::text::{counted, tally};
+use crate::text::{capped_series, counted, tally};
+
+const MOST_NAMED: usize = 10;
 
 pub(super) fn run(
     arguments: &Check,
@@ -48,6 +50,7 @@ pub(super) fn run(
             console.warn("there is no earlier release to check against; if there should be, run `git fetch --tags`");
         }
         if failures.is_empty() {
+            note_excused(&gate.excused(release), console);
             console.notice(&format!(
                 "check passed for {}",
                 name.as_deref().unwrap_or(super::UNRELEASED)
@@ -57,13 +60,23 @@ pub(super) fn run(
         let style = style_of_errors(arguments.annotate);
         let lines = failures.iter().map(|entry| findings::change(entry, release, style));
         console.print(&lines.collect::<String>())?;
+        for path in gate.unmatched_paths(release) {
+            console.warn(&format!(
+                "`check.accept` has {path}, which is the path of no break; copy it as it is printed"
+            ));
+        }
+        let noun = if failures.iter().all(|entry| entry.is_breaking()) {
+            "breaking change"
+        } else {
+            "change"
+        };
         let problem = match name {
             Some(name) => {
-                format!("version {name} does not announce {}", counted(failures.len(), "change"))
+                format!("version {name} does not announce {}", counted(failures.len(), noun))
             }
             None => format!(
                 "{}, and no new version in a tag, the project's files or --release",
-                counted(failures.len(), "breaking change")
+                counted(failures.len(), noun)
             ),
         };
         console.fail(&format!("{problem}; {}", findings::cure(release, &settings, super::today())));
@@ -112,13 +125,22 @@ fn check_uses(
     Ok(ExitCode::from(super::GATE_FAILED))
 }
 
+fn note_excused(breaks: &[&Entry], console: &Console) {
+    if !breaks.is_empty() {
+        let paths =
+            capped_series(breaks.iter().map(|entry| entry.path.to_string()).collect(), MOST_NAMED);
+        console.notice(&format!(
+            "`versioning` lets these breaks pass, as deprecated or announced: {paths}"
+        ));
+    }
+}
+
 fn warn_of_typing(
     breaks: &[&Entry],
     release: &Release,
     service: Option<Service>,
     console: &Console,
 ) -> Result<()> {
-    const MOST_NAMED: usize = 10;
     if breaks.is_empty() {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use super::arguments::{Format, Gen};
 use super::console::Console;
 use super::write;
 use crate::plan::{Observer, Plan, Request};
-use crate::release::Release;
+use crate::release::{Gate, Release};
 use crate::render::{Renderer, Template};
 use crate::settings::Settings;
 
@@ -50,6 +50,12 @@ pub(super) fn run(arguments: &Gen, settings: &Settings, console: &Console) -> Re
         let name =
             release.heading.version.as_ref().map_or(super::UNRELEASED, |version| version.as_str());
         console.notice(&format!("suggested bump for {name}: {}", release.bump.name()));
+    }
+    if let (Some(version), Some(newest)) = (&arguments.release, releases.first())
+        && newest.readers.is_none()
+        && !Gate::new(settings).findings(newest).is_empty()
+    {
+        console.warn(&format!("{version} does not announce these changes, so `changelog check` would fail; `changelog bump` prints a version that does"));
     }
     let renderer = Renderer { settings, full: arguments.full, max_bytes: arguments.max_bytes };
     if let Some(file) = changelog {

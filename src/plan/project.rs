@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::folder;
 use super::lineage::DEEPEN;
@@ -12,6 +12,7 @@ use crate::settings::Settings;
 use crate::snapshot::git::Repository;
 use crate::snapshot::paths::is_within;
 use crate::snapshot::{Checkout, Limits, listing, project_folders};
+use crate::version::Version;
 
 pub(super) struct Project {
     pub checkout: Checkout,
@@ -96,7 +97,17 @@ impl Project {
     }
 
     pub(super) fn commit(&self, revision: &str) -> Result<String> {
-        commit_of(self.repository(), revision)
+        commit_of(self.repository(), revision).map_err(|error| {
+            match self.tag_of_version(revision) {
+                Some(tag) => anyhow!("{revision} is not a git revision; its tag is {}", tag.name),
+                None => error,
+            }
+        })
+    }
+
+    fn tag_of_version(&self, text: &str) -> Option<&Tag> {
+        let (_, version) = Version::split_tag(text)?;
+        self.tags(None).ok()?.iter().find(|tag| tag.version == version)
     }
 
     pub(super) fn fork_point(&self, left: &str, right: &str) -> Result<String> {
@@ -113,7 +124,7 @@ fn commit_of(repository: &Repository, revision: &str) -> Result<String> {
         Some(commit) => Ok(commit),
         None if repository.shallow => bail!("{revision} is not in this shallow clone; {DEEPEN}"),
         None => bail!(
-            "{revision} is not a file, a folder or a git revision; check its spelling, or run `git fetch --tags`"
+            "{revision} is not a file, a folder or a git revision; check its spelling, run `git fetch --tags`, or write a published release as name==1.2"
         ),
     }
 }

@@ -52,7 +52,8 @@ pub(super) fn mark(facts: &mut [Fact], history: &History) {
                 .chain(unit.news.iter().map(|news| news.text.as_str()))
         });
         fact.was_foretold |= fact.kind == Kind::BreakAnnounced
-            || own_words.any(|text| names(text, fact))
+            || own_words
+                .any(|text| quotes(text, fact) || names(text, fact) && has_break_word(text))
             || announces(&announcements, fact);
     }
     share_along_links(facts);

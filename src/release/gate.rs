@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::calendar::{self, Calendar};
 use super::{Entry, Heading, Release};
 use crate::change::{Breaks, Category, Fact, Kind, Payload, Status};
-use crate::settings::{Check, Settings, Versioning};
+use crate::settings::{Accepted, Check, Settings, Versioning};
 use crate::version::{Bump, Version};
 
 /// The rules that the settings give the gate.
@@ -95,6 +95,23 @@ impl<'s> Gate<'s> {
         outermost(release, |entry| {
             !is_announced && self.is_warning(entry) && entry.accepted.is_none()
         })
+    }
+
+    /// The breaks that pass only because users were warned of them.
+    pub fn excused(self, release: &Release) -> Vec<&Entry> {
+        let needs_excuse = self.versioning != Versioning::Semver
+            && !self.is_announced(&release.heading, Bump::Major);
+        outermost(release, |entry| {
+            needs_excuse && entry.is_runtime_break() && entry.was_foretold && self.counts(entry)
+        })
+    }
+
+    /// The paths under `check.accept` that match no break.
+    pub fn unmatched_paths(self, release: &Release) -> Vec<&'s str> {
+        let is_unmatched = |rule: &&Accepted| {
+            outermost(release, |entry| entry.accepted.as_ref() == Some(&rule.reason)).is_empty()
+        };
+        self.check.accept.iter().filter(is_unmatched).map(|rule| rule.path.as_str()).collect()
     }
 
     /// Another way of versioning under which the release would pass.

@@ -221,3 +221,17 @@ fn words_that_would_be_passed_over_are_refused() {
     scratch.run(&["diff", "old..new", "a", "b"]).refused(&["one glob"]);
     scratch.run(&["gen", "--write", "CHANGES.rst"]).refused(&["--write=CHANGES.rst"]);
 }
+
+#[test]
+fn usual_mistakes_name_their_cure() {
+    let scratch = Scratch::repository("A = 1");
+    scratch.run(&["gen", "1.0.0..HEAD"]).refused(&["its tag is v1.0.0"]);
+    for (settings, cure) in [
+        ("check: {accept: [pkg.f]}", "a `path` and a `reason`"),
+        ("exclude: [*.core]", "quote a value"),
+        ("ignore: [default-change]", "the nearest is `default-changed`"),
+    ] {
+        scratch.write("changelog.yaml", settings);
+        scratch.run(&["gen"]).refused(&[cure]);
+    }
+}

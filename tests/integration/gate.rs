@@ -202,3 +202,22 @@ fn accepting_a_break_covers_its_async_twin_but_no_name_with_sync() {
         assert_eq!(scratch.run(&["check", "old", "new"]).code, Some(code), "{other}");
     }
 }
+
+#[test]
+fn a_failure_names_an_accepted_path_that_matches_nothing() {
+    let scratch = Scratch::pair("def f(a, b): ...", "def f(a): ...");
+    scratch.write("changelog.yaml", "check: {accept: [{path: pkg.f, reason: Unused.}]}");
+    let outcome = scratch.run(&["check", "old", "new"]);
+    assert_has(&outcome.out, &["parameter-removed pkg.f(b)"]);
+    assert_has(&outcome.err, &["`check.accept` has pkg.f, which is the path of no break"]);
+}
+
+#[test]
+fn an_attribute_that_went_with_its_parameter_is_named() {
+    let scratch = Scratch::pair(
+        "class A:\n    def __init__(self, context=None):\n        self.context = context",
+        "class A:\n    def __init__(self): ...",
+    );
+    let notes = scratch.run(&["gen", "old", "new"]).success();
+    assert_has(&notes, &["`context` was removed. So was the attribute `context`."]);
+}

@@ -105,3 +105,26 @@ fn a_plain_word_in_the_changelog_does_not_stand_for_a_break() {
     scratch.run(&["gen", "--write", "--release", "2.0.0"]).success();
     assert_has(&scratch.read("CHANGELOG.md"), &["`pkg.get` was removed"]);
 }
+
+#[test]
+fn the_title_of_a_break_must_tell_of_one_and_what_passes_is_named() {
+    for (title, code) in
+        [("Fix a typo in the retries docs", 1), ("Drop the retries of connections", 0)]
+    {
+        let scratch = Scratch::repository("def connect(host, retries=0): ...");
+        scratch.write("changelog.yaml", "versioning: deprecation");
+        scratch.package(".", "def connect(host): ...").commit(title);
+        let outcome = scratch.run(&["check", "--release", "1.1.0"]);
+        assert_eq!(outcome.code, Some(code), "{title}");
+        assert_eq!(outcome.err.contains("announced: pkg.connect(retries)"), code == 0, "{title}");
+    }
+}
+
+#[test]
+fn a_version_that_does_not_fit_the_changes_gets_a_warning() {
+    let scratch = Scratch::repository(OLD);
+    scratch.package(".", WITHOUT_BOTH);
+    assert_has(&scratch.run(&["gen", "--release", "1.0.1"]).err, &["1.0.1 does not announce"]);
+    scratch.write("pyproject.toml", "[project]\nname = 'pkg'\nversion = '3.0.0'");
+    assert_has(&scratch.run(&["bump"]).err, &["already declare 3.0.0"]);
+}
