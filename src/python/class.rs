@@ -223,7 +223,7 @@ pub(super) fn read_functional(namespace: &mut Namespace, node: &ast::Expr) -> Op
     for (index, (name, details)) in fields.into_iter().enumerate() {
         let detail = |at: usize| details.get(at).map(Expr::code);
         let (annotation, value) = if is_enum {
-            (None, detail(0).or_else(|| Some("enum.auto()".into())))
+            (None, detail(0).or_else(|| Some("auto()".into())))
         } else {
             let default = index.checked_sub(first_default).map(|at| defaults[at].code());
             (

@@ -4,7 +4,7 @@ use super::annotation::{self, Annotated, Direction, TypeRules};
 use crate::api::{Definition, Pair, Scope, Target, Type};
 use crate::change::{Fact, Kind, Noun, Payload};
 use crate::diff::{Comparison, Findings, Subject};
-use crate::python::{Code, Expr, Variable, same_code};
+use crate::python::{Code, Expr, Variable, last_part, same_code};
 use crate::text::{one_line, shortened};
 
 const LONGEST_SHOWN: usize = 60;
@@ -91,12 +91,15 @@ fn shown_if_different(comparison: &Comparison, values: Pair<Value>) -> Option<Pa
     let meanings = values.map(meaning);
     let shown = meanings.as_ref().map(|(_, shown)| one_line(shown));
     let Pair { old, new } = meanings.map(|(meant, _)| meant);
-    // A constant that moved into a class or an enum is the same constant.
-    let is_member_of_name =
-        |member: &str, name: &str| member.split_once('.').is_some_and(|(_, rest)| rest == name);
     let is_same =
-        same_code(&old, &new) || is_member_of_name(&old, &new) || is_member_of_name(&new, &old);
+        same_code(&old, &new) || is_member_named(&old, &new) || is_member_named(&new, &old);
     (shown.differs() && !is_same).then_some(shown)
+}
+
+/// `Mode.OFF` and `OFF`: a constant that moved into a class or an enum is the same constant.
+fn is_member_named(member: &str, name: &str) -> bool {
+    member.starts_with(char::is_uppercase)
+        && member.split_once('.').is_some_and(|(_, rest)| rest == name)
 }
 
 fn holds_version(variable: Definition, value: &str) -> bool {
@@ -112,10 +115,14 @@ fn holds_version(variable: Definition, value: &str) -> bool {
 fn meaning((scope, code): Value) -> (Code, Code) {
     let name = match Expr::parse(code) {
         Expr::Name(name) => name,
-        // `auto()` is `enum.auto()`.
+        // Only another package tells two callees of one name apart. An enum that a call makes has `auto()` unimported.
         Expr::Call { callee, .. } => {
             let arguments = code.strip_prefix(callee.as_str()).unwrap_or(code);
-            return (meant_by(scope, &callee) + arguments, code.into());
+            let callee = match scope.resolve(&callee) {
+                Target::External(full) if full != "enum.auto" => full,
+                _ => last_part(&callee).into(),
+            };
+            return (callee + arguments, code.into());
         }
         _ => return (code.into(), code.into()),
     };
