@@ -98,7 +98,7 @@ fn shown_if_different(comparison: &Comparison, values: Pair<Value>) -> Option<Pa
 
 /// `Mode.OFF` and `OFF`: a constant that moved into a class or an enum is the same constant.
 fn is_member_named(member: &str, name: &str) -> bool {
-    member.starts_with(char::is_uppercase)
+    member.trim_start_matches('_').starts_with(char::is_uppercase)
         && member.split_once('.').is_some_and(|(_, rest)| rest == name)
 }
 
