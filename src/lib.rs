@@ -14,6 +14,7 @@ pub mod document;
 mod generators;
 pub mod history;
 mod memo;
+mod parallel;
 pub mod plan;
 pub mod python;
 mod redact;

@@ -21,9 +21,7 @@ pub use subject::{Subject, home_path};
 
 use crate::api::{Layer, Library, ModuleEntry, is_in_test_suite};
 use crate::change::{ApiPath, Breaks, Category, Fact, Trait};
-
-/// One class may take as long as a thousand others, so idle threads must find work to take over.
-const GROUPS_AT_ONCE: usize = 4;
+use crate::parallel::InSmallParts;
 
 /// Compares the Python of any library.
 pub fn compare_library<'a>(library: &'a Library<'a>, options: &'a Options) -> Result<Findings> {
@@ -107,17 +105,14 @@ fn judge_kept<'a>(comparison: &Comparison<'a>, kept: &[Kept<'a>]) -> Vec<Finding
     };
     let (provisional, mut settled): (Vec<_>, Vec<_>) = groups
         .par_iter()
-        .with_max_len(GROUPS_AT_ONCE)
+        .in_small_parts()
         .map(Vec::as_slice)
         .map(compare)
         .partition(is_provisional);
     if !provisional.is_empty() {
         comparison.find_responses();
         settled.par_extend(
-            provisional
-                .into_par_iter()
-                .with_max_len(GROUPS_AT_ONCE)
-                .map(|(group, _)| compare(group)),
+            provisional.into_par_iter().in_small_parts().map(|(group, _)| compare(group)),
         );
     }
     settled.into_iter().map(|(_, found)| found).collect()
@@ -131,7 +126,12 @@ fn judge_alike<'a>(comparison: &Comparison<'a>, group: &[&Kept<'a>]) -> Findings
         && !comparison.options.judges_each_heir;
     if !found.is_all_inherited() || !is_crowd && !found.facts.is_empty() {
         let mut each = vec![found];
-        each.par_extend(others.par_iter().map(|kept| rules::definition::compare(comparison, kept)));
+        each.par_extend(
+            others
+                .par_iter()
+                .in_small_parts()
+                .map(|kept| rules::definition::compare(comparison, kept)),
+        );
         return Findings::gathered(each);
     }
     let siblings: Arc<[ApiPath]> =

@@ -6,13 +6,14 @@ use super::manual::Manual;
 use crate::api::{Api, Definition, Pair, Scope, Side};
 use crate::change::{ApiPath, Fact, Noun};
 use crate::memo::Memo;
+use crate::parallel::InSmallParts;
 use crate::python::{Form, is_dunder, parent_part};
 
 /// Marks the facts about incidental names.
 pub(super) fn mark_incidental(apis: Pair<Api>, facts: &mut [Fact]) {
     let known = &Known::default();
     let judge = |manual: &Manual, facts: Vec<&mut Fact>| {
-        facts.into_par_iter().for_each(|fact| {
+        facts.into_par_iter().in_small_parts().for_each(|fact| {
             let is_offered = |api| {
                 fact.paths().any(|path| Judge { api, manual, known }.advertises(path, fact.noun))
             };

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Comparison, Kept, borrowing};
 use crate::api::{DefinedClass, Definition, Identity, Interface, Pair, borrowed_name};
+use crate::parallel::InSmallParts;
 use crate::python::is_dunder;
 
 /// Fewer heirs of one base are quicker to compare than to sort.
@@ -22,7 +23,8 @@ struct Heir<'k, 'a> {
 impl<'a> Comparison<'a> {
     /// Sorts definitions into groups that have the same findings. Most are alone in theirs.
     pub(in crate::diff) fn alike<'k>(&self, kept: &'k [Kept<'a>]) -> Vec<Vec<&'k Kept<'a>>> {
-        let heirs: Vec<_> = kept.par_iter().map(|kept| self.as_heir(kept).ok_or(kept)).collect();
+        let heirs: Vec<_> =
+            kept.par_iter().in_small_parts().map(|kept| self.as_heir(kept).ok_or(kept)).collect();
         let mut groups = Vec::new();
         let mut families: IndexMap<Identity, Vec<Heir>, FxBuildHasher> = IndexMap::default();
         for heir in heirs {
@@ -34,7 +36,9 @@ impl<'a> Comparison<'a> {
             }
         }
         let families: Vec<_> = families.into_values().collect();
-        groups.par_extend(families.into_par_iter().flat_map_iter(|family| by_overrides(&family)));
+        groups.par_extend(
+            families.into_par_iter().in_small_parts().flat_map_iter(|family| by_overrides(&family)),
+        );
         groups
     }
 

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::borrowing::{callees, lenders};
 use crate::api::{Api, Definition, Identity, MAX_TYPE_DEPTH, Pair, Scope, Strategy};
 use crate::diff::words::{places_as_attribute, places_of};
+use crate::parallel::InSmallParts;
 use crate::python::{Binding, Form, is_word, last_part};
 
 /// A module and a top-level name in it.
@@ -52,7 +53,8 @@ impl<'a> Impact<'a> {
             .iter()
             .filter_map(|id| Some(Pair { old: old.scope(*id)?, new: new.scope(*id)? }))
             .collect();
-        let links: Vec<Link> = scopes.par_iter().flat_map_iter(|pair| links(*pair)).collect();
+        let links: Vec<Link> =
+            scopes.par_iter().in_small_parts().flat_map_iter(|pair| links(*pair)).collect();
         let mut shifts = Shifts {
             altered: FxHashSet::default(),
             local: FxHashMap::default(),
@@ -74,8 +76,11 @@ impl<'a> Impact<'a> {
         }
         shifts.spread_through_aliases(&scopes, &links);
         let mut impact = Self::default();
-        let hits: Vec<_> =
-            scopes.par_iter().map(|pair| (pair.new.id, shifts.reached_in(*pair))).collect();
+        let hits: Vec<_> = scopes
+            .par_iter()
+            .in_small_parts()
+            .map(|pair| (pair.new.id, shifts.reached_in(*pair)))
+            .collect();
         for (module, (words, names)) in hits {
             impact.shifted_words.insert(module, words);
             edited.extend(names.into_iter().map(|name| (module, name)));
@@ -85,7 +90,8 @@ impl<'a> Impact<'a> {
     }
 
     fn spread_through_bases(&mut self, scopes: &[Pair<Scope<'a>>], mut pending: Vec<Key<'a>>) {
-        let edges: Vec<_> = scopes.par_iter().flat_map_iter(|pair| inheritance(*pair)).collect();
+        let edges: Vec<_> =
+            scopes.par_iter().in_small_parts().flat_map_iter(|pair| inheritance(*pair)).collect();
         let mut heirs: FxHashMap<Key, Vec<Key>> = FxHashMap::default();
         for (base, heir) in edges {
             match base {
@@ -192,7 +198,8 @@ impl<'a> Shifts<'a> {
                     (!this.mentions(pair, value).is_empty()).then_some(key)
                 })
             };
-            let found: Vec<Key> = scopes.par_iter().flat_map_iter(newly_altered).collect();
+            let found: Vec<Key> =
+                scopes.par_iter().in_small_parts().flat_map_iter(newly_altered).collect();
             if found.is_empty() {
                 break;
             }

@@ -10,13 +10,17 @@ use crate::api::{Api, Definition, Identity, Pair, Scope, Target, Type};
 use crate::change::Noun;
 use crate::diff::Subject;
 use crate::diff::subject::home_path;
+use crate::parallel::InSmallParts;
 use crate::python::{Expr, Form, Item, find_word};
 
 impl<'a> Comparison<'a> {
     pub(in crate::diff) fn add_reached_classes(&self, pairing: &mut Pairing<'a>) {
         let public = &pairing.public;
-        let candidates =
-            self.modules.par_iter().flat_map_iter(|id| self.unnamed_classes(*id, public));
+        let candidates = self
+            .modules
+            .par_iter()
+            .in_small_parts()
+            .flat_map_iter(|id| self.unnamed_classes(*id, public));
         let mut candidates: Vec<_> = candidates.collect();
         if candidates.is_empty() {
             return;

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::Comparison;
 use crate::api::{Loss, Pair, Presence, Scope, Target};
 use crate::change::ApiPath;
+use crate::parallel::InSmallParts;
 use crate::python::{Binding, Name, last_part, parent_part};
 
 /// Fewer names are not worth handing to another thread.
@@ -125,7 +126,11 @@ impl<'a> Comparison<'a> {
             groups.entry(stars.ok_or(id)).or_default().push(id);
         }
         let groups: Vec<Vec<usize>> = groups.into_values().collect();
-        groups.into_par_iter().flat_map_iter(|group| self.spellings_of_group(group)).collect()
+        groups
+            .into_par_iter()
+            .in_small_parts()
+            .flat_map_iter(|group| self.spellings_of_group(group))
+            .collect()
     }
 
     fn spellings_of_group(&self, mut modules: Vec<usize>) -> Vec<Spelling<'a>> {

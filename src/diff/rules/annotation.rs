@@ -85,7 +85,10 @@ pub(super) fn compare<'a>(
     if !codes.differs() && (sides.old.defaults_to_none || sides.new.defaults_to_none) {
         sides = sides.map(|side| Annotated { defaults_to_none: true, ..side });
     }
-    let judge = || judge_sides(comparison, sides, rules);
+    let judge = || match judge_sides(comparison, sides, rules) {
+        Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new),
+        verdict => verdict,
+    };
     let has_variables = sides.both().iter().any(|side| !side.variables.is_empty());
     let verdict = if has_variables {
         judge()
@@ -100,10 +103,6 @@ pub(super) fn compare<'a>(
         comparison.remembered.type_verdicts.get(key, judge)
     };
     match verdict {
-        Some(verdict) if same_code(codes.old, codes.new) => through_alias(verdict, codes.new)
-            .map(|verdict| fact(subject, verdict, rules))
-            .into_iter()
-            .collect(),
         Some(verdict) => fact(subject, verdict, rules).into(),
         None if codes.differs() => Findings::counting(Kind::AnnotationsRespelled, subject),
         None => Findings::default(),

@@ -8,13 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::api::{Api, Pair, Presence, Scope};
 use crate::change::{Fact, Kind, Payload, Place};
 use crate::diff::{Comparison, Findings, Subject};
+use crate::parallel::InSmallParts;
 use crate::python::{Import, parent_part};
 
 pub fn compare(comparison: &Comparison) -> Findings {
     let apis = comparison.apis;
     let scopes = comparison.modules().filter_map(|id| apis.new.source(id));
     let scopes: Vec<Scope> = scopes.collect();
-    let broken = scopes.par_iter().filter_map(|scope| {
+    let broken = scopes.par_iter().in_small_parts().filter_map(|scope| {
         let mut imports = scope.module.needs.iter();
         imports.find_map(|(import, line)| Some((*scope, lost(apis, import)?, *line)))
     });

@@ -10,6 +10,7 @@ use super::stack::Options;
 use crate::api::{Api, Definition, Layer, Library, Store, Strategy, Versions};
 use crate::change::{ApiPath, Fact, Kind, Payload};
 use crate::diff::Pairing;
+use crate::parallel::InSmallParts;
 use crate::python::Name;
 use crate::snapshot::paths::file_name;
 
@@ -48,7 +49,8 @@ impl Moves {
             let bytes = file.and_then(|file| file.read(&versions.limits).ok());
             bytes.is_some_and(|bytes| finder.is_match(&bytes))
         };
-        let heirs: Vec<usize> = modules.par_iter().filter(has_token).copied().collect();
+        let heirs: Vec<usize> =
+            modules.par_iter().in_small_parts().filter(has_token).copied().collect();
         let store = Store::new(versions, Strategy::default());
         let library = Library::new(&store);
         self.aliases.extend(aliases(library.apis(Layer::Runtime).new, &heirs));
@@ -93,7 +95,7 @@ fn is_resource(definition: Definition) -> bool {
 }
 
 fn aliases(api: Api, modules: &[usize]) -> Vec<(Name, ApiPath)> {
-    let scopes = modules.par_iter().filter_map(|id| api.scope(*id));
+    let scopes = modules.par_iter().in_small_parts().filter_map(|id| api.scope(*id));
     let each = scopes.filter(|scope| scope.text.contains("pulumi.Alias(")).flat_map_iter(|scope| {
         roles::definitions(scope).filter(|found| is_resource(*found)).flat_map(|resource| {
             let aliases = Options::of(resource).aliases.into_iter();

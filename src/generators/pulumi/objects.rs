@@ -13,6 +13,7 @@ use crate::change::{Fact, Kind, Noun, Payload, Thing};
 use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::{deprecation, docs};
 use crate::diff::{Comparison, Findings, Kept, Pairing, Subject, Unpaired};
+use crate::parallel::InSmallParts;
 use crate::python::Function;
 
 /// A resource, function or nested type that both versions have.
@@ -29,8 +30,11 @@ pub(super) fn take<'a>(
     let mut objects: IndexMap<Identity, Object, FxBuildHasher> = IndexMap::default();
     let mut out = Findings::default();
     let apis = comparison.apis;
-    let classified =
-        pairing.kept.par_iter().map(|kept| (rebinding(apis.new, kept), object(apis, kept)));
+    let classified = pairing
+        .kept
+        .par_iter()
+        .in_small_parts()
+        .map(|kept| (rebinding(apis.new, kept), object(apis, kept)));
     let mut classified = classified.collect::<Vec<_>>().into_iter();
     pairing.kept.retain(|_| {
         let (rebinding, object) = classified.next().unwrap_or_default();
@@ -46,7 +50,8 @@ pub(super) fn take<'a>(
         rebinding.spellings.extend(in_file.into_iter().flat_map(|name| name.subject.paths));
     }
     let objects: Vec<Object> = objects.into_values().collect();
-    let compared: Vec<_> = objects.par_iter().map(|object| compare(comparison, object)).collect();
+    let compared: Vec<_> =
+        objects.par_iter().in_small_parts().map(|object| compare(comparison, object)).collect();
     let mut facts = Vec::new();
     for (found, more) in compared {
         out.append(found);

@@ -14,6 +14,7 @@ use crate::change::{
 };
 use crate::diff::rules::annotation::Direction;
 use crate::diff::{Comparison, Findings};
+use crate::parallel::InSmallParts;
 use crate::python::Form;
 use crate::text::{without_case, without_number};
 
@@ -78,7 +79,8 @@ pub(super) fn place_all<'a>(
     out: &mut Findings,
 ) {
     let routes = routes(comparison, modules, &facts);
-    let mut placed: Vec<Placed> = facts.into_par_iter().map(|fact| place(&routes, fact)).collect();
+    let mut placed: Vec<Placed> =
+        facts.into_par_iter().in_small_parts().map(|fact| place(&routes, fact)).collect();
     // Inputs lead, because their types are the ones that users write.
     placed.sort_by_key(|fact| {
         (fact.is_shadow, fact.change.category, fact.change.noun == Noun::Output)
@@ -130,7 +132,7 @@ fn routes<'a>(
             return FxHashMap::default();
         }
         let graph = Graph::new(api, modules);
-        let each = pending.par_iter().map(|fact| {
+        let each = pending.par_iter().in_small_parts().map(|fact| {
             (fact.objects.new.identity(), graph.routes(side(fact.objects), fact.direction))
         });
         each.collect()

@@ -12,6 +12,7 @@ use crate::api::{Api, Definition, Identity, Type};
 use crate::change::ApiPath;
 use crate::diff::rules::annotation::Direction;
 use crate::memo::Memo;
+use crate::parallel::InSmallParts;
 
 /// Shared and recursive types have more paths than anyone can read, so each type passes on this many.
 const MAX_PATHS_THROUGH_TYPE: usize = 8;
@@ -61,7 +62,7 @@ impl<'a> Graph<'a> {
         let all: Vec<Definition> =
             modules.iter().filter_map(|id| api.scope(*id)).flat_map(roles::definitions).collect();
         let named: Vec<Vec<&str>> =
-            all.par_iter().map(|definition| quoted_classes(*definition)).collect();
+            all.par_iter().in_small_parts().map(|definition| quoted_classes(*definition)).collect();
         let mut mentions: FxHashMap<&str, Vec<Definition>> = FxHashMap::default();
         for (definition, names) in all.into_iter().zip(named) {
             for name in names {

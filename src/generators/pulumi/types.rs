@@ -11,6 +11,7 @@ use crate::change::{ApiPath, Fact, FactId, FieldSummary, Kind, Link, Noun, Paylo
 use crate::diff::rules::annotation::Direction;
 use crate::diff::rules::field::Field;
 use crate::diff::{Findings, Pairing, Unpaired};
+use crate::parallel::InSmallParts;
 
 struct Waiting<'a> {
     definition: Definition<'a>,
@@ -61,7 +62,7 @@ impl<'a> Unclaimed<'a> {
             Some((definition, role(definition)?))
         };
         for names in [&mut pairing.removed, &mut pairing.added] {
-            let primaries = names.par_iter().map(|unpaired| {
+            let primaries = names.par_iter().in_small_parts().map(|unpaired| {
                 classify(unpaired)
                     .and_then(|(definition, role)| waiting(unpaired, definition, role))
             });
