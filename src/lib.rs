@@ -1,7 +1,7 @@
 //! Compares two versions of a Python package by meaning and writes the release notes.
 //!
 //! Data flows one way, and so do imports: `python`, `snapshot`, `api`, `change`, `diff`,
-//! `generators`, `history`, `uses`, `settings`, `release`, `render`, `document`, `plan`, `cli`.
+//! `generators`, `uses`, `history`, `settings`, `release`, `render`, `document`, `plan`, `cli`.
 //! `docs/architecture.md` tells why.
 
 pub mod api;

@@ -1,5 +1,6 @@
 //! The API of one version: exports, inheritance and types, resolved across files on demand.
 
+mod annotations;
 mod behaviour;
 mod callable;
 mod class;
@@ -20,6 +21,7 @@ mod subtype;
 mod types;
 mod versions;
 
+pub use annotations::MAX_TYPE_DEPTH;
 pub use behaviour::Fate;
 pub use callable::Callable;
 pub use class::{Ancestor, ClassView, DefinedClass, METHOD_MAKERS, Member, borrowed_name};
@@ -32,7 +34,7 @@ pub use presence::{Loss, Presence};
 pub use resolve::{Definition, Identity, Target};
 pub use store::{Store, Strategy};
 pub use subtype::Fit;
-pub use types::{MAX_TYPE_DEPTH, Type};
+pub use types::Type;
 pub use versions::{FilePair, ModuleEntry, Side, Versions, is_in_test_suite};
 
 /// Whether the commonest of Python's own classes have a member of this name.
