@@ -28,7 +28,7 @@ pub enum Type<'a> {
     Ellipsis,
 }
 
-impl<'a> Type<'a> {
+impl Type<'_> {
     pub fn builtin(name: &str, arguments: Vec<Self>) -> Self {
         stdlib::find(name).map_or(Self::Any, |class| Self::Known(class, arguments))
     }
