@@ -26,7 +26,7 @@ Pair = tuple[str, str, str]
 Command = Sequence[str | Path]
 
 # The code was tuned on these, slow ones on purpose.
-PROFILED: list[Pair] = [
+TUNED: list[Pair] = [
     ("Django", "5.1", "5.2"),
     ("SQLAlchemy", "2.0.30", "2.0.36"),
     ("pulumi-gcp", "10.1.1", "10.2.0"),
@@ -39,7 +39,7 @@ PROFILED: list[Pair] = [
     ("azure-mgmt-storage", "24.0.1", "25.0.0"),
 ]
 # These were chosen before they were timed. Tuning on them would spoil them.
-UNPROFILED: list[Pair] = [
+UNTUNED: list[Pair] = [
     ("pandas", "2.1.4", "2.2.0"),
     ("scipy", "1.13.1", "1.14.0"),
     ("matplotlib", "3.8.4", "3.9.0"),
@@ -227,7 +227,7 @@ def main() -> None:
         for clone, revisions, package_folder in arguments.release:
             print(against_git_cliff(arguments.binary, Path(clone), revisions, package_folder), flush=True)
         return
-    pairs = [pair for pair in arguments.pair or PROFILED + UNPROFILED if arguments.only in pair[0]]
+    pairs = [pair for pair in arguments.pair or TUNED + UNTUNED if arguments.only in pair[0]]
     if pairs:
         print_pairs(arguments.binary, pairs, arguments.griffe)
     if arguments.pair or arguments.only not in ("", "interfaces"):
