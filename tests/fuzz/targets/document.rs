@@ -1,7 +1,7 @@
 //! Writing to any changelog keeps all of its bytes, and writing again changes nothing.
 #![no_main]
 
-use api_changelog::document::{ReleaseNotes, Markup, Standing, update};
+use api_changelog::document::{Markup, ReleaseNotes, Standing, update};
 use api_changelog::version::Version;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
