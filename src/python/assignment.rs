@@ -179,6 +179,20 @@ impl Namespace<'_> {
         }
     }
 
+    /// A loop's target takes no annotation, so typed code declares it on a line before.
+    pub(super) fn mark_declared_as_leftover(&mut self, target: &ast::Expr) {
+        for element in elements(target).unwrap_or_default() {
+            self.mark_declared_as_leftover(element);
+        }
+        let Some(name) = target.as_name_expr().filter(|_| !self.is_class) else { return };
+        if let Some(binding) = self.module.bindings.get_mut(name.id.as_str())
+            && let Some(Some(Item::Variable(variable))) = binding.item.get_mut()
+            && variable.value.is_none()
+        {
+            variable.origin = Origin::Leftover;
+        }
+    }
+
     pub(super) fn delete(&mut self, target: &ast::Expr) {
         elements(target).unwrap_or_default().iter().for_each(|target| self.delete(target));
         if let Some(name) =

@@ -51,6 +51,7 @@ impl Namespace<'_> {
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 if let Stmt::For(node) = statement {
+                    self.mark_declared_as_leftover(&node.target);
                     let values = Expr::lower(&node.iter, self.text, 0);
                     self.loop_variable = (
                         self.code(&*node.target),
