@@ -6,6 +6,9 @@ use crate::diff::Subject;
 use crate::python::{Parameter, Passing, Signature};
 use crate::text::one_line;
 
+/// How many parameters an outline of a signature has room for.
+const MOST_SHOWN: usize = 8;
+
 /// How the parameters of two signatures line up, and what differs in how calls bind.
 pub(super) struct Alignment<'s> {
     pub kept: Vec<Pair<&'s Parameter>>,
@@ -51,9 +54,12 @@ pub(super) fn label(parameter: &Parameter) -> String {
 
 /// `(a, b=..., *, c)`, with annotations if `typed`.
 pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
-    const MOST_SHOWN: usize = 8;
-    let mut shown = Vec::new();
-    for (index, parameter) in parameters.iter().enumerate().take(MOST_SHOWN) {
+    outline_from(0, parameters, typed)
+}
+
+fn outline_from(start: usize, parameters: &[Parameter], typed: bool) -> String {
+    let mut shown = Vec::from_iter((start > 0).then(|| "…".to_owned()));
+    for (index, parameter) in parameters.iter().enumerate().skip(start).take(MOST_SHOWN) {
         let opens_keywords = index == 0 || parameters[index - 1].by_position();
         shown.extend(
             (parameter.passing == Passing::KeywordOnly && opens_keywords).then(|| "*".to_owned()),
@@ -66,7 +72,7 @@ pub(super) fn outline(parameters: &[Parameter], typed: bool) -> String {
             if parameter.default.is_some() { "=..." } else { "" }
         ));
     }
-    shown.extend((parameters.len() > MOST_SHOWN).then(|| "…".to_owned()));
+    shown.extend((parameters.len() > start + MOST_SHOWN).then(|| "…".to_owned()));
     format!("({})", shown.join(", "))
 }
 
@@ -131,7 +137,18 @@ pub(super) fn align<'s>(subject: &Subject, signatures: Pair<&'s Signature>) -> A
 }
 
 pub(super) fn undecided(subject: &Subject, signatures: Pair<&Signature>) -> Fact {
-    let outlines = signatures.map(|signature| Thing::Code(outline(&signature.parameters, false)));
+    let looks_same = |(old, new): &(&Parameter, &Parameter)| {
+        old.name == new.name
+            && old.passing == new.passing
+            && old.default.is_some() == new.default.is_some()
+    };
+    let pairs = signatures.old.parameters.iter().zip(&signatures.new.parameters);
+    let shared = pairs.take_while(looks_same).count();
+    // Long signatures are cut, so they start just before they differ.
+    let is_long = signatures.both().iter().any(|signature| signature.parameters.len() > MOST_SHOWN);
+    let start = if is_long { shared.saturating_sub(1) } else { 0 };
+    let outlines =
+        signatures.map(|signature| Thing::Code(outline_from(start, &signature.parameters, false)));
     subject.replacement(Kind::SignatureChanged, outlines)
 }
 
