@@ -38,7 +38,8 @@ pub(super) fn compare<'a>(
     let Some(Pair { old, new }) = shown_if_different(comparison, values) else {
         return Findings::default();
     };
-    if holds_version(variables.new, &new) {
+    let follows_release = is_release(variables.old, &old) && is_release(variables.new, &new);
+    if follows_release || holds_version(variables.new, &new) {
         Findings::counting(Kind::VersionChanged, subject)
     } else if old.len().max(new.len()) <= LONGEST_SHOWN {
         subject.fact(Kind::ValueChanged).with(Payload::Revalued { old, new }).into()
@@ -109,6 +110,12 @@ fn holds_version(variable: Definition, value: &str) -> bool {
     matches!(stem, "version" | "commit_id" | "release")
         || version
             .is_some_and(|version| name.contains("version") && value.contains(version.as_str()))
+}
+
+/// The value is the package's own version, whatever the variable is called.
+fn is_release(variable: Definition, value: &str) -> bool {
+    let version = variable.scope.api.metadata().version.as_ref();
+    version.is_some_and(|version| value.trim_matches(['"', '\'']) == version.as_str())
 }
 
 /// What to compare and what to show: a named constant stands for its value.
