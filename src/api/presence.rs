@@ -87,12 +87,8 @@ impl<'a> Scope<'a> {
 
     /// Whether a function here declares the name `global`, or another module fills in what was left open.
     fn is_assigned_from_afar(self, name: &str, before: Self) -> bool {
-        let was_placeholder = before
-            .module
-            .bindings
-            .get(name)
-            .and_then(Binding::variable)
-            .is_some_and(|variable| variable.value.as_deref() == Some("None"));
+        let was_placeholder =
+            before.module.bindings.get(name).and_then(Binding::value) == Some("None");
         let is_filled_in = || {
             let assignment = format!("{}.{name} = ", last_part(self.name));
             let finder = memchr::memmem::Finder::new(&assignment);

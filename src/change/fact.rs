@@ -188,6 +188,11 @@ impl Fact {
         self.category == self.kind.row().category
     }
 
+    /// Whether it is listed among the additions, by its name alone.
+    pub fn is_plain_addition(&self) -> bool {
+        self.category == Category::Added && self.kind.is(Trait::PlainAddition)
+    }
+
     pub fn is_typing_break(&self) -> bool {
         self.breaks == Some(Breaks::Typing)
     }

@@ -87,11 +87,11 @@ impl<'a> Judge<'a, '_> {
         }
         // Where a class documents nothing, a missing docstring is no sign.
         let documents_members = || {
-            let names = class.defined_classes().flat_map(|owner| owner.class.members.keys());
-            let mut public =
-                names.filter(|name| !name.starts_with('_')).filter_map(|name| class.member(name));
             self.known.documenting_classes.get(class.class.address(), || {
-                public.any(|member| is_documented(member.definition))
+                let public = class.member_names().into_iter().filter(|name| !name.starts_with('_'));
+                public
+                    .filter_map(|name| class.member(name))
+                    .any(|member| is_documented(member.definition))
             })
         };
         let is_data = matches!(noun, Noun::Field | Noun::EnumMember | Noun::Class)

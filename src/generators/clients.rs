@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::api::{Api, Definition, Pair};
-use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Link, Noun, Trait, link_by};
+use crate::change::{ApiPath, Breaks, Fact, Kind, Link, Noun, Trait, link_by};
 use crate::python::is_word;
 
 /// What a path leads to, without any parameter at its end.
@@ -97,7 +97,7 @@ pub(super) fn link_types_to_users(apis: Pair<Api>, facts: &mut [Fact]) {
     let is_coming_or_going = |fact: &Fact| {
         fact.link.is_none()
             && fact.noun != Noun::Module
-            && (fact.category == Category::Added && fact.kind.is(Trait::PlainAddition)
+            && (fact.is_plain_addition()
                 || matches!(
                     fact.kind,
                     Kind::FieldRemoved

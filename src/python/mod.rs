@@ -35,7 +35,9 @@ pub use docstring::Docstring;
 pub use expression::{Expr, is_identifier, same_code};
 pub use locals::{Local, locals};
 pub use model::*;
-pub use names::{and_parents, is_dotted, is_dunder, is_word, last_part, parent_part};
+pub use names::{
+    and_parents, is_dotted, is_dunder, is_word, is_word_or_dot, last_part, parent_part,
+};
 pub use outline::{Aspect, Outline, Outlined, Outlines, Revision};
 pub use parser::Failure;
 pub use search::{count_word, find_in_code, find_word, is_quoted};

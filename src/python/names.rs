@@ -21,7 +21,11 @@ pub fn is_dunder(name: &str) -> bool {
 
 /// Whether code has nothing but the characters of a dotted name.
 pub fn is_dotted(code: &str) -> bool {
-    code.chars().all(|letter| is_word(letter) || letter == '.')
+    code.chars().all(is_word_or_dot)
+}
+
+pub fn is_word_or_dot(letter: char) -> bool {
+    is_word(letter) || letter == '.'
 }
 
 /// Whether a character can be part of a name.

@@ -49,10 +49,7 @@ pub(super) fn each_statement<'n>(body: &'n [Stmt], visit: &mut impl FnMut(&'n St
         visit(statement);
         let mut descend = |body| each_statement(body, visit);
         match statement {
-            Stmt::If(node) => {
-                descend(&node.body);
-                node.elif_else_clauses.iter().for_each(|clause| descend(&clause.body));
-            }
+            Stmt::If(node) => clauses(node).for_each(|(_, body)| descend(body)),
             Stmt::For(ast::StmtFor { body, orelse, .. })
             | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 descend(body);

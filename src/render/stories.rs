@@ -105,9 +105,7 @@ impl Story<'_> {
             .copied()
             .filter(|entry| wording.full || !self.tells(entry, news))
             .collect();
-        let is_plain_addition = |entry: &&Entry| {
-            entry.category == Category::Added && entry.kind.is(Trait::PlainAddition)
-        };
+        let is_plain_addition = |entry: &&Entry| entry.is_plain_addition();
         let (additions, others): (Vec<&Entry>, Vec<&Entry>) =
             untold.into_iter().partition(is_plain_addition);
         let mut sentences = Vec::from_iter(wording.names_of_additions(&additions).map(with_stop));
@@ -146,9 +144,7 @@ impl Story<'_> {
             .flat_map(|text| text.split('`').skip(1));
         let mut is_named =
             || spans.any(|span| !span.contains(' ') && count_word(span, entry.path.name()) > 0);
-        let is_plain_addition =
-            entry.category == Category::Added && entry.kind.is(Trait::PlainAddition);
-        (is_plain_addition || is_for_users && !entry.is_breaking())
+        (entry.is_plain_addition() || is_for_users && !entry.is_breaking())
             && !entry.is_grouped()
             && entry.is_about_code()
             && is_named()

@@ -118,8 +118,8 @@ fn leading_numbers(version: &str) -> Vec<u64> {
 /// What the module says, or else the distribution.
 fn version_of(api: Api, module: usize) -> Option<String> {
     let stated = || {
-        let variable = api.scope(module)?.export("__version__").definition()?.binding.variable()?;
-        Expr::parse(variable.value.as_deref()?).as_str().map(str::to_owned)
+        let value = api.scope(module)?.export("__version__").definition()?.binding.value()?;
+        Expr::parse(value).as_str().map(str::to_owned)
     };
     stated().or_else(|| api.metadata().version.as_ref().map(ToString::to_string))
 }

@@ -10,7 +10,7 @@ use crate::api::{Definition, Pair, Presence, Scope, Side, Target};
 use crate::change::{ApiPath, Breaks, Category, Fact, Kind, Noun, Payload, Status, Trait};
 use crate::diff::Subject;
 use crate::python::usage::{Access, Shape};
-use crate::python::{Form, Prose, and_parents, is_quoted};
+use crate::python::{Form, and_parents, is_quoted};
 
 /// Whether code that only names a thing, or reads it, meets a fact about it.
 pub(super) fn status_of_reading(fact: &Fact) -> Option<Status> {
@@ -217,7 +217,7 @@ impl<'a> Reader<'_, '_, 'a> {
             Some(Form::Function) => (Kind::FunctionRemoved, Noun::Function),
             _ => (Kind::NameRemoved, Noun::Name),
         };
-        let warning = definition.and_then(Definition::prose).and_then(Prose::deprecation);
+        let warning = definition.and_then(Definition::deprecation);
         let fact = Subject::new(vec![path.clone()], noun, old.name, definition).fact(kind);
         let fact = match definition.and_then(|found| new.api.counterpart(found)) {
             Some(home) if home.name == name => fact

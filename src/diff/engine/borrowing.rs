@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem;
 
 use crate::api::METHOD_MAKERS;
-use crate::python::is_word;
+use crate::python::{is_word, is_word_or_dot};
 
 /// The names of the bases of a class and of its nested ones, and of the functions that it may borrow.
 pub(super) fn lenders(class: &str) -> impl Iterator<Item = &str> {
@@ -22,9 +22,7 @@ fn header_names(header: &str) -> Vec<&str> {
         [..rest.floor_char_boundary(if rest.starts_with(['(', '[']) { LONGEST_HEADER } else { 0 })];
     let (mut names, mut depth) = (Vec::new(), 0);
     for line in rest.lines().map(|line| line.split('#').next().unwrap_or_default()) {
-        names.extend(
-            line.split(|letter| !is_word(letter) && letter != '.').filter(|name| !name.is_empty()),
-        );
+        names.extend(line.split(|letter| !is_word_or_dot(letter)).filter(|name| !name.is_empty()));
         depth += line.matches(['(', '[']).count().cast_signed()
             - line.matches([')', ']']).count().cast_signed();
         if depth <= 0 {
@@ -39,9 +37,8 @@ fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'=', class.as_bytes()).filter_map(|equals| {
         let value = class[equals + 1..].trim_start_matches(' ');
         let value = METHOD_MAKERS.iter().find_map(|call| value.strip_prefix(call)).unwrap_or(value);
-        let (name, after) = value.split_at(
-            value.find(|letter| !is_word(letter) && letter != '.').unwrap_or(value.len()),
-        );
+        let (name, after) =
+            value.split_at(value.find(|letter| !is_word_or_dot(letter)).unwrap_or(value.len()));
         let stands_alone =
             || class[..equals].trim_end_matches(' ').trim_end_matches(is_word).ends_with("  ");
         (!name.is_empty()
@@ -56,7 +53,7 @@ fn borrowed_names(class: &str) -> impl Iterator<Item = &str> {
 pub(super) fn callees(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'*', text.as_bytes()).filter_map(|star| {
         let call = text[..star].trim_ascii_end().strip_suffix('(')?;
-        let before = call.trim_end_matches(|letter| is_word(letter) || letter == '.');
+        let before = call.trim_end_matches(is_word_or_dot);
         (!before.ends_with("def ")).then(|| &call[before.len()..])
     })
 }

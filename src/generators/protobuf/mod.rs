@@ -6,7 +6,7 @@ mod descriptor;
 use super::clients;
 use crate::api::{Api, Definition, Layer, Pair};
 use crate::change::{Category, Fact, Kind, Link, Noun, Payload, Reason, link_by};
-use crate::python::{self, Expr, Prose, Source};
+use crate::python::{self, Expr, Source};
 
 /// What a stub repeats for each message, with a `Literal` of its fields.
 const MACHINERY: [&str; 4] = ["HasField", "ClearField", "WhichOneof", "DESCRIPTOR"];
@@ -47,8 +47,8 @@ pub(super) fn refine(apis: Pair<Api>, facts: &mut Vec<Fact>) {
             place.line = 1;
         }
         if fact.category == Category::Added && fact.description.is_none() {
-            let prose = clients::definition(stubs.new, &fact.path).and_then(Definition::prose);
-            fact.description = prose.and_then(Prose::doc).and_then(crate::change::summary::first);
+            let doc = clients::definition(stubs.new, &fact.path).and_then(Definition::doc);
+            fact.description = doc.and_then(crate::change::summary::first);
         }
         if fact.noun == Noun::Attribute && fact.name().contains(char::is_lowercase) {
             clients::as_field(fact);
